@@ -1,0 +1,93 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/terms.h"
+#include "command.h"
+
+#pragma weak run_command
+#pragma weak report_command
+#pragma weak compare_command
+#pragma weak check_command
+#pragma weak explain_command
+#pragma weak replay_command
+#pragma weak sample_command
+#pragma weak doctor_command
+#pragma weak list_command
+#pragma weak plot_command
+
+static const struct command *const commands[] = {
+    &run_command,    &report_command, &compare_command, &check_command, &explain_command,
+    &replay_command, &sample_command, &doctor_command,  &list_command,  &plot_command,
+};
+
+static void print_help(FILE *file)
+{
+    fputs("Usage: detcount COMMAND [OPTION...]\n"
+          "Does a performance counter give the same count every time, and how wrong is a\n"
+          "count that was multiplexed or sampled?\n\nCommands:\n",
+          file);
+    for (size_t i = 0; i < DC_LENGTH(commands); i++)
+        if (commands[i])
+            fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  detcount doctor\n"
+          "  detcount run -e page-faults,task-clock -- gcc -c some.c\n"
+          "  detcount report perf-stat-output.txt\n\n"
+          "'detcount COMMAND --help' gives a command's options; --version gives the version.\n"
+          "Exit status: 0 done, 1 the workload or I/O failed, 2 bad usage or input,\n"
+          "3 a gate failed, 4 can't be measured or judged here.\n",
+          file);
+}
+
+static const struct command *find_command(const char *name, struct dc_error *error)
+{
+    const char *names[DC_LENGTH(commands) + 1] = {0};
+    for (size_t i = 0; i < DC_LENGTH(commands); i++)
+        names[i] = commands[i] ? commands[i]->name : "";
+    int found = dc_term_parse(names, "command", name, error);
+    return found < 0 ? NULL : commands[found];
+}
+
+static int dispatch(struct dc_pool *pool, int argc, char **argv, struct dc_error *error)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return DC_USAGE;
+    }
+    if (dc_same(argv[1], "--version") || dc_same(argv[1], "-V")) {
+        puts("detcount " DC_VERSION);
+        return 0;
+    }
+    bool help = dc_same(argv[1], "--help") || dc_same(argv[1], "-h") || dc_same(argv[1], "help");
+    if (help && argc == 2) {
+        print_help(stdout);
+        return 0;
+    }
+    struct invocation invocation = {.command = find_command(argv[1 + help], error), .pool = pool};
+    if (!invocation.command || (!help && command_parse(&invocation, argc - 1, argv + 1, error)))
+        return -1;
+    if (help || option_find(&invocation.settings, "help")) {
+        command_help(invocation.command, stdout);
+        return 0;
+    }
+    return invocation.command->run(&invocation, error);
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe or a file-size limit is then an error that can be reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    struct dc_error error = {0};
+    struct dc_pool *pool = dc_pool_new();
+    int status = dispatch(pool, argc, argv, &error);
+    if (status == 0 && (fflush(stdout) || ferror(stdout)))
+        status = dc_fail(&error, DC_FAILURE, "can't write the output: %s", strerror(errno));
+    if (status < 0) {
+        print_error(&error);
+        status = error.fault;
+    }
+    dc_pool_free(pool);
+    return status;
+}

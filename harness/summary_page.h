@@ -1,0 +1,11 @@
+/* The report of `run`, `report` and `replay`. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "table/table.h"
+
+/* Every field of the summary. `intervals` adds that column. */
+struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *summary,
+                               bool intervals);
+
+struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals);

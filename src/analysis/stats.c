@@ -1,0 +1,59 @@
+#include "analysis/stats.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "base/pool.h"
+
+struct dc_moments dc_moments_of(const long double *values, size_t n)
+{
+    if (!n)
+        return (struct dc_moments){0, NAN, NAN};
+    /* GSL answers in doubles, so it gets the differences from one value, which are small. */
+    struct dc_pool *pool = dc_pool_new();
+    double *offsets = dc_new(pool, double, n);
+    long double sum = 0;
+    for (size_t i = 0; i < n; i++) {
+        offsets[i] = (double)(values[i] - values[0]);
+        sum += values[i] - values[0];
+    }
+    struct dc_moments moments = {
+        .n = n,
+        .mean = values[0] + sum / n,
+        .stddev = n > 1 ? gsl_stats_sd_m(offsets, 1, n, (double)(sum / n)) : NAN,
+    };
+    dc_pool_free(pool);
+    return moments;
+}
+
+double dc_t95(double degrees_of_freedom)
+{
+    return gsl_cdf_tdist_Pinv(0.975, degrees_of_freedom);
+}
+
+double dc_mean_margin(struct dc_moments sample)
+{
+    double n = (double)sample.n;
+    return n < 2 ? NAN : dc_t95(n - 1) * sample.stddev / sqrt(n);
+}
+
+double dc_difference_margin(struct dc_moments a, struct dc_moments b)
+{
+    if (a.n < 2 || b.n < 2)
+        return NAN;
+    double of_a = a.stddev * a.stddev / (double)a.n, of_b = b.stddev * b.stddev / (double)b.n;
+    double variance = of_a + of_b;
+    if (variance == 0 || !isfinite(variance))
+        return variance;
+    of_a /= variance;
+    of_b /= variance;
+    double freedom = 1 / (of_a * of_a / (double)(a.n - 1) + of_b * of_b / (double)(b.n - 1));
+    return dc_t95(freedom) * sqrt(variance);
+}
+
+double dc_ratio_margin(struct dc_moments a, struct dc_moments b)
+{
+    b.stddev *= fabs((double)(a.mean / b.mean));
+    return dc_difference_margin(a, b) / fabs((double)b.mean);
+}

@@ -1,0 +1,28 @@
+/* The intervals that several analyses share, on GSL. All are two-sided and at 95%. */
+#pragma once
+
+#include <stddef.h>
+
+struct dc_moments {
+    size_t n;
+    long double mean;
+    double stddev; /* of the sample; NaN below two values */
+};
+
+/* Keeps every digit of counts above 2^53. */
+struct dc_moments dc_moments_of(const long double *values, size_t n);
+
+/* Student's t. */
+double dc_t95(double degrees_of_freedom);
+
+/* Half the width of the interval of a mean. NaN below two values. */
+double dc_mean_margin(struct dc_moments sample);
+
+/*
+ * Half the width of the interval of a.mean / b.mean, by Welch's test and the delta method.
+ * 0 if neither side varies; NaN if either has fewer than two values.
+ */
+double dc_ratio_margin(struct dc_moments a, struct dc_moments b);
+
+/* The same for a.mean - b.mean. */
+double dc_difference_margin(struct dc_moments a, struct dc_moments b);

@@ -1,0 +1,45 @@
+/* The words of the interface, as they stand in flags, files and JSON. */
+#pragma once
+
+#include "base/error.h"
+
+enum dc_privilege { DC_USER, DC_KERNEL, DC_ALL };
+enum dc_mux { DC_MUX_OFF, DC_MUX_KERNEL, DC_MUX_EMULATED, DC_MUX_SHUFFLED, DC_MUX_ON };
+enum dc_truth { DC_TRUTH_AUTO, DC_TRUTH_TWIN, DC_TRUTH_SEPARATE, DC_TRUTH_STEP, DC_TRUTH_REPLAY };
+
+enum dc_source {
+    DC_SOURCE_PERF_EVENT,
+    DC_SOURCE_STEP,
+    DC_SOURCE_VALGRIND,
+    DC_SOURCE_DERIVED,
+    DC_SOURCE_IMPORT,
+    DC_SOURCE_REPLAY,
+};
+
+enum dc_status {
+    DC_STATUS_OK,
+    DC_STATUS_NOT_SUPPORTED,
+    DC_STATUS_NOT_PERMITTED,
+    DC_STATUS_NOT_COUNTED,
+    DC_STATUS_PARTIAL,
+};
+
+/* What an event does with a user-only or kernel-only filter. */
+enum dc_filter {
+    DC_FILTER_APPLIES,
+    DC_FILTER_IGNORED,     /* counts the same under each, as clocks do */
+    DC_FILTER_KERNEL_ONLY, /* happens only in the kernel, so `user` gives 0 */
+    DC_FILTER_REFUSED,     /* its PMU can't tell them apart, so it is measured once, as `all` */
+};
+
+/* Each is indexed by its enumeration and ends with NULL. */
+extern const char *const dc_privilege_names[],
+    *const dc_mux_names[], *const dc_truth_names[], *const dc_source_names[],
+                                                        *const dc_status_names[],
+                                                            *const dc_filter_names[];
+
+/* The index of `word` in `names`, or -1. */
+int dc_term_find(const char *const *names, const char *word);
+/* The same, but failing with the choices as the remedy. `what` is "privilege", for instance. */
+int dc_term_parse(const char *const *names, const char *what, const char *word,
+                  struct dc_error *error);

@@ -1,0 +1,79 @@
+/* Event names, as typed, to what perf_event_open needs. Nothing here opens a counter. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/terms.h"
+#include "machine/machine.h"
+
+/* Events in one list, after globs are expanded. */
+#define DC_MAX_EVENTS 16384
+
+enum dc_event_kind {
+    DC_EVENT_SOFTWARE, /* takes no counter; msr/ events too */
+    DC_EVENT_TRACEPOINT,
+    DC_EVENT_BREAKPOINT, /* takes a debug register */
+    DC_EVENT_CORE,       /* takes one of a CPU's counters */
+    DC_EVENT_UNCORE,     /* takes one of a socket's counters */
+    DC_EVENT_STEP,       /* step::NAME, counted by single-stepping */
+    DC_EVENT_VALGRIND,   /* valgrind::NAME, counted by simulation */
+};
+
+/* The event on one PMU. */
+struct dc_encoding {
+    /* Type, configs and what modifiers ask for, but no privilege bits, read format or flags. */
+    struct perf_event_attr attr;
+    const struct dc_pmu *pmu; /* set for core and uncore events where the machine has the PMU */
+};
+
+struct dc_event {
+    const char *name; /* as typed, less its privilege modifier */
+    enum dc_event_kind kind;
+    /* One; or one per core type on a hybrid machine; or one per box of an uncore PMU. */
+    DC_ARRAY(struct dc_encoding) encodings;
+    bool has_privilege; /* its own :u, :k or :uk, or its group's */
+    enum dc_privilege privilege;
+    enum dc_filter filter;
+    int group;        /* its {group}'s number in the list, from 0; -1 outside any */
+    const char *unit; /* from sysfs, "ns" for clocks, or NULL */
+    double scale;     /* units per count; 1 unless sysfs says otherwise */
+    bool from_glob;
+    /*
+     * `A|B` stands in the list as A and then B with this set: B is wanted only where A
+     * does not count.
+     */
+    bool is_fallback;
+    /* Not OK where the name may be right but can't be encoded here; then no encodings. */
+    enum dc_status status;
+    const char *why; /* for such a status: the cause and the remedy, as sentences */
+};
+typedef DC_ARRAY(struct dc_event) dc_events;
+
+/* The names that one machine knows. libpfm4 and tracefs are opened only when first needed. */
+struct dc_catalog;
+
+struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine);
+void dc_catalog_close(struct dc_catalog *catalog);
+
+/* Appends the events of a comma-separated list, in the catalog's pool. */
+int dc_events_parse(struct dc_catalog *catalog, const char *list, dc_events *events,
+                    struct dc_error *error);
+
+/* A name that dc_events_parse takes. */
+struct dc_known_event {
+    const char *name, *description; /* the description may be NULL */
+    const char *origin;             /* "generic", "software", "libpfm4", "tracepoint", ... */
+};
+typedef DC_ARRAY(struct dc_known_event) dc_known_events;
+
+/* Every name that matches the glob, ignoring case, without aliases of one another. */
+dc_known_events dc_catalog_list(struct dc_catalog *catalog, const char *glob);
+
+/*
+ * From the text alone, so that they serve for other machines' files too.
+ * Splitting gives "cycles" for "cycles:u" and "cpu/cycles/" for "cpu/cycles/k"; other modifiers
+ * stay in the name. False, with DC_ALL, if the text names no privilege.
+ */
+bool dc_event_split_privilege(struct dc_pool *pool, const char *text, const char **name,
+                              enum dc_privilege *privilege);
+enum dc_filter dc_event_filter(const char *name);

@@ -1,0 +1,118 @@
+/* Readings in memory, whatever they came from: one series for each row of a report. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/terms.h"
+#include "base/text.h"
+
+/* Rows in one dataset. Readers refuse input past it. */
+#define DC_MAX_SERIES 262144
+
+/* What identifies a row. */
+struct dc_key {
+    const char *workload, *set; /* the set is "default" unless it was named */
+    dc_pairs parameters;
+    const char *event; /* less its privilege modifier */
+    unsigned copy;     /* 0 for an event's first listing, 1 for the next */
+    enum dc_privilege privilege;
+    enum dc_mux mux;
+    unsigned counters, places; /* 0 where unknown */
+    uint64_t slice_ns;         /* 0 where unknown */
+    const char *place;         /* "S0", "CPU1" or NULL */
+};
+
+enum {
+    DC_READING_NO_RAW = 1 << 0,   /* the file gave only the scaled value */
+    DC_READING_NO_TIMES = 1 << 1, /* only the ratio of running to enabled means anything */
+    DC_READING_PARTIAL = 1 << 2,  /* a sum of intervals, some of which had no turn */
+};
+
+/* One event in one run. */
+struct dc_reading {
+    /* Scaled, and in the series' unit. NaN if it got no turn. Holds any 64-bit count exactly. */
+    long double value;
+    uint64_t raw, enabled, running;
+    uint32_t run; /* unique in the dataset: readings with one number come from one process */
+    uint32_t flags;
+};
+
+/* The 95% error bar of a shuffled reading. */
+enum dc_bar_state { DC_BAR_NONE, DC_BAR_GIVEN, DC_BAR_FEW_TURNS, DC_BAR_ONE_BURST };
+struct dc_bar {
+    enum dc_bar_state state;
+    double low, high;
+};
+
+/* What one event counted between two moments of a run: differences, not totals. */
+struct dc_interval {
+    struct dc_reading reading; /* value 0 and no length if the task slept; NaN if it had no turn */
+    double time;               /* seconds from the start of the run to the interval's end */
+};
+
+struct dc_series {
+    struct dc_key key;
+    enum dc_source source;
+    enum dc_status status; /* as known before any reading; the summary may refine it */
+    const char *why;       /* sentences for a note about this row, or NULL */
+    const char *unit;      /* or NULL */
+    double scale;          /* units per raw count */
+    int group;             /* -1 outside any */
+    enum dc_filter filter;
+    const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
+    enum dc_truth truth;            /* where `truths` come from: twin, step or replay */
+    bool from_glob;
+    bool is_summary;  /* perf stat -r: each reading stands for several runs that we can't see */
+    unsigned passes;  /* that its set takes under --mux off; 0 if unknown */
+    unsigned order;   /* its place in a rotation's order, from 1; 0 if unknown */
+    size_t failed;    /* runs left out */
+    size_t not_whole; /* of those, `off` runs in which it did not count all the time */
+
+    DC_ARRAY(struct dc_reading) readings;
+    /* These two follow `readings` by index and may stop short; use the functions below. */
+    DC_ARRAY(long double) truths;
+    DC_ARRAY(struct dc_bar) bars;
+    /* Each run's intervals stand together, in order. Empty unless the dataset keeps them. */
+    DC_ARRAY(struct dc_interval) intervals;
+};
+
+struct dc_dataset {
+    struct dc_pool *pool; /* owns everything here */
+    bool keep_intervals;
+    DC_ARRAY(struct dc_series *) series;
+    uint32_t runs;     /* the next free run number */
+    dc_pairs machine;  /* the fingerprint; empty for imported files */
+    dc_strings notes;  /* whole sentences, from planning and reading */
+    dc_strings derive; /* --derive and --expect, as given to `run` */
+    dc_strings expect;
+    struct dc_ledger *ledger; /* of the result files read; see record/ledger.h */
+
+    struct dc_series **index; /* a hash table over `series` */
+    size_t index_size;
+};
+
+struct dc_dataset *dc_dataset_new(void);
+void dc_dataset_free(struct dc_dataset *dataset);
+
+struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct dc_key *key);
+/* Finds the series, or adds it with a deep copy of the key. Its address never changes. */
+struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
+                                    enum dc_source source);
+
+/* These two are about the reading added last. */
+void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
+void dc_series_set_bar(struct dc_dataset *dataset, struct dc_series *series, struct dc_bar bar);
+/* The count that an always-on copy gave in the same run, or NaN. */
+long double dc_series_truth(const struct dc_series *series, size_t reading);
+struct dc_bar dc_series_bar(const struct dc_series *series, size_t reading);
+
+bool dc_key_equal(const struct dc_key *a, const struct dc_key *b);
+/* The same workload at the same point of a sweep. */
+bool dc_key_same_trial(const struct dc_key *a, const struct dc_key *b);
+/* The event for people: "cycles:u", "cycles #2", "cycles on S0". */
+char *dc_key_label(struct dc_pool *pool, const struct dc_key *key);
+/* "cycles", "cycles:u" or a glob. Without a modifier it matches every privilege. */
+bool dc_key_matches(const struct dc_key *key, const char *pattern);
+
+/* raw x enabled / running to the nearest integer, without overflow. NaN if it never ran. */
+long double dc_scale(uint64_t raw, uint64_t enabled, uint64_t running);

@@ -1,0 +1,91 @@
+/* The one table model. Commands fill it with values; renderers decide how they look. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* How people see a column's numbers. JSON and CSV always get the number itself. */
+enum dc_style {
+    DC_STYLE_PLAIN,        /* text, or a number with all its whole digits */
+    DC_STYLE_SIGNED,       /* +12 */
+    DC_STYLE_SHARE,        /* 0.123 as 12.3% */
+    DC_STYLE_SIGNED_SHARE, /* +12.3% */
+    DC_STYLE_SECONDS,      /* 0.004 as 4ms */
+};
+
+enum {
+    DC_COLUMN_KEY = 1 << 0,    /* identifies a row, so a pivot may go by it */
+    DC_COLUMN_PEOPLE = 1 << 1, /* restates others in words; left out of JSON and CSV */
+};
+
+struct dc_column {
+    /* The JSON field. "error.bias" nests, and "error" is null where all its fields are. */
+    const char *name;
+    const char *title; /* for people; NULL means the name */
+    enum dc_style style;
+    unsigned flags;
+};
+
+enum dc_cell_kind {
+    DC_CELL_NONE, /* null in JSON, empty in CSV, a dash for people: never 0 */
+    DC_CELL_TEXT,
+    DC_CELL_NUMBER,
+    DC_CELL_BOOL,
+    DC_CELL_PAIRS, /* an object of strings */
+    DC_CELL_LIST,  /* an array of cells */
+    DC_CELL_TABLE, /* an array of objects */
+};
+
+struct dc_cell;
+typedef DC_ARRAY(struct dc_cell) dc_cells;
+
+/* A cell borrows what it points to. */
+struct dc_cell {
+    enum dc_cell_kind kind;
+    union {
+        const char *text; /* any bytes */
+        long double number;
+        bool yes;
+        const dc_pairs *pairs;
+        const dc_cells *list;
+        const struct dc_table *table;
+    };
+};
+
+struct dc_table {
+    struct dc_pool *pool;
+    const char *title; /* or NULL */
+    DC_ARRAY(struct dc_column) columns;
+    DC_ARRAY(struct dc_cell *) rows; /* each with a cell for every column */
+};
+
+/* NULL and NaN give an empty cell. */
+struct dc_cell dc_text_cell(const char *text);
+struct dc_cell dc_number_cell(long double number);
+struct dc_cell dc_bool_cell(bool yes);
+struct dc_cell dc_strings_cell(struct dc_pool *pool, const dc_strings *strings);
+
+struct dc_table *dc_table_new(struct dc_pool *pool, const struct dc_column *columns, size_t count);
+/* Adds a row of empty cells. */
+struct dc_cell *dc_table_add_row(struct dc_table *table);
+/* Sets a cell of the last row. The column must exist. */
+void dc_table_set(struct dc_table *table, const char *column, struct dc_cell cell);
+
+/*
+ * A table of some columns ("event,mean") and of the rows whose `keep` is true (NULL: all).
+ * A column written "?set" is taken only where the kept rows differ in it, and one written
+ * "+place" only where some kept row has a value. The columns must exist.
+ */
+struct dc_table *dc_table_view(const struct dc_table *table, const char *columns, const bool *keep);
+
+/* All that a command prints. */
+struct dc_page {
+    const char *format;    /* JSON's "format", such as "detcount-summary"; "version" is 1 */
+    dc_strings heading;    /* lines for people, above the tables */
+    struct dc_table *rows; /* every field: JSON's "rows", CSV, and what --columns picks from */
+    DC_ARRAY(struct dc_table *) sections; /* what people see by default; none means `rows` */
+    dc_strings notes;
+    struct dc_table *extra; /* one row whose cells become further top-level JSON fields, or NULL */
+};
