@@ -1,0 +1,11 @@
+/* Rows worked out from two others, run by run. */
+#pragma once
+
+#include "record/dataset.h"
+
+/*
+ * Adds a series for each place and privilege at which the formula's two events were counted in the
+ * same runs, and notes on what came of it. An event that can't be counted passes its status on.
+ * A formula that stands twice in dataset->derive is applied once.
+ */
+int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *error);
