@@ -1,0 +1,97 @@
+#include "machine/machine.h"
+
+#include <limits.h>
+
+#include "base/number.h"
+#include "machine/sysfs.h"
+
+/* True if the file exists, even where it lists no CPU. */
+static bool read_cpus(struct dc_pool *pool, const char *folder, const char *file, dc_cpus *cpus)
+{
+    const char *text = dc_sysfs_text(pool, "%s/%s", folder, file);
+    struct dc_error ignored;
+    if (text)
+        dc_cpus_parse(pool, text, cpus, &ignored);
+    return text;
+}
+
+static enum dc_pmu_kind read_pmu_kind(struct dc_pool *pool, struct dc_pmu *pmu)
+{
+    /* A core type whose CPUs are all offline counts nothing. */
+    if (read_cpus(pool, pmu->directory, "cpus", &pmu->cpus))
+        return pmu->cpus.len ? DC_PMU_CORE : DC_PMU_OTHER;
+    if (dc_same(pmu->name, "cpu"))
+        return DC_PMU_CORE;
+    /* Arm's profiling extension has a cpumask, yet follows a task. */
+    if (!dc_starts_with(pmu->name, "arm_spe") &&
+        read_cpus(pool, pmu->directory, "cpumask", &pmu->cpus))
+        return DC_PMU_UNCORE;
+    return DC_PMU_OTHER;
+}
+
+static void read_pmus(struct dc_pool *pool, struct dc_machine *machine)
+{
+    const char *devices = dc_format(pool, "%s/sys/bus/event_source/devices", machine->root);
+    dc_strings names = dc_sysfs_list(pool, "%s", devices);
+    dc_each (name, &names) {
+        const char *directory = dc_format(pool, "%s/%s", devices, *name);
+        long type = dc_sysfs_number(-1, "%s/type", directory);
+        if (type < 0)
+            continue;
+        struct dc_pmu *pmu = dc_push(pool, &machine->pmus);
+        *pmu = (struct dc_pmu){.name = *name, .directory = directory, .type = (uint32_t)type};
+        pmu->kind = read_pmu_kind(pool, pmu);
+        pmu->mux_ns = (uint64_t)dc_sysfs_number(0, "%s/perf_event_mux_interval_ms", directory);
+        pmu->mux_ns *= DC_MS;
+        machine->core_pmus += pmu->kind == DC_PMU_CORE;
+    }
+}
+
+/* The kernel writes -1 for a level that the machine doesn't have. */
+static int read_level(const char *folder, int cpu, const char *file, int otherwise)
+{
+    long id = dc_sysfs_number(-1, "%s/cpu%d/topology/%s", folder, cpu, file);
+    return id < 0 ? otherwise : (int)id;
+}
+
+static void read_topology(struct dc_pool *pool, struct dc_machine *machine)
+{
+    const char *folder = dc_format(pool, "%s/sys/devices/system/cpu", machine->root);
+    dc_cpus online = {0};
+    read_cpus(pool, folder, "online", &online);
+    dc_each (id, &online)
+        *dc_push(pool, &machine->cpus) = (struct dc_cpu){
+            .id = *id,
+            .socket = read_level(folder, *id, "physical_package_id", 0),
+            .die = read_level(folder, *id, "die_id", 0),
+            .core = read_level(folder, *id, "core_id", *id),
+        };
+}
+
+struct dc_machine *dc_machine_read(struct dc_pool *pool, const char *root)
+{
+    struct dc_machine *machine = dc_new(pool, struct dc_machine, 1);
+    machine->root = dc_strdup(pool, root);
+    read_pmus(pool, machine);
+    read_topology(pool, machine);
+    machine->paranoid =
+        (int)dc_sysfs_number(INT_MIN, "%s/proc/sys/kernel/perf_event_paranoid", root);
+    machine->watchdog = dc_sysfs_number(0, "%s/proc/sys/kernel/nmi_watchdog", root) != 0;
+    return machine;
+}
+
+const struct dc_pmu *dc_machine_pmu(const struct dc_machine *machine, const char *name)
+{
+    dc_each (pmu, &machine->pmus)
+        if (dc_same(pmu->name, name))
+            return pmu;
+    return NULL;
+}
+
+const struct dc_cpu *dc_machine_cpu(const struct dc_machine *machine, int id)
+{
+    dc_each (cpu, &machine->cpus)
+        if (cpu->id == id)
+            return cpu;
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* Which processor a machine has, from /proc/cpuinfo. */
+#pragma once
+
+#include "machine/machine.h"
+
+enum dc_vendor { DC_VENDOR_OTHER, DC_VENDOR_INTEL, DC_VENDOR_AMD, DC_VENDOR_ARM };
+
+struct dc_processor {
+    const char *name;
+    enum dc_vendor vendor;  /* ARM is the architecture, whoever made the core */
+    unsigned family, model; /* on arm64, the implementer and the part number */
+    bool is_virtual;        /* x86's `hypervisor` flag */
+};
+
+/* That of one CPU, or of the first for -1. The name is "unknown" where nothing tells. */
+struct dc_processor dc_processor_read(struct dc_pool *pool, const struct dc_machine *machine,
+                                      int cpu);
+/* The processor behind a core PMU; NULL gives the first CPU's. */
+struct dc_processor dc_processor_of(struct dc_pool *pool, const struct dc_machine *machine,
+                                    const struct dc_pmu *pmu);
