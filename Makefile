@@ -4,6 +4,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
+# For targets that call make again: all CPUs, unless the user has chosen.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 PACKAGES := gsl jansson yaml-0.1 smartcols libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
@@ -12,7 +14,7 @@ HAVE_ZYDIS ?= $(shell $(CC) $(CPPFLAGS) -E -include Zydis/Zydis.h -x c /dev/null
                 && $(CC) -dumpmachine | grep -q x86_64 && echo 1)
 ZYDIS := $(HAVE_ZYDIS)
 
-DC_CPPFLAGS := -D_GNU_SOURCE -Isrc -DDC_VERSION='"$(VERSION)"' $(if $(ZYDIS),-DDC_HAVE_ZYDIS) \
+DC_CPPFLAGS := -D_GNU_SOURCE -Isrc -Iexperiments -DDC_VERSION='"$(VERSION)"' $(if $(ZYDIS),-DDC_HAVE_ZYDIS) \
                $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 DC_CFLAGS := -std=c11 $(WARNINGS)
 DC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lpfm $(if $(ZYDIS),-lZydis) -lm
