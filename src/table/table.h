@@ -18,6 +18,7 @@ enum dc_style {
 enum {
     DC_COLUMN_KEY = 1 << 0,    /* identifies a row, so a pivot may go by it */
     DC_COLUMN_PEOPLE = 1 << 1, /* restates others in words; left out of JSON and CSV */
+    DC_COLUMN_FLAT = 1 << 2,   /* its name is users' text, whose dots don't nest */
 };
 
 struct dc_column {
@@ -72,6 +73,15 @@ struct dc_table *dc_table_new(struct dc_pool *pool, const struct dc_column *colu
 struct dc_cell *dc_table_add_row(struct dc_table *table);
 /* Sets a cell of the last row. The column must exist. */
 void dc_table_set(struct dc_table *table, const char *column, struct dc_cell cell);
+/* The column of this name, or NULL. */
+const struct dc_column *dc_table_column(const struct dc_table *table, const char *name);
+const char *dc_column_title(const struct dc_column *column);
+
+/* A table of the columns at these indexes, and of the rows whose `keep` is true (NULL: all). */
+struct dc_table *dc_table_pick(const struct dc_table *table, const dc_indexes *columns,
+                               const bool *keep);
+/* Whether the kept rows differ in a column. */
+bool dc_table_varies(const struct dc_table *table, size_t column, const bool *keep);
 
 /*
  * A table of some columns ("event,mean") and of the rows whose `keep` is true (NULL: all).
