@@ -47,12 +47,12 @@ struct dc_cell {
     enum dc_cell_kind kind;
     union {
         const char *text; /* any bytes */
-        long double number;
         bool yes;
         const dc_pairs *pairs;
         const dc_cells *list;
         const struct dc_table *table;
     };
+    long double number; /* in the union, it would make gcc remark on its ABI */
 };
 
 struct dc_table {
