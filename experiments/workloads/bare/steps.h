@@ -13,11 +13,11 @@ static inline void busy_step(struct pages *pages)
 {
     *pages_take(pages) = 1;
     idle_syscall();
-    spin(900);
+    spin(600);
 }
 
 /* About as long, with arithmetic alone. */
 static inline void quiet_step(void)
 {
-    spin(1100);
+    spin(1000);
 }

@@ -1,0 +1,72 @@
+"""Boots QEMU, and reads the archive that init.sh sends over the serial line."""
+import io
+import re
+import subprocess
+import tarfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import Failure
+
+GRACE_SECONDS = 30
+
+
+@dataclass
+class Machine:
+    kernel: Path
+    cpus: int
+    sockets: int
+    shift: int
+    memory: int
+
+    def command(self, initrd: Path) -> list[str]:
+        # A fixed seed and date leave nothing of the host in what the guest does.
+        return ["qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-m", str(self.memory),
+                "-smp", f"{self.cpus},sockets={self.sockets},cores={self.cpus // self.sockets}",
+                "-icount", f"shift={self.shift},sleep=off", "-seed", "1",
+                "-rtc", "base=2025-01-01,clock=vm", "-nic", "none", "-display", "none",
+                "-monitor", "none", "-serial", "stdio", "-no-reboot",
+                "-kernel", str(self.kernel), "-initrd", str(initrd),
+                "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests"]
+
+    def run(self, initrd: Path, seconds: float) -> dict[str, bytes]:
+        """The files that the guest sent, by path."""
+        # The kernel ends QEMU with this script, however the script ends.
+        with subprocess.Popen(["setpriv", "--pdeathsig", "KILL", *self.command(initrd)],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, bufsize=0) as qemu:
+            try:
+                return unpack(listen(qemu, seconds))
+            finally:
+                qemu.kill()
+
+
+def listen(qemu: "subprocess.Popen[bytes]", seconds: float) -> bytes:
+    assert qemu.stdin
+    keyboard, qemu.stdin = qemu.stdin, None  # or communicate() would close it
+    with keyboard:
+        try:
+            return qemu.communicate(timeout=seconds)[0]
+        except subprocess.TimeoutExpired:
+            keyboard.write(b"stop\n")
+        try:
+            return qemu.communicate(timeout=GRACE_SECONDS)[0]
+        except subprocess.TimeoutExpired:
+            qemu.kill()
+            return qemu.communicate()[0]
+
+
+def unpack(console: bytes) -> dict[str, bytes]:
+    header = re.search(rb"detcount-guest-archive (\d+)\n", console)
+    if not header:
+        raise Failure("the guest ended without a result. Its console:\n"
+                      + console[-4000:].decode(errors="replace"))
+    try:
+        # gzip's checksum proves that the serial line changed nothing.
+        plain = zlib.decompress(console[header.end():][:int(header[1])], wbits=31)
+    except zlib.error as error:
+        raise Failure(f"the guest's result is damaged or cut short: {error}") from error
+    with tarfile.open(fileobj=io.BytesIO(plain)) as archive:
+        return {member.name: file.read() for member in archive
+                if (member.isfile() or member.islnk()) and (file := archive.extractfile(member))}

@@ -1,0 +1,78 @@
+"""Debian's arm64 packages, unpacked in a cache. The machine's own apt state is left alone."""
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from . import Failure, Unavailable, locked, output_of
+
+BASE = ["linux-image-cloud-arm64", "busybox-static", "libpfm4-dev", "libgsl-dev", "libjansson-dev",
+        "libyaml-dev", "libsmartcols-dev", "libelf-dev"]
+PERF = ["linux-perf"]
+
+# Other dependencies are for installing a package, which never happens here.
+WORTH_HAVING = re.compile(r"^ +Depends: ((?:lib|zlib|linux-image-|linux-libc)\S+)$", re.MULTILINE)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "detcount"
+
+
+def download(packages: list[str], folder: Path) -> None:
+    for name in ("lists/partial", "cache"):
+        (folder / name).mkdir(parents=True)
+    (folder / "status").touch()
+    private = ["-oAPT::Architecture=arm64", "-oAPT::Architectures=arm64", "-oAcquire::Retries=3",
+               f"-oDir::State::Lists={folder}/lists", f"-oDir::State::status={folder}/status",
+               f"-oDir::Cache={folder}/cache", "-oDir::Cache::pkgcache=pkgcache.bin"]
+    # Hooks would refresh or clean the machine's own caches.
+    (folder / "no-hooks").write_text("#clear APT::Update::Pre-Invoke;\n"
+                                     "#clear APT::Update::Post-Invoke;\n"
+                                     "#clear APT::Update::Post-Invoke-Success;\n")
+    private += ["-c", f"{folder}/no-hooks"]
+    try:
+        output_of("apt-get", *private, "update")
+    except Failure as failure:
+        print(f"guest: going on without some apt sources: {failure}", file=sys.stderr)
+    wanted, new = set(packages), set(packages)
+    while new:
+        listing = output_of("apt-cache", *private, "depends", *new,
+                            env={**os.environ, "LC_ALL": "C"})
+        new = set(WORTH_HAVING.findall(listing)) - wanted
+        wanted |= new
+    output_of("apt-get", *private, "download", *wanted, cwd=folder)
+
+
+def keep_links_inside(root: Path) -> None:
+    for link in root.rglob("*"):
+        if link.is_symlink() and os.readlink(link).startswith("/"):
+            target = os.path.relpath(f"{root}{os.readlink(link)}", link.parent)
+            link.unlink()
+            link.symlink_to(target)
+
+
+def unpacked(packages: list[str]) -> Path:
+    """A tree of the packages and their libraries. It appears whole or not at all."""
+    cache = cache_folder()
+    release = Path("/etc/os-release").read_text()
+    root = cache / f"arm64-{hashlib.sha256(repr((release, packages)).encode()).hexdigest()[:12]}"
+    if root.exists():
+        return root
+    with locked(cache), tempfile.TemporaryDirectory(dir=cache) as name:
+        if root.exists():
+            return root
+        print(f"guest: downloading for arm64, once, into {root}: {' '.join(packages)}",
+              file=sys.stderr)
+        work = Path(name)
+        try:
+            download(packages, work)
+        except Failure as failure:
+            raise Unavailable(f"this machine's apt sources don't give Debian's arm64 packages. "
+                              f"{failure}") from failure
+        for archive in work.glob("*.deb"):
+            output_of("dpkg-deb", "-x", archive, work / "root")
+        keep_links_inside(work / "root")
+        (work / "root").rename(root)
+    return root
