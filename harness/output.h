@@ -17,6 +17,11 @@ struct output;
  */
 struct output *output_open(struct dc_pool *pool, const setting_list *settings,
                            struct dc_error *error);
+/*
+ * Names the swept parameters (perhaps none) before there are rows to show them. Without this,
+ * output_check lets an unknown name pass on an empty table that has a `parameters` column.
+ */
+void output_expect_parameters(struct output *output, const dc_strings *names);
 /* Checks --columns, --sort and the pivot against a table that may still be empty. */
 int output_check(const struct output *output, const struct dc_table *rows, struct dc_error *error);
 

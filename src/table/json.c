@@ -114,6 +114,11 @@ static void write_rows(FILE *file, const struct dc_table *table, const struct sp
     dc_pool_free(pool);
 }
 
+void dc_write_json_rows(FILE *file, const struct dc_table *table)
+{
+    write_rows(file, table, &(struct spacing){"\n  ", ",\n  ", "\n"});
+}
+
 static void write_list(FILE *file, const dc_cells *list, const struct spacing *spacing)
 {
     fputc('[', file);

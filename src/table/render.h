@@ -14,9 +14,17 @@ struct dc_canvas {
 
 /* These show the page's `sections`, and nothing else of its tables. */
 void dc_render_text(const struct dc_canvas *canvas, const struct dc_page *page);
+void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *page);
+void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page);
 
-/* These give its `rows`. */
+/* These give its `rows`. Only JSON has a place for the notes. */
 void dc_render_json(const struct dc_canvas *canvas, const struct dc_page *page);
+void dc_render_csv(const struct dc_canvas *canvas, const struct dc_page *page);
+/* The custom input of github-action-benchmark, from the rows of a "detcount-summary" page. */
+void dc_render_github_benchmark(const struct dc_canvas *canvas, const struct dc_page *page);
+bool dc_suits_github_benchmark(const struct dc_table *rows);
 
+/* The rows as a JSON array, a row to a line. */
+void dc_write_json_rows(FILE *file, const struct dc_table *table);
 /* One value as JSON, on one line. */
 void dc_write_json(FILE *file, const struct dc_cell *cell);

@@ -78,11 +78,13 @@ struct dc_table *dc_table_pick(const struct dc_table *table, const dc_indexes *c
 {
     struct dc_table *picked = dc_table_new(table->pool, NULL, 0);
     picked->title = table->title;
+    picked->source = table;
     dc_each (column, columns)
         dc_append(table->pool, &picked->columns, table->columns.at[*column]);
     for (size_t i = 0; i < table->rows.len; i++) {
         if (keep && !keep[i])
             continue;
+        dc_append(table->pool, &picked->source_rows, i);
         struct dc_cell *cell = dc_table_add_row(picked);
         dc_each (column, columns)
             *cell++ = table->rows.at[i][*column];

@@ -19,6 +19,7 @@ enum {
     DC_COLUMN_KEY = 1 << 0,    /* identifies a row, so a pivot may go by it */
     DC_COLUMN_PEOPLE = 1 << 1, /* restates others in words; left out of JSON and CSV */
     DC_COLUMN_FLAT = 1 << 2,   /* its name is users' text, whose dots don't nest */
+    DC_COLUMN_SPREAD = 1 << 3, /* one name of a column of pairs; see table/shape.h */
 };
 
 struct dc_column {
@@ -60,6 +61,9 @@ struct dc_table {
     const char *title; /* or NULL */
     DC_ARRAY(struct dc_column) columns;
     DC_ARRAY(struct dc_cell *) rows; /* each with a cell for every column */
+    /* For a view: where each row came from, so that it can be sorted by columns it lacks. */
+    const struct dc_table *source;
+    dc_indexes source_rows;
 };
 
 /* NULL and NaN give an empty cell. */

@@ -1,0 +1,113 @@
+/* For github-action-benchmark's `customSmallerIsBetter`: an array of {name, unit, value...}. */
+#include "table/cell.h"
+#include "table/render.h"
+#include "table/shape.h"
+
+enum field { NAME, UNIT, VALUE, RANGE, EXTRA };
+static const struct dc_column fields[] = {
+    [NAME] = {.name = "name"},   [UNIT] = {.name = "unit"},   [VALUE] = {.name = "value"},
+    [RANGE] = {.name = "range"}, [EXTRA] = {.name = "extra"},
+};
+
+struct source {
+    struct dc_pool *pool;
+    const struct dc_table *table;
+    const struct dc_cell *row;
+};
+
+bool dc_suits_github_benchmark(const struct dc_table *rows)
+{
+    return dc_table_column(rows, "event") && dc_table_column(rows, "mean") &&
+           dc_table_column(rows, "verdict");
+}
+
+static struct dc_cell cell_at(const struct source *source, const char *name)
+{
+    const struct dc_column *column = dc_table_column(source->table, name);
+    return column ? source->row[column - source->table->columns.at] : dc_text_cell(NULL);
+}
+
+/* Nothing where the field is empty or has its `usual` value. */
+static const char *part(const struct source *source, const char *format, const char *name,
+                        const char *usual)
+{
+    struct dc_cell cell = cell_at(source, name);
+    if (dc_cell_is_empty(&cell))
+        return "";
+    const char *text =
+        dc_cell_text(source->pool, &cell, dc_table_column(source->table, name)->style);
+    return dc_same(text, usual) ? "" : dc_format(source->pool, format, text);
+}
+
+/* A history goes by this name, so it depends on the row alone and not on what else was measured. */
+static const char *name_of(const struct source *source)
+{
+    static const struct {
+        const char *format, *field, *usual;
+    } parts[] = {
+        {"%s: ", "workload", NULL},         {"%s", "event", NULL},
+        {" (%s)", "privilege", NULL},       {" copy=%s", "copy", "0"},
+        {" on %s", "place", NULL},          {" set=%s", "set", "default"},
+        {" %s", "parameters", NULL},        {" mux=%s", "mux", "off"},
+        {" counters=%s", "counters", NULL}, {" places=%s", "places", NULL},
+        {" slice=%s", "slice", NULL},
+    };
+    dc_strings name = {0};
+    for (size_t i = 0; i < DC_LENGTH(parts); i++)
+        dc_append(source->pool, &name,
+                  part(source, parts[i].format, parts[i].field, parts[i].usual));
+    return dc_join(source->pool, &name, "");
+}
+
+static void add_entries(struct dc_table *entries, const struct source *source)
+{
+    struct dc_pool *pool = source->pool;
+    struct dc_cell mean = cell_at(source, "mean"), error = cell_at(source, "error.mean_abs");
+    /* A partial sum would enter the history as an improvement. */
+    if (mean.kind != DC_CELL_NUMBER || *part(source, "%s", "status", "ok"))
+        return;
+    const char *name = name_of(source), *unit = part(source, "%s", "unit", NULL);
+    struct dc_cell *entry = dc_table_add_row(entries);
+    entry[NAME] = dc_text_cell(name);
+    entry[UNIT] = dc_text_cell(*unit ? unit : "count");
+    entry[VALUE] = mean;
+    entry[RANGE] = dc_text_cell(part(source, "± %s", "stddev", NULL));
+    entry[EXTRA] = dc_text_cell(dc_format(pool, "%s%s", part(source, "%s", "verdict", NULL),
+                                          part(source, ", runs: %s", "runs", NULL)));
+    if (error.kind != DC_CELL_NUMBER)
+        return;
+    entry = dc_table_add_row(entries);
+    entry[NAME] = dc_text_cell(dc_format(pool, "%s, mean absolute error", name));
+    entry[UNIT] = dc_text_cell("%");
+    entry[VALUE] = dc_number_cell(100 * error.number);
+    entry[RANGE] = dc_text_cell("");
+    entry[EXTRA] = dc_text_cell(part(source, "truth: %s", "error.truth", NULL));
+}
+
+/* Users' text can make two rows read alike, and the action would then chart them as one. */
+static void number_repeats(struct dc_table *entries)
+{
+    dc_indexes by_name = {.at = (size_t[]){NAME}, .len = 1};
+    for (;;) {
+        struct dc_groups groups = dc_table_group(entries, &by_name);
+        if (groups.firsts.len == entries->rows.len)
+            return;
+        size_t *seen = dc_new(entries->pool, size_t, groups.firsts.len);
+        for (size_t i = 0; i < entries->rows.len; i++) {
+            struct dc_cell *name = &entries->rows.at[i][NAME];
+            if (seen[groups.of_row[i]]++)
+                name->text =
+                    dc_format(entries->pool, "%s #%zu", name->text, seen[groups.of_row[i]]);
+        }
+    }
+}
+
+void dc_render_github_benchmark(const struct dc_canvas *canvas, const struct dc_page *page)
+{
+    struct dc_table *entries = dc_table_new(canvas->pool, fields, DC_LENGTH(fields));
+    dc_each (row, &page->rows->rows)
+        add_entries(entries, &(struct source){canvas->pool, page->rows, *row});
+    number_repeats(entries);
+    dc_write_json_rows(canvas->file, entries);
+    fputc('\n', canvas->file);
+}
