@@ -4,18 +4,18 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
-# For targets that call make again: all CPUs, unless the user has chosen.
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 PACKAGES := gsl jansson yaml-0.1 smartcols libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
             -Wno-format-nonliteral
-HAVE_ZYDIS ?= $(shell $(CC) $(CPPFLAGS) -E -include Zydis/Zydis.h -x c /dev/null >/dev/null 2>&1 \
-                && $(CC) -dumpmachine | grep -q x86_64 && echo 1)
+HAVE_ZYDIS ?= $(if $(filter x86_64%,$(MACHINE)),$(shell \
+                $(CC) $(CPPFLAGS) -E -include Zydis/Zydis.h -x c /dev/null >/dev/null 2>&1 && echo 1))
 ZYDIS := $(HAVE_ZYDIS)
 
-DC_CPPFLAGS := -D_GNU_SOURCE -Isrc -Iexperiments -DDC_VERSION='"$(VERSION)"' $(if $(ZYDIS),-DDC_HAVE_ZYDIS) \
-               $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+DC_INCLUDES := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+DC_CPPFLAGS := -D_GNU_SOURCE -Isrc -Iexperiments -DDC_VERSION='"$(VERSION)"' \
+               $(if $(ZYDIS),-DDC_HAVE_ZYDIS) $(DC_INCLUDES)
 DC_CFLAGS := -std=c11 $(WARNINGS)
 DC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lpfm $(if $(ZYDIS),-lZydis) -lm
 
@@ -23,8 +23,12 @@ LIBRARY := $(BUILD)/libdetcount.a
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard src/*/*.c src/*/*/*.c))
 HARNESS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard harness/*.c harness/*/*.c))
 
+DEPS = CC='$(CC)' CPPFLAGS='$(DC_INCLUDES) $(CPPFLAGS)' scripts/deps
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# Its name changes with what every object depends on.
+CONFIGURED := $(BUILD)/obj/configured-$(VERSION)$(if $(ZYDIS),-zydis)
+
 .PHONY: all clean
-.SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/detcount
@@ -37,9 +41,15 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	$(AR) rcs $@ $^
 
 $(BUILD)/obj/harness/%.o: DC_CPPFLAGS += -Iharness
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c $(CONFIGURED)
 	@mkdir -p $(@D)
 	$(CC) $(DC_CPPFLAGS) $(CPPFLAGS) $(DC_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(CONFIGURED):
+	@$(DEPS) --check build
+	@mkdir -p $(@D)
+	@rm -f $(@D)/configured-*
+	@touch $@
 
 clean:
 	rm -rf $(BUILD)

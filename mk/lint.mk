@@ -10,7 +10,8 @@ LINT := $(BUILD)/obj/lint
 
 .PHONY: lint lint-files
 lint:
-	@$(MAKE) --no-print-directory --keep-going --output-sync $(PARALLEL) lint-files
+	@$(DEPS) build test lint
+	@+$(SUBMAKE) --keep-going --output-sync lint-files
 
 ifeq ($(MAKECMDGOALS),lint-files)
 lint-files: $(patsubst %,$(LINT)/%.ok,$(filter %.c %.h,$(FILES))) \
