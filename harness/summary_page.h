@@ -9,3 +9,6 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
                                bool intervals);
 
 struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals);
+
+/* The share of an interval that was counted; NaN if the task slept through it. */
+double interval_running(const struct dc_interval *interval);

@@ -16,9 +16,11 @@ extern const char *const dc_verdict_names[];
 struct dc_scaling_error {
     size_t runs; /* 0: the row has no error, and the rest means nothing */
     enum dc_truth truth;
-    size_t truth_runs; /* behind a separate truth */
+    const struct dc_series *truth_series; /* a truth from other runs, or NULL */
+    size_t truth_runs;
     double bias, bias_low, bias_high;
     double mean_abs, p95_abs, max_abs, noise_floor;
+    double abs_stddev; /* of the errors' sizes */
     size_t bars, withheld;
     double covered, half_width;
 };
@@ -52,6 +54,15 @@ struct dc_summary {
 
 /* The figures of one series on its own: no error and no overcount. */
 struct dc_row dc_describe(const struct dc_series *series);
+
+/* --expect EVENT=N. */
+struct dc_expectation {
+    const char *event;
+    long double count;
+};
+/* Fails unless some row of the dataset is that event. */
+int dc_expectation_parse(const struct dc_dataset *dataset, const char *text,
+                         struct dc_expectation *expectation, struct dc_error *error);
 
 /* Everything, in the dataset's pool. Adds the rows of `derive` and applies `expect` first. */
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error);

@@ -19,6 +19,19 @@ char *dc_pairs_text(struct dc_pool *pool, const dc_pairs *pairs)
     return dc_join(pool, &parts, ", ");
 }
 
+char *dc_pairs_difference(struct dc_pool *pool, const dc_pairs *a, const dc_pairs *b,
+                          const char *ignored)
+{
+    for (size_t i = 0; i < a->len + b->len; i++) {
+        const char *name = i < a->len ? a->at[i].name : b->at[i - a->len].name;
+        const char *in_a = dc_pairs_find(a, name), *in_b = dc_pairs_find(b, name);
+        if (!dc_same(in_a, in_b) && !dc_same(name, ignored))
+            return dc_format(pool, "%s is '%s' against '%s'", name, in_a ? in_a : "",
+                             in_b ? in_b : "");
+    }
+    return NULL;
+}
+
 bool dc_same(const char *a, const char *b)
 {
     return a == b || (a && b && strcmp(a, b) == 0);

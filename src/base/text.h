@@ -16,6 +16,10 @@ const char *dc_pairs_find(const dc_pairs *pairs, const char *name);
 /* "a=1, b=2". */
 char *dc_pairs_text(struct dc_pool *pool, const dc_pairs *pairs);
 
+/* "a is '1' against '2'" for the first name, other than `ignored`, that differs; or NULL. */
+char *dc_pairs_difference(struct dc_pool *pool, const dc_pairs *a, const dc_pairs *b,
+                          const char *ignored);
+
 /* NULL equals only NULL. */
 bool dc_same(const char *a, const char *b);
 bool dc_starts_with(const char *text, const char *prefix);

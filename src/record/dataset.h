@@ -61,12 +61,14 @@ struct dc_series {
     enum dc_filter filter;
     const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
     enum dc_truth truth;            /* where `truths` come from: twin, step or replay */
-    bool from_glob;
-    bool is_summary;  /* perf stat -r: each reading stands for several runs that we can't see */
-    unsigned passes;  /* that its set takes under --mux off; 0 if unknown */
-    unsigned order;   /* its place in a rotation's order, from 1; 0 if unknown */
-    size_t failed;    /* runs left out */
-    size_t not_whole; /* of those, `off` runs in which it did not count all the time */
+    const char *reference;          /* the step:: event that is its truth, under --truth step */
+    bool from_glob, system_wide;
+    bool has_intervals; /* measured with -I */
+    bool is_summary;    /* perf stat -r: each reading stands for several runs that we can't see */
+    unsigned passes;    /* that its set takes under --mux off; 0 if unknown */
+    unsigned order;     /* its place in a rotation's order, from 1; 0 if unknown */
+    size_t failed;      /* runs left out */
+    size_t not_whole;   /* of those, `off` runs in which it did not count all the time */
 
     DC_ARRAY(struct dc_reading) readings;
     /* These two follow `readings` by index and may stop short; use the functions below. */
@@ -80,10 +82,11 @@ struct dc_dataset {
     struct dc_pool *pool; /* owns everything here */
     bool keep_intervals;
     DC_ARRAY(struct dc_series *) series;
-    uint32_t runs;     /* the next free run number */
-    dc_pairs machine;  /* the fingerprint; empty for imported files */
-    dc_strings notes;  /* whole sentences, from planning and reading */
-    dc_strings derive; /* --derive and --expect, as given to `run` */
+    uint32_t runs;       /* the next free run number */
+    dc_pairs machine;    /* the fingerprint; empty for imported files */
+    dc_strings notes;    /* whole sentences, from planning and reading */
+    dc_strings warnings; /* notes about damaged input, which also belong on stderr */
+    dc_strings derive;   /* --derive and --expect, as given to `run` */
     dc_strings expect;
     struct dc_ledger *ledger; /* of the result files read; see record/ledger.h */
 

@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#include "record/dataset.h"
+#include "record/ledger.h"
+
+#define DC_MAX_RESULT_LINE (256 << 20)
 
 /* Whether a file that starts with these bytes (UTF-8, no byte-order mark) is a result file. */
 bool dc_result_recognise(const char *start, size_t length);

@@ -1,0 +1,68 @@
+#include "record/estimate.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", NULL};
+
+static struct dc_reading add_raw(const struct dc_count *counts, size_t count, uint64_t whole_ns)
+{
+    struct dc_reading sum = {.enabled = whole_ns};
+    for (size_t i = 0; i < count; i++) {
+        sum.raw += counts[i].raw;
+        sum.running += counts[i].running;
+        if (!whole_ns)
+            sum.enabled = DC_MAX(sum.enabled, counts[i].enabled);
+    }
+    /* Clocks read one after another differ a little, and moving between core types takes time. */
+    if (sum.running > sum.enabled || (count > 1 && sum.enabled - sum.running < sum.enabled / 1000))
+        sum.enabled = sum.running;
+    sum.value = dc_scale(sum.raw, sum.enabled, sum.running);
+    return sum;
+}
+
+struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum dc_combine combine,
+                              uint64_t whole_ns)
+{
+    if (combine != DC_COMBINE_SCALED) {
+        struct dc_reading sum = add_raw(counts, count, whole_ns);
+        if (combine == DC_COMBINE_UNSCALED && !whole_ns && sum.running)
+            sum.value = sum.raw;
+        return sum;
+    }
+    /* One descriptor without a turn makes the sum NaN: a part is not the whole. */
+    struct dc_reading sum = {.value = count ? 0 : NAN};
+    for (size_t i = 0; i < count; i++) {
+        struct dc_reading part = add_raw(&counts[i], 1, whole_ns);
+        sum.value += part.value;
+        sum.raw += part.raw;
+        sum.enabled += part.enabled;
+        sum.running += part.running;
+    }
+    return sum;
+}
+
+#define FEWEST_TURNS 8
+#define LARGEST_TURN_SHARE 0.5
+
+/*
+ * Each turn's residual is its count less what the mean rate gives for its length. Steps between
+ * successive residuals estimate their variance without mistaking a slow phase for noise.
+ */
+struct dc_bar dc_error_bar(const struct dc_reading *reading, const struct dc_turn_sums *sums)
+{
+    double raw = (double)reading->raw, turns = sums->turns;
+    if (turns < FEWEST_TURNS)
+        return (struct dc_bar){.state = DC_BAR_FEW_TURNS};
+    if (raw == 0 || sums->largest > LARGEST_TURN_SHARE * raw)
+        return (struct dc_bar){.state = DC_BAR_ONE_BURST};
+    double rate = raw / (double)reading->running;
+    double share = (double)reading->running / (double)reading->enabled;
+    double steps =
+        sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps;
+    double variance = (1 - share) / (share * share) * turns / (2 * (turns - 1)) * fmax(steps, 0);
+    double margin = gsl_cdf_tdist_Pinv(0.975, 2 * (turns - 1) / 3) * sqrt(variance);
+    double value = (double)reading->value;
+    /* What was seen did happen. */
+    return (struct dc_bar){DC_BAR_GIVEN, fmax(raw, floor(value - margin)), ceil(value + margin)};
+}

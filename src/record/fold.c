@@ -1,0 +1,91 @@
+#include "record/fold.h"
+
+#include <math.h>
+
+static bool rotated_by_us(const struct dc_series *series)
+{
+    return series->key.mux == DC_MUX_EMULATED || series->key.mux == DC_MUX_SHUFFLED;
+}
+
+/* A pinned counter that a child loses stops its own clock too, so look at the run's as well. */
+static bool is_whole(const struct dc_reading *reading, const dc_counts *counts,
+                     enum dc_combine combine, const struct dc_run *run)
+{
+    if (!reading->running)
+        return false;
+    if (combine == DC_COMBINE_UNSCALED)
+        return true;
+    bool one_task = combine == DC_COMBINE_RAW || counts->len == 1;
+    return reading->running == reading->enabled &&
+           (!one_task || run->outcome.left_running ||
+            reading->enabled >= run->clock_ns - run->clock_ns / 100);
+}
+
+static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
+                          enum dc_combine combine, const struct dc_run *run,
+                          const struct dc_entry *entry)
+{
+    size_t parts = entry->counts.len;
+    struct dc_count *steps = dc_new(dataset->pool, struct dc_count, 2 * parts);
+    const struct dc_count *before = steps + parts;
+    uint64_t clock_before = 0;
+    for (size_t i = 0; i <= run->marks.len; i++) {
+        bool last = i == run->marks.len;
+        struct dc_mark mark =
+            last ? (struct dc_mark){run->outcome.wall_ns, run->clock_ns} : run->marks.at[i];
+        const struct dc_count *now = last ? entry->counts.at : &entry->marks.at[i * parts];
+        for (size_t j = 0; j < parts; j++)
+            steps[j] =
+                (struct dc_count){now[j].raw - before[j].raw, now[j].enabled - before[j].enabled,
+                                  now[j].running - before[j].running};
+        uint64_t whole = rotated_by_us(series) ? mark.clock_ns - clock_before : 0;
+        struct dc_reading reading = dc_estimate(steps, parts, combine, whole);
+        reading.value = reading.enabled ? reading.value * series->scale : 0;
+        reading.run = dataset->runs;
+        dc_append(dataset->pool, &series->intervals, {reading, (double)mark.wall_ns / 1e9});
+        before = now;
+        clock_before = mark.clock_ns;
+    }
+    dc_release(steps);
+}
+
+/* The time that a count of detcount's own rotation is scaled to. */
+static uint64_t whole_time(const struct dc_series *series, const struct dc_run *run,
+                           const struct dc_entry *entry)
+{
+    if (!rotated_by_us(series) || series->key.counters >= series->key.places)
+        return 0;
+    bool never_off = entry->counts.len && entry->counts.at[0].enabled >= run->clock_ns;
+    return never_off ? 0 : run->turns_ns ? run->turns_ns : run->clock_ns;
+}
+
+void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combine combine,
+             const struct dc_run *run, const struct dc_entry *entry)
+{
+    struct dc_reading reading =
+        dc_estimate(entry->counts.at, entry->counts.len, combine, whole_time(series, run, entry));
+    if (series->key.mux == DC_MUX_OFF && reading.running &&
+        !is_whole(&reading, &entry->counts, combine, run)) {
+        series->failed++;
+        series->not_whole++;
+        return;
+    }
+    struct dc_bar bar = {DC_BAR_NONE, 0, 0};
+    if (series->key.mux == DC_MUX_SHUFFLED && isfinite(reading.value) &&
+        reading.running < reading.enabled)
+        bar = dc_error_bar(&reading, &entry->turns);
+
+    reading.value *= series->scale;
+    reading.run = dataset->runs;
+    dc_append(dataset->pool, &series->readings, reading);
+    if (bar.state != DC_BAR_NONE)
+        dc_series_set_bar(
+            dataset, series,
+            (struct dc_bar){bar.state, bar.low * series->scale, bar.high * series->scale});
+
+    struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
+    if (is_whole(&twin, &entry->twin, combine, run))
+        dc_series_set_truth(dataset, series, twin.value * series->scale);
+    if (dataset->keep_intervals && series->has_intervals)
+        add_intervals(dataset, series, combine, run, entry);
+}

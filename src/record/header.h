@@ -1,0 +1,43 @@
+/* The first line of a result file: the experiment, the machine, and what each run's numbers mean.
+ */
+#pragma once
+
+#include "record/dataset.h"
+#include "record/estimate.h"
+
+#define DC_RESULT_VERSION 1
+#define DC_MAX_RUNS 10000000 /* in one experiment, over all its passes */
+#define DC_MAX_SHARDS 10000
+
+struct dc_header_row {
+    struct dc_series series; /* its description; no readings */
+    enum dc_combine combine;
+};
+
+struct dc_header_pass {
+    dc_indexes rows;
+    uint64_t rounds;
+    uint64_t first_shard; /* round r belongs to shard (first_shard + r) mod shards, from 0 */
+};
+
+struct dc_header {
+    const char *id; /* random, to tell one file given twice from two files */
+    const char *date;
+    uint64_t seed;
+    uint64_t shard, shards; /* from 1; 1 of 1 for a whole experiment */
+    dc_pairs machine;
+    DC_ARRAY(dc_pairs) trials; /* every setting of every workload, by its option's name */
+    dc_strings derive, expect, notes;
+    DC_ARRAY(struct dc_header_row) rows;
+    DC_ARRAY(struct dc_header_pass) passes;
+};
+
+/* One line of JSON, without its newline. */
+char *dc_header_write(struct dc_pool *pool, const struct dc_header *header);
+int dc_header_read(struct dc_pool *pool, const char *line, struct dc_header *header,
+                   struct dc_error *error);
+
+bool dc_header_has_run(const struct dc_header *header, uint64_t pass, uint64_t round);
+/* How two experiments differ, seed, shard and machine aside, or NULL if they don't. */
+const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a,
+                                 const struct dc_header *b);

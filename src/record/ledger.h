@@ -1,0 +1,32 @@
+/* Takes runs into a dataset, live or from files alike, and keeps account of which it has. */
+#pragma once
+
+#include "record/header.h"
+#include "record/run.h"
+
+/* One experiment's runs on one machine: a result file, or a measurement under way. */
+struct dc_book {
+    struct dc_header header;
+    const char *name;
+    uint64_t planned, present;
+
+    struct dc_series **series; /* for each row of the header */
+    bool **done;               /* by pass and round */
+    uint64_t failed[DC_STOPPED + 1], nonzero_exits, with_survivors, with_escapes;
+};
+
+struct dc_ledger {
+    DC_ARRAY(struct dc_book *) books;
+};
+
+/*
+ * Adds the header's rows to the dataset, unless its runs can't be pooled with those already there.
+ * What the header points to must last as long as the dataset. NULL on failure.
+ */
+struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header *header,
+                             const char *name, struct dc_error *error);
+int dc_book_add(struct dc_dataset *dataset, struct dc_book *book, const struct dc_run *run,
+                struct dc_error *error);
+
+/* Says what is missing or went wrong in the runs: shards, failures, escaped processes. */
+void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes);

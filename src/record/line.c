@@ -1,0 +1,258 @@
+#include "record/line.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every value is a whole number or a list of lists of numbers. */
+
+static const char *const ending_keys[] = {"exit", "signal", "timed_out", "stopped"};
+
+struct keyed {
+    const char *key;
+    size_t offset;
+};
+
+/* The first two are always written; the others only when they are not 0. */
+static const struct keyed numbers[] = {
+    {"pass", offsetof(struct dc_run, pass)},
+    {"round", offsetof(struct dc_run, round)},
+    {"wall_ns", offsetof(struct dc_run, outcome.wall_ns)},
+    {"user_ns", offsetof(struct dc_run, outcome.user_ns)},
+    {"left_running", offsetof(struct dc_run, outcome.left_running)},
+    {"clock_ns", offsetof(struct dc_run, clock_ns)},
+    {"turns_ns", offsetof(struct dc_run, turns_ns)},
+};
+
+static const struct keyed count_lists[] = {
+    {"counts", offsetof(struct dc_entry, counts)},
+    {"twins", offsetof(struct dc_entry, twin)},
+    {"marked", offsetof(struct dc_entry, marks)},
+};
+
+static dc_counts *list_of(const struct dc_entry *entry, const struct keyed *list)
+{
+    return (dc_counts *)((char *)entry + list->offset);
+}
+
+static void write_counts(FILE *out, const struct dc_run *run, const struct keyed *list)
+{
+    size_t total = 0;
+    dc_each (entry, &run->entries)
+        total += list_of(entry, list)->len;
+    if (!total)
+        return;
+    fprintf(out, ",\"%s\":[", list->key);
+    dc_each (entry, &run->entries) {
+        const dc_counts *counts = list_of(entry, list);
+        fputs(entry == run->entries.at ? "[" : ",[", out);
+        dc_each (count, counts)
+            fprintf(out, "%s%" PRIu64 ",%" PRIu64 ",%" PRIu64, count == counts->at ? "" : ",",
+                    count->raw, count->enabled, count->running);
+        fputc(']', out);
+    }
+    fputc(']', out);
+}
+
+static void write_turns(FILE *out, const struct dc_run *run)
+{
+    bool any = false;
+    dc_each (entry, &run->entries)
+        any |= entry->turns.turns > 0;
+    if (!any)
+        return;
+    dc_each (entry, &run->entries) {
+        const struct dc_turn_sums *sums = &entry->turns;
+        fprintf(out, "%s[%.17g,%.17g,%.17g,%.17g,%.17g,%.17g]",
+                entry == run->entries.at ? ",\"turns\":[" : ",", sums->turns, sums->first,
+                sums->largest, sums->count_steps, sums->cross_steps, sums->length_steps);
+    }
+    fputc(']', out);
+}
+
+char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        dc_out_of_memory();
+    for (size_t i = 0; i < DC_LENGTH(numbers); i++) {
+        uint64_t value = *(const uint64_t *)((const char *)run + numbers[i].offset);
+        if (value || i < 2)
+            fprintf(out, "%c\"%s\":%" PRIu64, i ? ',' : '{', numbers[i].key, value);
+    }
+    fprintf(out, ",\"%s\":%" PRIu64, ending_keys[run->outcome.ending], run->outcome.code);
+    for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
+        write_counts(out, run, &count_lists[i]);
+    write_turns(out, run);
+    dc_each (mark, &run->marks)
+        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 "]", mark == run->marks.at ? ",\"marks\":[" : ",",
+                mark->wall_ns, mark->clock_ns);
+    fputs(run->marks.len ? "]}\n" : "}\n", out);
+    if (fclose(out))
+        dc_out_of_memory();
+    char *line = dc_strdup(pool, text);
+    free(text);
+    return line;
+}
+
+struct scanner {
+    struct dc_pool *pool;
+    const char *at;
+    struct dc_run *run;
+    unsigned required; /* bits: pass, round, ending */
+};
+
+static void skip_space(struct scanner *in)
+{
+    while (*in->at == ' ' || *in->at == '\t' || *in->at == '\r' || *in->at == '\n')
+        in->at++;
+}
+
+static bool take(struct scanner *in, char wanted)
+{
+    skip_space(in);
+    if (*in->at != wanted)
+        return false;
+    in->at += wanted != '\0';
+    return true;
+}
+
+static bool take_key(struct scanner *in, const char *key)
+{
+    size_t length = strlen(key);
+    if (strncmp(in->at, key, length) != 0 || in->at[length] != '"')
+        return false;
+    in->at += length + 1;
+    return take(in, ':');
+}
+
+static bool take_whole(struct scanner *in, uint64_t *value)
+{
+    skip_space(in);
+    const char *start = in->at;
+    uint64_t sum = 0;
+    for (; *in->at >= '0' && *in->at <= '9'; in->at++)
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, *in->at - '0', &sum))
+            return false;
+    *value = sum;
+    return in->at > start;
+}
+
+static bool take_real(struct scanner *in, double *value)
+{
+    char *end;
+    *value = strtod(in->at, &end);
+    bool found = end > in->at && isfinite(*value);
+    in->at = end;
+    return found;
+}
+
+static struct dc_entry *entry_at(struct scanner *in, size_t index)
+{
+    struct dc_run *run = in->run;
+    if (index < run->entries.len)
+        return &run->entries.at[index];
+    if (index == run->entries.cap) {
+        run->entries.cap = 2 * index + 16;
+        run->entries.at =
+            dc_resize(in->pool, run->entries.at, run->entries.cap, sizeof(struct dc_entry));
+        memset(&run->entries.at[index], 0, (run->entries.cap - index) * sizeof(struct dc_entry));
+    }
+    struct dc_entry *entry = &run->entries.at[run->entries.len++];
+    entry->counts.len = entry->twin.len = entry->marks.len = 0;
+    entry->turns = (struct dc_turn_sums){0};
+    return entry;
+}
+
+/* Each of these reads the inside of one inner list, and its closing bracket. */
+typedef bool inner_reader(struct scanner *in, size_t index, const struct keyed *list);
+
+static bool take_counts(struct scanner *in, size_t index, const struct keyed *list)
+{
+    dc_counts *counts = list_of(entry_at(in, index), list);
+    if (take(in, ']'))
+        return true;
+    do {
+        struct dc_count *count = dc_push(in->pool, counts);
+        if (!take_whole(in, &count->raw) || !take(in, ',') || !take_whole(in, &count->enabled) ||
+            !take(in, ',') || !take_whole(in, &count->running))
+            return false;
+    } while (take(in, ','));
+    return take(in, ']');
+}
+
+static bool take_turns(struct scanner *in, size_t index, const struct keyed *list)
+{
+    (void)list;
+    struct dc_turn_sums *sums = &entry_at(in, index)->turns;
+    double *fields[] = {&sums->turns,       &sums->first,       &sums->largest,
+                        &sums->count_steps, &sums->cross_steps, &sums->length_steps};
+    for (size_t i = 0; i < DC_LENGTH(fields); i++)
+        if ((i && !take(in, ',')) || !take_real(in, fields[i]))
+            return false;
+    return sums->turns < 1e12 && take(in, ']');
+}
+
+static bool take_mark(struct scanner *in, size_t index, const struct keyed *list)
+{
+    (void)index, (void)list;
+    struct dc_mark *mark = dc_push(in->pool, &in->run->marks);
+    return take_whole(in, &mark->wall_ns) && take(in, ',') && take_whole(in, &mark->clock_ns) &&
+           take(in, ']');
+}
+
+static bool take_lists(struct scanner *in, inner_reader *inner, const struct keyed *list)
+{
+    size_t index = 0;
+    if (!take(in, '['))
+        return false;
+    do {
+        if (!take(in, '[') || !inner(in, index++, list))
+            return false;
+    } while (take(in, ','));
+    return take(in, ']');
+}
+
+static bool take_member(struct scanner *in)
+{
+    if (!take(in, '"'))
+        return false;
+    for (size_t i = 0; i < DC_LENGTH(numbers); i++) {
+        if (take_key(in, numbers[i].key)) {
+            in->required |= i < 2 ? 1U << i : 0;
+            return take_whole(in, (uint64_t *)((char *)in->run + numbers[i].offset));
+        }
+    }
+    for (size_t i = 0; i < DC_LENGTH(ending_keys); i++) {
+        if (take_key(in, ending_keys[i])) {
+            in->required |= 4;
+            in->run->outcome.ending = (enum dc_ending)i;
+            return take_whole(in, &in->run->outcome.code);
+        }
+    }
+    for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
+        if (take_key(in, count_lists[i].key))
+            return take_lists(in, take_counts, &count_lists[i]);
+    if (take_key(in, "turns"))
+        return take_lists(in, take_turns, NULL);
+    return take_key(in, "marks") && take_lists(in, take_mark, NULL);
+}
+
+int dc_line_read(struct dc_pool *pool, const char *line, struct dc_run *run, struct dc_error *error)
+{
+    *run = (struct dc_run){.entries = run->entries, .marks = run->marks};
+    run->entries.len = run->marks.len = 0;
+    struct scanner in = {.pool = pool, .at = line, .run = run};
+    bool sound = take(&in, '{');
+    do
+        sound = sound && take_member(&in);
+    while (sound && take(&in, ','));
+    if (sound && take(&in, '}') && take(&in, '\0') && in.required == 7)
+        return 0;
+    return dc_fail(error, DC_USAGE, "not a whole run (at column %td)", in.at - line + 1);
+}

@@ -1,0 +1,65 @@
+/* One finished run, as the kernel gave it: a line of the result file. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+/* What read(2) returns for one descriptor. */
+struct dc_count {
+    uint64_t raw, enabled, running;
+};
+typedef DC_ARRAY(struct dc_count) dc_counts;
+
+/* Sums over an event's turns in detcount's own rotation, from which its error bar follows. */
+struct dc_turn_sums {
+    double turns;
+    double first, largest; /* counts of single turns */
+    /* Squares and product of the steps from each turn to the next, in count and in length. */
+    double count_steps, cross_steps, length_steps;
+};
+
+/* Adds turns up as they end. Starts zeroed. */
+struct dc_turn_log {
+    struct dc_turn_sums sums;
+    double last_count, last_length;
+};
+void dc_turn_log_add(struct dc_turn_log *log, double count, double length);
+
+/* One row's share of a run. Each list has a count for every descriptor of the row. */
+struct dc_entry {
+    dc_counts counts;
+    dc_counts twin;  /* empty without one */
+    dc_counts marks; /* the counts so far at each of the run's marks, one mark after another */
+    struct dc_turn_sums turns;
+};
+
+/* A moment at which -I read the counters. */
+struct dc_mark {
+    uint64_t wall_ns, clock_ns;
+};
+
+enum dc_ending {
+    DC_EXITED,
+    DC_KILLED,    /* by a signal that detcount did not send */
+    DC_TIMED_OUT, /* these two by detcount */
+    DC_STOPPED,
+};
+
+struct dc_outcome {
+    enum dc_ending ending;
+    uint64_t code; /* the exit status or the signal */
+    uint64_t wall_ns;
+    uint64_t user_ns;      /* by the kernel's accounts, which see what counters can't follow */
+    uint64_t left_running; /* processes that outlived the command and were ended */
+};
+
+struct dc_run {
+    uint64_t pass, round;
+    struct dc_outcome outcome;
+    uint64_t clock_ns; /* the workload's time on an always-on counter; 0 if there was none */
+    uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
+    DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */
+    DC_ARRAY(struct dc_mark) marks;
+};

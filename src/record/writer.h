@@ -1,0 +1,30 @@
+/* Appends to a result file so that a crash or a full disk loses at most one line. */
+#pragma once
+
+#include "record/ledger.h"
+
+enum dc_save_mode {
+    DC_SAVE_NEW,    /* the file must be absent or empty */
+    DC_SAVE_FORCE,  /* it is replaced */
+    DC_SAVE_RESUME, /* it is continued, if it is there */
+};
+
+struct dc_writer;
+
+/*
+ * Locks the file against other writers, and changes nothing in it yet. When resuming, its runs go
+ * into the dataset. NULL on failure.
+ */
+struct dc_writer *dc_writer_open(const char *path, enum dc_save_mode mode,
+                                 struct dc_dataset *dataset, struct dc_error *error);
+
+/*
+ * The book that this experiment's runs go to: the resumed file's, if that is the same experiment
+ * on the same machine, or a new one. NULL on failure.
+ */
+struct dc_book *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
+                                bool seed_given, struct dc_error *error);
+int dc_writer_add(struct dc_writer *writer, const struct dc_run *run, struct dc_error *error);
+
+/* Takes NULL. A new file that got no run is removed. Fails if what was written may be lost. */
+int dc_writer_close(struct dc_writer *writer, bool keep_empty, struct dc_error *error);
