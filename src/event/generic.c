@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "event/spelling.h"
+
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id, "PERF_COUNT_HW_" #id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id, "PERF_COUNT_SW_" #id
 
@@ -105,7 +107,7 @@ static bool find_raw(const char *name, struct perf_event_attr *attr)
     if (*name++ != 'r')
         return false;
     name += dc_starts_with(name, "0x") ? 2 : 0;
-    size_t digits = strspn(name, "0123456789abcdefABCDEF");
+    size_t digits = strspn(name, DC_HEX_DIGITS);
     if (!digits || digits > 16 || name[digits])
         return false;
     attr->type = PERF_TYPE_RAW;

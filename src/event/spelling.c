@@ -20,7 +20,9 @@ static const char user_systems[] = "syscalls uprobes probe_* sdt_*";
 static const char unfiltered_pmus[] =
     "msr power power_core rapl uncore_* unc_* *_unc *_unc_* cstate_* amd_l2 amd_l3 amd_nb amd_df "
     "amd_umc* amd_iommu* amd64_*_l3 amd64_rapl arm_cmn* arm_dsu* hisi_* smmuv3_* i915";
-static const char perf_clocks[] = "duration_time user_time system_time";
+static const char core_pmus[] = "cpu cpu_core cpu_atom cpu_lowpower armv8_* armv9_* apple_*_pmu";
+static const char tracing_pmus[] = "kprobe uprobe breakpoint intel_pt intel_bts arm_spe* cs_etm";
+static const char perf_timers[] = "duration_time user_time system_time";
 
 enum { LONGEST_WORD = 127 };
 
@@ -52,15 +54,36 @@ static bool starts_with_generic(const char *name, struct perf_event_attr *attr)
     return dc_generic_find(word, attr);
 }
 
+bool dc_is_known_system(const char *tracepoint)
+{
+    const char *colon = tracepoint + strcspn(tracepoint, ":/");
+    return *colon == ':' && colon[1] != ':' &&
+           (starts_with_one_of(tracepoint, kernel_systems) ||
+            starts_with_one_of(tracepoint, user_systems));
+}
+
+bool dc_is_known_pmu(const char *name)
+{
+    return starts_with_one_of(name, core_pmus) || starts_with_one_of(name, unfiltered_pmus);
+}
+
+bool dc_is_tracing_pmu(const char *name)
+{
+    return starts_with_one_of(name, tracing_pmus);
+}
+
+bool dc_is_perf_timer(const char *name)
+{
+    return starts_with_one_of(name, perf_timers);
+}
+
 static bool looks_like_tracepoint(const char *name)
 {
-    size_t system = strcspn(name, ":/");
-    const char *event = name + system + 1;
-    if (name[system] != ':' || *event == ':')
-        return false;
     /* Most other systems repeat their name, as in gpio:gpio_value. */
-    return starts_with_one_of(name, kernel_systems) || starts_with_one_of(name, user_systems) ||
-           (strncmp(name, event, system) == 0 && event[system] == '_');
+    size_t system = strcspn(name, ":/");
+    return dc_is_known_system(name) ||
+           (name[system] == ':' && strncmp(name, name + system + 1, system) == 0 &&
+            name[2 * system + 1] == '_');
 }
 
 enum dc_filter dc_tracepoint_filter(const char *name)
@@ -79,7 +102,7 @@ enum dc_filter dc_event_filter(const char *name)
         return dc_tracepoint_filter(name);
     if (starts_with_one_of(name, unfiltered_pmus))
         return DC_FILTER_REFUSED;
-    return starts_with_one_of(name, perf_clocks) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
+    return dc_is_perf_timer(name) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
 }
 
 bool dc_are_modifiers(const char *letters)
@@ -91,7 +114,7 @@ bool dc_are_modifiers(const char *letters)
 }
 
 /* Where modifiers may begin: after "pmu/terms/", "pmu::event", "system:event" or a plain name. */
-static size_t stem_length(const char *text)
+static size_t stem_length(const char *text, bool is_tracepoint)
 {
     const char *slash = strrchr(text, '/');
     if (slash && slash != strchr(text, '/'))
@@ -99,7 +122,7 @@ static size_t stem_length(const char *text)
     const char *last = strstr(text, "::");
     if (last)
         last += 2;
-    else if (dc_starts_with(text, "mem:") || looks_like_tracepoint(text))
+    else if (dc_starts_with(text, "mem:") || is_tracepoint)
         last = strchr(text, ':') + 1;
     else
         last = text;
@@ -150,13 +173,15 @@ static void settle_privilege(struct dc_spelling *spelling, enum level user, enum
     spelling->privilege = in_user == in_kernel ? DC_ALL : in_user ? DC_USER : DC_KERNEL;
 }
 
-struct dc_spelling dc_spelling_read(struct dc_pool *pool, const char *text)
+struct dc_spelling dc_spelling_read(struct dc_pool *pool, const char *text, bool is_tracepoint)
 {
-    const char *stem = dc_strndup(pool, text, stem_length(text)), *tail = text + strlen(stem);
+    is_tracepoint |= looks_like_tracepoint(text);
+    const char *stem = dc_strndup(pool, text, stem_length(text, is_tracepoint));
+    const char *tail = text + strlen(stem);
     struct dc_spelling spelling = {.name = stem, .base = stem, .modifiers = ""};
     struct perf_event_attr attr;
-    bool perf_only = strchr(stem, '/') || dc_starts_with(stem, "mem:") ||
-                     looks_like_tracepoint(stem) || dc_generic_find(stem, &attr);
+    bool perf_only = strchr(stem, '/') || dc_starts_with(stem, "mem:") || is_tracepoint ||
+                     dc_generic_find(stem, &attr);
     enum level user = UNSAID, kernel = UNSAID;
     dc_strings fields = *tail ? dc_split(pool, tail + (*tail == ':'), ':') : (dc_strings){0};
     dc_each (it, &fields) {
@@ -180,7 +205,7 @@ struct dc_spelling dc_spelling_read(struct dc_pool *pool, const char *text)
 bool dc_event_split_privilege(struct dc_pool *pool, const char *text, const char **name,
                               enum dc_privilege *privilege)
 {
-    struct dc_spelling spelling = dc_spelling_read(pool, text);
+    struct dc_spelling spelling = dc_spelling_read(pool, text, false);
     bool split = spelling.has_privilege && !spelling.counts_nowhere;
     *name = split ? spelling.name : dc_strdup(pool, text);
     *privilege = spelling.privilege;

@@ -1,0 +1,17 @@
+/* Finds tracefs, where the kernel lists its tracepoints. */
+#pragma once
+
+#include "base/terms.h"
+#include "machine/machine.h"
+
+struct dc_tracefs {
+    const char *path; /* NULL if it can't be read */
+    int mount;        /* the descriptor that holds a private mount, or -1 */
+    /* Without a path: why not, as a clause, and the command that would mend it, if any. */
+    enum dc_status status;
+    const char *cause, *command;
+};
+
+/* Where none is mounted, root gets a detached mount that no other process sees. */
+struct dc_tracefs dc_tracefs_open(struct dc_pool *pool, const struct dc_machine *machine);
+void dc_tracefs_close(struct dc_tracefs *tracefs);
