@@ -129,7 +129,7 @@ static int refuse_syntax(const struct loader *loader)
         return refuse(loader, line_at_offset(loader, parser->problem_offset), parser->problem,
                       "An experiment file is plain text. Save it again as UTF-8.");
     /* An unclosed quote or bracket is noticed at the end, but begins at the context. */
-    bool past_end = parser->problem_mark.line + 1 >= loader->lines.len;
+    bool past_end = parser->context && parser->problem_mark.line + 1 >= loader->lines.len;
     size_t index = past_end ? parser->context_mark.line : parser->problem_mark.line;
     const char *line = index < loader->lines.len ? loader->lines.at[index] : "";
     const char *cause = parser->problem;
