@@ -1,7 +1,7 @@
 /* The gates that `check` and `run` share. */
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/gate.h"
 #include "options.h"
 
 extern const struct option_group gate_options;
@@ -16,5 +16,18 @@ struct gates *gates_open(struct dc_pool *pool, const setting_list *settings,
  * DC_CANNOT (0 if there are no gates), or -1 with an error.
  */
 int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct dc_error *error);
-/* Takes NULL. */
+/* Takes NULL. If nothing was judged --junit says so, lest an earlier pass be taken for this one. */
 void gates_close(struct gates *gates);
+
+/* The rest is for `check`, which prints the judgement itself. */
+bool gates_given(const struct gates *gates);
+/* Fails if --junit would replace this file. */
+int gates_spare(struct gates *gates, const char *path, struct dc_error *error);
+struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary);
+/* "1 failed, 3 passed". */
+const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement);
+/* Names on stderr what did not pass. */
+void gates_complain(const struct dc_judgement *judgement);
+/* Writes --junit, and gives what gates_enforce does. */
+int gates_conclude(struct gates *gates, const struct dc_judgement *judgement,
+                   struct dc_error *error);

@@ -1,0 +1,122 @@
+#include <unistd.h>
+
+#include "command.h"
+#include "gates.h"
+#include "inputs.h"
+#include "keyed_table.h"
+#include "output.h"
+
+static const struct dc_column columns[] = {
+    {"gate", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
+    {"pattern", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
+    {"limit", NULL, DC_STYLE_SHARE, 0},
+    {"outcome", NULL, DC_STYLE_PLAIN, 0},
+    {"value", NULL, DC_STYLE_SHARE, 0},
+    {"low", NULL, DC_STYLE_SIGNED_SHARE, 0},
+    {"high", NULL, DC_STYLE_SIGNED_SHARE, 0},
+    {"runs", NULL, DC_STYLE_PLAIN, 0},
+    {"runs_needed", "runs needed", DC_STYLE_PLAIN, 0},
+    {"reason", "evidence", DC_STYLE_PLAIN, 0},
+    {"option", "gate", DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
+    {"label", "event", DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
+};
+
+static void add_ruling(struct dc_table *table, const struct dc_ruling *ruling)
+{
+    const struct dc_gate *gate = ruling->gate;
+    keyed_table_add_row(table, ruling->key);
+    set_text(table, "gate", dc_gate_names[gate->kind]);
+    set_text(table, "pattern", gate->events);
+    set_number(table, "limit", gate->limit);
+    set_text(table, "outcome", dc_outcome_names[ruling->outcome]);
+    set_number(table, "value", ruling->value);
+    set_number(table, "low", ruling->low);
+    set_number(table, "high", ruling->high);
+    if (ruling->row)
+        set_number(table, "runs", ruling->row->runs);
+    if (ruling->runs_needed)
+        set_number(table, "runs_needed", ruling->runs_needed);
+    set_text(table, "reason", ruling->reason);
+    set_text(table, "option", gate->text);
+    set_text(table, "label", ruling->subject);
+}
+
+static struct dc_page check_page(struct dc_pool *pool, const struct dc_judgement *judgement,
+                                 const struct dc_dataset *dataset)
+{
+    static const struct dc_column outcome_column = {.name = "outcome"};
+    struct dc_page page = {.format = "detcount-check",
+                           .rows = keyed_table_new(pool, columns, DC_LENGTH(columns)),
+                           .extra = dc_table_new(pool, &outcome_column, 1)};
+    dc_table_add_row(page.extra)[0] = dc_text_cell(dc_outcome_names[judgement->outcome]);
+    dc_add_once(pool, &page.heading, "Gates: %s", gates_tally(pool, judgement));
+
+    /* The worst come first. Skipped rows, which may be hundreds, are left to the notes. */
+    bool *shown = dc_new(pool, bool, judgement->rulings.len);
+    for (int outcome = DC_FAILED; outcome >= DC_SKIPPED; outcome--) {
+        dc_each (ruling, &judgement->rulings) {
+            if ((int)ruling->outcome != outcome)
+                continue;
+            shown[page.rows->rows.len] = outcome != DC_SKIPPED || !ruling->key;
+            add_ruling(page.rows, ruling);
+        }
+    }
+    dc_append(pool, &page.sections, dc_table_view(page.rows, "outcome,option,label,reason", shown));
+    dc_each (note, &judgement->notes)
+        dc_append(pool, &page.notes, *note);
+    dc_each (note, &dataset->notes)
+        dc_append(pool, &page.notes, *note);
+    return page;
+}
+
+static int judge(struct invocation *invocation, struct gates *gates, struct output *output,
+                 struct dc_dataset *dataset, struct dc_error *error)
+{
+    const setting_list *settings = &invocation->settings;
+    if (!gates_given(gates)) {
+        dc_fail(error, DC_USAGE, "no gate to check");
+        return dc_remedy(error, "Give one or more, such as --deterministic EVENT or --max-error "
+                                "5%%. See 'detcount check --help'.");
+    }
+    dc_each (path, &invocation->operands)
+        if (gates_spare(gates, *path, error))
+            return -1;
+    struct dc_summary summary;
+    if (inputs_read(&invocation->operands, dataset, error) ||
+        inputs_summarize(settings, dataset, &summary, error))
+        return -1;
+    struct dc_judgement judgement = gates_judge(gates, &summary);
+    struct dc_page page = check_page(invocation->pool, &judgement, dataset);
+    if (output_print(output, &page, error))
+        return -1;
+    /* A log has to name the failures wherever the table went. A terminal has just shown them. */
+    if (!isatty(STDOUT_FILENO) || option_find(settings, "output"))
+        gates_complain(&judgement);
+    return gates_conclude(gates, &judgement, error);
+}
+
+static int check(struct invocation *invocation, struct dc_error *error)
+{
+    struct output *output = output_open(invocation->pool, &invocation->settings, error);
+    if (!output)
+        return -1;
+    struct gates *gates = gates_open(invocation->pool, &invocation->settings, error);
+    struct dc_dataset *dataset = dc_dataset_new();
+    int status = gates ? judge(invocation, gates, output, dataset, error) : -1;
+    dc_dataset_free(dataset);
+    gates_close(gates);
+    output_close(output);
+    return status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "Pass or fail saved results against limits, for CI",
+    .usage = "FILE... GATE...",
+    .examples = "  detcount check runs.jsonl --deterministic instructions:u\n"
+                "  detcount check runs.jsonl --max-error 5% --max-error 'cache-*=20%'\n"
+                "  detcount check new.jsonl --baseline old.jsonl --max-change 1% --junit out.xml\n",
+    .groups = (const struct option_group *const[]){&gate_options, &analysis_options,
+                                                   &output_options, NULL},
+    .run = check,
+};
