@@ -36,6 +36,7 @@ int dc_lookup_unknown(struct dc_lookup *lookup, const char *what, const struct d
 /* So near that it is a slip of the hand, rather than another machine's name. */
 bool dc_is_typo(const struct dc_nearest *nearest);
 
+enum dc_event_kind dc_event_kind_of(uint32_t type, const struct dc_pmu *pmu);
 /* Adds an encoding on `pmu`, which may be NULL, and settles the event's kind, filter and unit. */
 void dc_lookup_encode(struct dc_lookup *lookup, struct perf_event_attr attr,
                       const struct dc_pmu *pmu);

@@ -45,7 +45,7 @@ int dc_lookup_unknown(struct dc_lookup *lookup, const char *what, const struct d
     return dc_remedy(lookup->error, "%s", advice);
 }
 
-static enum dc_event_kind kind_of(uint32_t type, const struct dc_pmu *pmu)
+enum dc_event_kind dc_event_kind_of(uint32_t type, const struct dc_pmu *pmu)
 {
     if (type == PERF_TYPE_TRACEPOINT)
         return DC_EVENT_TRACEPOINT;
@@ -60,7 +60,7 @@ void dc_lookup_encode(struct dc_lookup *lookup, struct perf_event_attr attr,
                       const struct dc_pmu *pmu)
 {
     struct dc_event *event = &lookup->event;
-    event->kind = kind_of(attr.type, pmu);
+    event->kind = dc_event_kind_of(attr.type, pmu);
     if (attr.type == PERF_TYPE_SOFTWARE) {
         event->filter = dc_software_filter(attr.config);
         event->unit = event->filter == DC_FILTER_IGNORED ? "ns" : NULL;

@@ -190,6 +190,7 @@ static int set_event(struct encoder *encoder, const char *name, const dc_pairs *
 int dc_pmu_terms_encode(struct dc_lookup *lookup, const struct dc_pmu *pmu, const char *terms)
 {
     struct encoder encoder = {.lookup = lookup, .pmu = pmu, .attr.type = pmu->type};
+    lookup->event.kind = dc_event_kind_of(pmu->type, pmu);
     dc_pairs typed = split_terms(lookup->pool, terms), fields = {0};
     /* The event goes first, so that typed fields replace its own wherever they stand. */
     dc_each (term, &typed) {
