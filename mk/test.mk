@@ -9,7 +9,7 @@ $(ALL_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(DC_LIBS) -lcmocka $(LDLIBS)
 
-.PHONY: test test-programs demo
+.PHONY: test test-programs test-slurm demo
 test-programs: all $(TESTS)
 
 # make runs again after installing, because flags are worked out as it starts.
@@ -23,3 +23,6 @@ demo:
 	@$(DEPS) build
 	@+$(SUBMAKE) -s all
 	@PATH="$(abspath $(BUILD)):$$PATH" scripts/demo
+
+test-slurm:
+	@+$(SUBMAKE) test KINDS=slurm

@@ -1,7 +1,7 @@
 # Turns one command's --help, already escaped for roff, into man page markup.
 /^Examples:$/ { examples = 1; print ".SS Examples\n.EX"; next }
 examples { sub(/^  /, ""); print "\\&" $0; next }
-/^$/ { next }
+/^$/ || /^Mandatory or optional arguments/ { next }
 sub(/^(Usage:|  or: ) /, "") { print ".br\n\\fB" $0 "\\fR"; next }
 sub(/^  +\\-/, "\\-") {
     match($0, /   +/)

@@ -1,4 +1,5 @@
 """Boots QEMU, and reads the archive that init.sh sends over the serial line."""
+import contextlib
 import io
 import re
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from . import Failure
 
-GRACE_SECONDS = 30
+GRACE_SECONDS = 120
 
 
 @dataclass
@@ -46,15 +47,15 @@ def listen(qemu: "subprocess.Popen[bytes]", seconds: float) -> bytes:
     assert qemu.stdin
     keyboard, qemu.stdin = qemu.stdin, None  # or communicate() would close it
     with keyboard:
-        try:
-            return qemu.communicate(timeout=seconds)[0]
-        except subprocess.TimeoutExpired:
-            keyboard.write(b"stop\n")
-        try:
-            return qemu.communicate(timeout=GRACE_SECONDS)[0]
-        except subprocess.TimeoutExpired:
-            qemu.kill()
-            return qemu.communicate()[0]
+        for patience in (seconds, *[1] * GRACE_SECONDS):
+            try:
+                return qemu.communicate(timeout=patience)[0]
+            except subprocess.TimeoutExpired:
+                # Said again and again, since a guest that is still booting doesn't hear it.
+                with contextlib.suppress(BrokenPipeError):
+                    keyboard.write(b"stop\n")
+        qemu.kill()
+        return qemu.communicate()[0]
 
 
 def unpack(console: bytes) -> dict[str, bytes]:
