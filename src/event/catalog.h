@@ -50,7 +50,7 @@ int dc_reference_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_event_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_alias_find(struct dc_lookup *lookup, const char *name);
 int dc_tracepoint_find(struct dc_lookup *lookup, const char *name);
-int dc_pfm_find(struct dc_lookup *lookup, const char *name);
+int dc_pfm_find(struct dc_lookup *lookup, const char *text);
 
 /* A "list" appends at least the names that match the glob. */
 void dc_reference_list(struct dc_pool *pool, dc_known_events *known);
