@@ -41,8 +41,7 @@ static int spare_results(const char *path, struct dc_error *error)
     close(file);
     start[DC_MAX(length, 0)] = '\0';
     size_t mark = dc_starts_with(start, "\xef\xbb\xbf") ? 3 : 0;
-    if (length <= 0 || !dc_result_recognise ||
-        !dc_result_recognise(start + mark, (size_t)length - mark))
+    if (length <= 0 || !dc_result_recognise(start + mark, (size_t)length - mark))
         return 0;
     dc_fail(error, DC_USAGE, "%s holds measured runs, which the output would replace", path);
     return dc_remedy(error, "Give the output another name.");
