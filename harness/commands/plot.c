@@ -1,0 +1,220 @@
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "destination.h"
+#include "inputs.h"
+#include "plot_input.h"
+#include "python.h"
+#include "table/render.h"
+
+static const char *const kinds[] = {"svg", "png", "pdf", "html", NULL};
+static const char *const figures[] = {"runs", "error", "sweep", "intervals", NULL};
+
+static const struct option_group plot_options = {
+    "What to draw",
+    (const struct option_spec[]){
+        {"output", 'o', OPTION_PATH, "FILE", "Its ending chooses svg, png, pdf or html"},
+        {"format", 0, OPTION_VALUE, "FORMAT", "One of those, whatever the file is called"},
+        {"figure", 0, OPTION_LIST, "LIST",
+         "runs, error, sweep, intervals; by default all that the files have data for"},
+        {"events", 'e', OPTION_REPEATED, "LIST", "Only these events; each may be a glob, with :u"},
+        {"mux", 0, OPTION_LIST, "LIST", "Only these modes"},
+        {"title", 0, OPTION_VALUE, "TEXT", "A title above everything"},
+        {0},
+    },
+};
+
+/* The files that are drawn as one. */
+struct source {
+    const char *label;
+    dc_strings paths;
+    struct dc_dataset *dataset;
+};
+
+struct plot {
+    struct dc_pool *pool;
+    const setting_list *settings;
+    const char *kind;
+    dc_strings figures;
+    struct plot_filter filter;
+    DC_ARRAY(struct source) sources;
+    FILE *input, *drawing;
+};
+
+static int choose_kind(struct plot *plot, struct dc_error *error)
+{
+    const char *path = option_text(plot->settings, "output");
+    const struct setting *format = option_find(plot->settings, "format");
+    if (format && dc_term_parse(kinds, "format", format->value, error) < 0)
+        return option_blame(format, error);
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (const char *const *kind = kinds; *kind; kind++)
+        if (format ? dc_same(*kind, format->value) : ending && !strcasecmp(*kind, ending + 1))
+            plot->kind = *kind;
+    if (path && plot->kind)
+        return 0;
+    if (path)
+        dc_fail(error, DC_USAGE, "can't tell what kind of file %s should be", path);
+    else
+        dc_fail(error, DC_USAGE, "plot needs a file to write");
+    return dc_remedy(error, "Give -o a name that ends in .svg, .png, .pdf or .html.");
+}
+
+static int read_terms(const struct plot *plot, const char *option, const char *const *names,
+                      dc_strings *terms, struct dc_error *error)
+{
+    *terms = option_values(plot->pool, plot->settings, option);
+    dc_each (term, terms)
+        if (dc_term_parse(names, option, *term, error) < 0)
+            return -1;
+    return 0;
+}
+
+/* An event such as cpu/event=0x3c,umask=0/ has commas of its own. */
+static dc_strings event_patterns(const struct plot *plot)
+{
+    dc_strings lists = option_values(plot->pool, plot->settings, "events"), patterns = {0};
+    dc_each (list, &lists) {
+        const char *start = *list;
+        bool within = false;
+        for (const char *at = start; at == *list || at[-1]; at++) {
+            within ^= *at == '/' && !dc_starts_with(start, "mem:");
+            if (*at && (within || *at != ','))
+                continue;
+            dc_append(plot->pool, &patterns,
+                      dc_trim(dc_strndup(plot->pool, start, (size_t)(at - start))));
+            start = at + 1;
+        }
+    }
+    return patterns;
+}
+
+/* Files with one label are pooled, as `report` would pool them. */
+static void add_operand(struct plot *plot, const char *operand)
+{
+    const char *equals = strchr(operand, '=');
+    bool labelled = equals && equals != operand && access(operand, F_OK);
+    const char *label =
+        labelled ? dc_strndup(plot->pool, operand, (size_t)(equals - operand)) : operand;
+    struct source *source = NULL;
+    dc_each (other, &plot->sources)
+        if (dc_same(other->label, label))
+            source = other;
+    if (!source)
+        source = dc_push(plot->pool, &plot->sources);
+    source->label = label;
+    dc_add_once(plot->pool, &source->paths, "%s", labelled ? equals + 1 : operand);
+}
+
+static int check_pattern(const struct plot *plot, const char *pattern, struct dc_error *error)
+{
+    struct dc_nearest nearest = {.word = pattern};
+    dc_each (source, &plot->sources) {
+        dc_each (series, &source->dataset->series) {
+            if (dc_key_matches(&(*series)->key, pattern))
+                return 0;
+            dc_nearest_offer(&nearest, (*series)->key.event);
+        }
+    }
+    dc_fail(error, DC_USAGE, "--events: no event matches '%s'", pattern);
+    if (nearest.best)
+        return dc_remedy(error, "Did you mean '%s'?", nearest.best);
+    return dc_remedy(error, "'detcount report' shows the events that a file holds.");
+}
+
+static int read_sources(struct plot *plot, struct dc_table *table, struct dc_error *error)
+{
+    dc_each (source, &plot->sources) {
+        struct dc_summary summary;
+        source->dataset = dc_dataset_new();
+        source->dataset->keep_intervals =
+            !plot->figures.len || dc_contains(&plot->figures, "intervals");
+        if (inputs_read(&source->paths, source->dataset, error) ||
+            inputs_summarize(plot->settings, source->dataset, &summary, error))
+            return -1;
+        if (!plot_sources_add(table, source->label, &summary, &plot->filter))
+            warn("%s has no row to draw", source->label);
+    }
+    dc_each (pattern, &plot->filter.events)
+        if (check_pattern(plot, *pattern, error))
+            return -1;
+    return 0;
+}
+
+static int write_input(struct plot *plot, struct dc_error *error)
+{
+    static const struct dc_column wishes[] = {{.name = "title"}, {.name = "figures"}};
+    struct dc_page page = {.format = "detcount-plot",
+                           .rows = plot_sources_new(plot->pool),
+                           .extra = dc_table_new(plot->pool, wishes, DC_LENGTH(wishes))};
+    dc_table_add_row(page.extra);
+    dc_table_set(page.extra, "title", dc_text_cell(option_text(plot->settings, "title")));
+    dc_table_set(page.extra, "figures", dc_strings_cell(plot->pool, &plot->figures));
+    if (read_sources(plot, page.rows, error))
+        return -1;
+    dc_render_json(&(struct dc_canvas){.file = plot->input, .pool = plot->pool}, &page);
+    if (fflush(plot->input) || ferror(plot->input))
+        return dc_fail(error, DC_FAILURE, "can't hand the runs to Python: %s", strerror(errno));
+    return 0;
+}
+
+static int draw(struct plot *plot, struct destination *destination, struct dc_error *error)
+{
+    plot->input = python_file(error);
+    plot->drawing = plot->input ? python_file(error) : NULL;
+    if (!plot->drawing || write_input(plot, error))
+        return -1;
+    int status = python_plot(plot->pool, plot->kind, plot->input, plot->drawing, error);
+    if (status == SCRIPT_NOTHING_TO_DRAW) {
+        dc_fail(error, DC_CANNOT, "there is nothing to draw");
+        return dc_remedy(error, "'runs' needs a count, 'error' a multiplexed one with a truth, "
+                                "'sweep' a swept parameter, and 'intervals' a run with -I.");
+    }
+    if (status)
+        return -1;
+    char bytes[BUFSIZ];
+    rewind(plot->drawing);
+    for (size_t count; (count = fread(bytes, 1, sizeof(bytes), plot->drawing));)
+        fwrite(bytes, 1, count, destination_stream(destination));
+    return destination_finish(destination, error);
+}
+
+static int plot_files(struct invocation *invocation, struct dc_error *error)
+{
+    struct plot plot = {.pool = invocation->pool, .settings = &invocation->settings};
+    if (!invocation->operands.len) {
+        dc_fail(error, DC_USAGE, "no file to plot");
+        return dc_remedy(error, "Keep the runs with 'detcount run --save FILE', and name FILE.");
+    }
+    if (choose_kind(&plot, error) || read_terms(&plot, "figure", figures, &plot.figures, error) ||
+        read_terms(&plot, "mux", dc_mux_names, &plot.filter.modes, error))
+        return -1;
+    plot.filter.events = event_patterns(&plot);
+    dc_each (operand, &invocation->operands)
+        add_operand(&plot, *operand);
+    struct destination *destination =
+        destination_open(plot.pool, option_text(plot.settings, "output"), error);
+    int status = destination ? draw(&plot, destination, error) : -1;
+    destination_close(destination);
+    if (plot.input)
+        fclose(plot.input);
+    if (plot.drawing)
+        fclose(plot.drawing);
+    dc_each (source, &plot.sources)
+        dc_dataset_free(source->dataset);
+    return status;
+}
+
+const struct command plot_command = {
+    .name = "plot",
+    .summary = "Draw figures, or write one HTML page, from saved runs",
+    .usage = "[LABEL=]FILE... -o OUT",
+    .examples = "  detcount plot runs.jsonl -o report.html\n"
+                "  detcount plot runs.jsonl --figure error -e 'page-faults:u' -o error.pdf\n"
+                "  detcount plot zen=a.jsonl skylake=b.jsonl -o machines.svg\n",
+    .groups = (const struct option_group *const[]){&plot_options, &analysis_options, NULL},
+    .run = plot_files,
+};
