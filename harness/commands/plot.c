@@ -1,13 +1,13 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "command.h"
 #include "destination.h"
 #include "inputs.h"
 #include "plot_input.h"
 #include "python.h"
+#include "sources.h"
 #include "table/render.h"
 
 static const char *const kinds[] = {"svg", "png", "pdf", "html", NULL};
@@ -27,20 +27,13 @@ static const struct option_group plot_options = {
     },
 };
 
-/* The files that are drawn as one. */
-struct source {
-    const char *label;
-    dc_strings paths;
-    struct dc_dataset *dataset;
-};
-
 struct plot {
     struct dc_pool *pool;
     const setting_list *settings;
     const char *kind;
     dc_strings figures;
     struct plot_filter filter;
-    DC_ARRAY(struct source) sources;
+    source_list sources;
     FILE *input, *drawing;
 };
 
@@ -92,23 +85,6 @@ static dc_strings event_patterns(const struct plot *plot)
     return patterns;
 }
 
-/* Files with one label are pooled, as `report` would pool them. */
-static void add_operand(struct plot *plot, const char *operand)
-{
-    const char *equals = strchr(operand, '=');
-    bool labelled = equals && equals != operand && access(operand, F_OK);
-    const char *label =
-        labelled ? dc_strndup(plot->pool, operand, (size_t)(equals - operand)) : operand;
-    struct source *source = NULL;
-    dc_each (other, &plot->sources)
-        if (dc_same(other->label, label))
-            source = other;
-    if (!source)
-        source = dc_push(plot->pool, &plot->sources);
-    source->label = label;
-    dc_add_once(plot->pool, &source->paths, "%s", labelled ? equals + 1 : operand);
-}
-
 static int check_pattern(const struct plot *plot, const char *pattern, struct dc_error *error)
 {
     struct dc_nearest nearest = {.word = pattern};
@@ -127,20 +103,15 @@ static int check_pattern(const struct plot *plot, const char *pattern, struct dc
 
 static int read_sources(struct plot *plot, struct dc_table *table, struct dc_error *error)
 {
-    dc_each (source, &plot->sources) {
-        struct dc_summary summary;
-        source->dataset = dc_dataset_new();
-        source->dataset->keep_intervals =
-            !plot->figures.len || dc_contains(&plot->figures, "intervals");
-        if (inputs_read(&source->paths, source->dataset, error) ||
-            inputs_summarize(plot->settings, source->dataset, &summary, error))
-            return -1;
-        if (!plot_sources_add(table, source->label, &summary, &plot->filter))
-            warn("%s has no row to draw", source->label);
-    }
+    bool intervals = !plot->figures.len || dc_contains(&plot->figures, "intervals");
+    if (sources_read(&plot->sources, plot->settings, intervals, error))
+        return -1;
     dc_each (pattern, &plot->filter.events)
         if (check_pattern(plot, *pattern, error))
             return -1;
+    dc_each (source, &plot->sources)
+        if (!plot_sources_add(table, source->label, &source->summary, &plot->filter))
+            warn("%s has no row to draw", source->label);
     return 0;
 }
 
@@ -190,11 +161,10 @@ static int plot_files(struct invocation *invocation, struct dc_error *error)
         return dc_remedy(error, "Keep the runs with 'detcount run --save FILE', and name FILE.");
     }
     if (choose_kind(&plot, error) || read_terms(&plot, "figure", figures, &plot.figures, error) ||
-        read_terms(&plot, "mux", dc_mux_names, &plot.filter.modes, error))
+        read_terms(&plot, "mux", dc_mux_names, &plot.filter.modes, error) ||
+        sources_parse(plot.pool, &invocation->operands, &plot.sources, error))
         return -1;
     plot.filter.events = event_patterns(&plot);
-    dc_each (operand, &invocation->operands)
-        add_operand(&plot, *operand);
     struct destination *destination =
         destination_open(plot.pool, option_text(plot.settings, "output"), error);
     int status = destination ? draw(&plot, destination, error) : -1;
@@ -203,8 +173,7 @@ static int plot_files(struct invocation *invocation, struct dc_error *error)
         fclose(plot.input);
     if (plot.drawing)
         fclose(plot.drawing);
-    dc_each (source, &plot.sources)
-        dc_dataset_free(source->dataset);
+    sources_free(&plot.sources);
     return status;
 }
 
