@@ -3,30 +3,120 @@
 #include <errno.h>
 #include <string.h>
 
-#include "import/input.h"
+#include "import/forms.h"
 #include "record/result.h"
 
-static int read_input(struct dc_input *input, const char *name, struct dc_dataset *dataset,
-                      struct dc_error *error)
+/* Files that people may well try, and that are not text or hold no readings. */
+static int refuse_other_kinds(struct dc_reader *reader)
 {
+    static const struct {
+        const char *start, *kind, *remedy;
+    } kinds[] = {
+        {"PERFILE2", "perf's binary data",
+         "If perf stat record made it, give the output of perf script -i FILE."},
+        {"\x1f\x8b", "compressed with gzip", "Pipe it in: zcat FILE | detcount report -"},
+        {"\xfd"
+         "7zXZ",
+         "compressed with xz", "Pipe it in: xzcat FILE | detcount report -"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd",
+         "Pipe it in: zstdcat FILE | detcount report -"},
+        {"BZh9", "compressed with bzip2", "Pipe it in: bzcat FILE | detcount report -"},
+        {"PK\x03\x04", "a zip archive or a workbook", "Unpack it, or save the sheet as CSV."},
+        {"\xd0\xcf\x11\xe0", "a workbook", "Save the sheet as CSV."},
+        {"\x7f"
+         "ELF",
+         "a program", "To measure it, use detcount run -- PROGRAM."},
+    };
     size_t length;
-    const char *start = dc_input_peek(input, &length);
-    if (!dc_result_recognise(start, length))
-        return dc_fail(error, DC_USAGE, "%s: not a result file", name);
-    FILE *stream = dc_input_stream(input);
-    int result = dc_result_read(stream, name, dataset, error);
+    const char *start = dc_input_peek(reader->input, &length);
+    if (!length)
+        return dc_refuse(reader,
+                         "perf stat prints to standard error: save it with -o FILE or 2>FILE.",
+                         "it is empty");
+    for (size_t i = 0; i < DC_LENGTH(kinds); i++)
+        if (dc_starts_with(start, kinds[i].start))
+            return dc_refuse(reader, kinds[i].remedy, "it is %s", kinds[i].kind);
+    return 0;
+}
+
+static int refuse_unknown(struct dc_reader *reader, bool is_report)
+{
+    reader->line.number = 1;
+    if (is_report)
+        return dc_refuse(reader, "Give the file that run --save wrote, or report --readings.",
+                         "this is a report of detcount's, which does not hold the runs");
+    return dc_refuse(
+        reader,
+        "detcount reads its own result files, the output of perf stat (text, -x or -j, "
+        "without --metric-only) and of perf script for perf stat record, and CSV with "
+        "the columns event, raw, enabled and running.",
+        "found no counts from here to the end of the file");
+}
+
+/* perf stat record prints its own counts, which the listing after them repeats. */
+static int read_listing(struct dc_reader *reader, const struct dc_perf_stat *stat)
+{
+    if (!dc_perf_stat_has_begun(stat))
+        return dc_perf_script_read(reader);
+    return dc_refuse(reader, "Keep one of the two, or they would count as two runs.",
+                     "perf script's listing follows perf stat's own output");
+}
+
+static int read_lines(struct dc_reader *reader)
+{
+    struct dc_perf_stat *stat = dc_perf_stat_open(reader);
+    bool is_report = false;
+    int got;
+    while ((got = dc_reader_next(reader)) > 0) {
+        const char *text = reader->line.text;
+        bool begun = dc_perf_stat_has_begun(stat);
+        if (dc_perf_script_recognise(text))
+            return read_listing(reader, stat);
+        if (!begun && dc_readings_recognise(text))
+            return dc_readings_read(reader);
+        is_report |= !begun && (strstr(text, "\"detcount-") || strstr(text, ",raw_mean,"));
+        if (!is_report && dc_perf_stat_take_line(stat) < 0)
+            return -1;
+    }
+    if (got == 0)
+        got = dc_perf_stat_finish(stat);
+    return got ? DC_MIN(got, 0) : refuse_unknown(reader, is_report);
+}
+
+static int read_result(const struct dc_reader *reader)
+{
+    FILE *stream = dc_input_stream(reader->input);
+    int result = dc_result_read(stream, reader->name, reader->dataset, reader->error);
     fclose(stream);
     return result;
+}
+
+static int read_input(struct dc_reader *reader)
+{
+    size_t length;
+    const char *start = dc_input_peek(reader->input, &length);
+    if (dc_result_recognise(start, length))
+        return read_result(reader);
+    if (refuse_other_kinds(reader) < 0)
+        return dc_locate(reader->error, "%s", reader->name);
+    uint32_t first_run = reader->dataset->runs;
+    if (read_lines(reader) < 0)
+        return dc_locate(reader->error, "%s:%zu", reader->name, reader->line.number);
+    dc_note_doubts(reader, first_run);
+    return 0;
 }
 
 int dc_import_stream(FILE *file, const char *name, struct dc_dataset *dataset,
                      struct dc_error *error)
 {
-    struct dc_input *input = dc_input_open(file, error);
-    if (!input)
+    struct dc_reader reader = {.name = name, .dataset = dataset, .error = error};
+    reader.input = dc_input_open(file, error);
+    if (!reader.input)
         return dc_locate(error, "%s", name);
-    int result = read_input(input, name, dataset, error);
-    dc_input_close(input);
+    reader.pool = dc_pool_new();
+    int result = read_input(&reader);
+    dc_pool_free(reader.pool);
+    dc_input_close(reader.input);
     return result;
 }
 

@@ -1,0 +1,113 @@
+#include "import/digits.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Digits that fit 128 bits, and bytes in a mark that was decoded wrongly and encoded again. */
+enum { MOST_DIGITS = 38, LONGEST_MARK = 9 };
+
+/* Sets the value from the digits in `length` bytes, of which the last `decimals` are a fraction. */
+static bool evaluate(const char *text, struct dc_digits *number)
+{
+    unsigned __int128 digits = 0, divisor = 1;
+    size_t count = 0;
+    for (size_t i = 0; i < number->length; i++)
+        if (dc_is_digit(text[i])) {
+            digits = digits * 10 + (unsigned)(text[i] - '0');
+            count++;
+        }
+    if (!count || count > MOST_DIGITS)
+        return false;
+    for (size_t i = 0; i < number->decimals; i++)
+        divisor *= 10;
+    if (digits > UINT64_MAX && digits % divisor == 0) {
+        digits /= divisor;
+        divisor = 1;
+    }
+    if (digits <= UINT64_MAX && divisor <= UINT64_MAX)
+        number->value = (long double)(uint64_t)digits / (long double)(uint64_t)divisor;
+    else
+        number->value = (long double)digits / (long double)divisor;
+    return true;
+}
+
+bool dc_scan_plain(const char *text, struct dc_digits *number)
+{
+    size_t whole = dc_count_digits(text);
+    *number = (struct dc_digits){.length = whole};
+    if (whole && (text[whole] == '.' || text[whole] == ','))
+        number->decimals = dc_count_digits(text + whole + 1);
+    if (number->decimals)
+        number->length += 1 + number->decimals;
+    return evaluate(text, number);
+}
+
+/* A mark and the digits after it. */
+struct group {
+    const char *mark;
+    size_t mark_length, digits;
+};
+
+/* No digits if the number ends here. */
+static struct group group_at(const char *text)
+{
+    struct group group = {.mark = text};
+    while (group.mark_length < LONGEST_MARK && (unsigned char)text[group.mark_length] > 0x7f)
+        group.mark_length++;
+    if (!group.mark_length && *text && strchr(".,' ", *text))
+        group.mark_length = 1;
+    if (group.mark_length)
+        group.digits = dc_count_digits(text + group.mark_length);
+    if (*text == ' ' && (group.digits != 3 || isalpha((unsigned char)text[4])))
+        group.digits = 0;
+    return group;
+}
+
+static bool same_mark(const struct group *a, const struct group *b)
+{
+    return a->mark_length == b->mark_length && memcmp(a->mark, b->mark, a->mark_length) == 0;
+}
+
+static bool may_be_decimal(const struct group *group)
+{
+    return *group->mark == '.' || *group->mark == ',' ||
+           strncmp(group->mark, "\u066b", group->mark_length) == 0;
+}
+
+/* Groups have three digits, or two before the last in India, or four in Taiwan. */
+static bool starts_groups(const char *text, size_t lead, const struct group *first)
+{
+    if (*text == '0')
+        return false;
+    if (first->digits == 2) {
+        struct group second = group_at(first->mark + first->mark_length + first->digits);
+        return lead <= 2 && second.digits && same_mark(first, &second);
+    }
+    return lead <= first->digits &&
+           (first->digits == 3 || (first->digits == 4 && *first->mark == ','));
+}
+
+bool dc_scan_grouped(const char *text, struct dc_digits *number)
+{
+    size_t lead = dc_count_digits(text);
+    if (!lead)
+        return false;
+    const struct group first = group_at(text + lead);
+    *number = (struct dc_digits){.length = lead, .grouped = starts_groups(text, lead, &first)};
+    struct group next = first;
+    size_t last_digits = 3;
+    while (number->grouped && next.digits && same_mark(&first, &next)) {
+        if (next.digits != first.digits && !(first.digits == 2 && next.digits == 3))
+            return false;
+        last_digits = next.digits;
+        number->length += next.mark_length + next.digits;
+        next = group_at(text + number->length);
+    }
+    if (next.digits && may_be_decimal(&next)) {
+        number->decimals = next.digits;
+        number->length += next.mark_length + next.digits;
+        next = group_at(text + number->length);
+    }
+    return last_digits != 2 && !next.digits && evaluate(text, number);
+}

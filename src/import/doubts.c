@@ -1,0 +1,113 @@
+/* Figures that were read correctly and still can't be taken at face value. */
+#include <string.h>
+
+#include "import/forms.h"
+
+/* No CPU retires this many instructions without a cycle or a branch, or the reverse. */
+#define MANY 100000
+
+static bool is_new(const struct dc_series *series, uint32_t first_run)
+{
+    return series->readings.len && series->readings.at[series->readings.len - 1].run >= first_run;
+}
+
+static bool on_core_type(const char *event, const char *pmu)
+{
+    const char *found = strstr(event, pmu);
+    return found && (found == event || found[-1] == '[');
+}
+
+/* The same row for another generic event: cpu_core/instructions/ for cpu_core/cycles/. */
+static const char *sibling_name(struct dc_pool *pool, const char *event, const char *name,
+                                const char *sibling)
+{
+    const char *slash = strchr(event, '/'), *start = slash ? slash + 1 : event;
+    if (!dc_starts_with(start, name) || !dc_same(start + strlen(name), slash ? "/" : ""))
+        return NULL;
+    return dc_format(pool, "%.*s%s%s", (int)(start - event), event, sibling, slash ? "/" : "");
+}
+
+/* Readings come in the order of their runs, in all but a table that was sorted another way. */
+static bool zero_beside_many(const struct dc_series *series, const struct dc_series *witness,
+                             uint32_t first_run)
+{
+    size_t other = witness->readings.len;
+    for (size_t i = series->readings.len; i-- && series->readings.at[i].run >= first_run;) {
+        const struct dc_reading *reading = &series->readings.at[i];
+        while (other && witness->readings.at[other - 1].run > reading->run)
+            other--;
+        if (other && reading->value == 0 && witness->readings.at[other - 1].run == reading->run &&
+            witness->readings.at[other - 1].value >= MANY)
+            return true;
+    }
+    return false;
+}
+
+/* The event that shows a 0 of this series to be wrong, or NULL. */
+static const char *find_witness(struct dc_reader *reader, const struct dc_series *series,
+                                uint32_t first_run)
+{
+    static const struct {
+        const char *zero, *witness;
+    } pairs[] = {
+        {"cycles", "instructions"},   {"cpu-cycles", "instructions"},
+        {"branches", "instructions"}, {"branch-instructions", "instructions"},
+        {"instructions", "cycles"},   {"instructions", "cpu-cycles"},
+    };
+    struct dc_key key = series->key;
+    key.copy = 0;
+    for (size_t i = 0; i < DC_LENGTH(pairs); i++) {
+        key.event = sibling_name(reader->pool, series->key.event, pairs[i].zero, pairs[i].witness);
+        for (key.mux = DC_MUX_OFF; key.event && key.mux <= DC_MUX_KERNEL; key.mux++) {
+            const struct dc_series *witness = dc_dataset_find(reader->dataset, &key);
+            if (witness && zero_beside_many(series, witness, first_run))
+                return key.event;
+        }
+    }
+    return NULL;
+}
+
+static bool has_wrapped(const struct dc_series *series, uint32_t first_run)
+{
+    for (size_t i = series->readings.len; i-- && series->readings.at[i].run >= first_run;)
+        if (series->readings.at[i].value >= 0x1p63L &&
+            series->readings.at[i].flags & DC_READING_NO_RAW)
+            return true;
+    return false;
+}
+
+void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
+{
+    const struct dc_series *zero = NULL, *wrapped = NULL;
+    const char *witness = NULL;
+    bool hybrid = false;
+    dc_each (each, &reader->dataset->series) {
+        const struct dc_series *series = *each;
+        if (series->source != DC_SOURCE_IMPORT || !is_new(series, first_run))
+            continue;
+        const char *event = series->key.event;
+        hybrid |= on_core_type(event, "cpu_atom") ||
+                  (on_core_type(event, "cpu_core") && series->key.mux == DC_MUX_KERNEL);
+        if (!zero && (witness = find_witness(reader, series, first_run)))
+            zero = series;
+        if (!wrapped && has_wrapped(series, first_run))
+            wrapped = series;
+    }
+    if (hybrid)
+        dc_note(
+            reader,
+            "On a hybrid CPU, the cpu_core and cpu_atom counts are each scaled up as if the "
+            "workload had run on that type of core all the time, so they stay in separate rows "
+            "and must not be added. For whole counts, pin the workload to one type with taskset.");
+    if (zero)
+        dc_note(
+            reader,
+            "In %s, %s is 0 in a run that counted many %s, which is implausible. The counter "
+            "probably did not work, as in some virtual machines: do not take that 0 for a count.",
+            reader->name, dc_key_label(reader->pool, &zero->key), witness);
+    if (wrapped)
+        dc_note(reader,
+                "In %s, %s has a count of 2^63 or more, which is implausible: perf prints one "
+                "where a counter went backwards. Remove that run or interval.",
+                reader->name, dc_key_label(reader->pool, &wrapped->key));
+}

@@ -1,0 +1,27 @@
+/* The outside forms. Each leaves the reader's line where it failed. */
+#pragma once
+
+#include "import/reader.h"
+
+/* perf stat's output comes mixed with any other text, so it is offered the file line by line. */
+struct dc_perf_stat;
+
+struct dc_perf_stat *dc_perf_stat_open(struct dc_reader *reader);
+int dc_perf_stat_take_line(struct dc_perf_stat *stat);
+/* Whether any line so far was certainly perf stat's. */
+bool dc_perf_stat_has_begun(const struct dc_perf_stat *stat);
+/* Stores what is waiting. 1 if the file held any count, otherwise 0. */
+int dc_perf_stat_finish(struct dc_perf_stat *stat);
+
+/* The others start at a header, which is the reader's line. */
+
+bool dc_perf_script_recognise(const char *line);
+/* Reads to the end of the file. */
+int dc_perf_script_read(struct dc_reader *reader);
+
+bool dc_readings_recognise(const char *line);
+/* Reads to the end of the file. */
+int dc_readings_read(struct dc_reader *reader);
+
+/* Adds a note for each kind of figure that can't be right, among the runs from `first_run` on. */
+void dc_note_doubts(struct dc_reader *reader, uint32_t first_run);

@@ -1,0 +1,95 @@
+#include "import/reader.h"
+
+int dc_reader_next(struct dc_reader *reader)
+{
+    return dc_input_line(reader->input, &reader->line, reader->error);
+}
+
+int dc_reader_check_room(struct dc_reader *reader, size_t rows)
+{
+    if (rows < DC_MAX_SERIES)
+        return 0;
+    return dc_refuse(reader, "Split the input by workload, event or CPU.",
+                     "its events, places and workloads make more than the limit of %d rows",
+                     DC_MAX_SERIES);
+}
+
+void dc_note_cut_line(struct dc_reader *reader)
+{
+    dc_note(reader,
+            "%s stops in the middle of line %zu, which was left out. If the file was still being "
+            "written or copied, read it again when it is whole.",
+            reader->name, reader->line.number);
+}
+
+enum dc_mux dc_mux_of(const struct dc_reading *reading)
+{
+    /* The slack is for an enabled time that was worked out from a printed 99.90%. */
+    return (double)reading->running >= (0.999 - 1e-7) * (double)reading->enabled ? DC_MUX_OFF
+                                                                                 : DC_MUX_KERNEL;
+}
+
+/* 0 unless it is a unit of time. perf has given clocks in both, over the years. */
+static long double nanoseconds_in(const char *unit)
+{
+    return dc_same(unit, "ns") ? 1 : dc_same(unit, "msec") ? 1e6L : 0;
+}
+
+/* A series that this one will be pooled or compared with. */
+static const struct dc_series *find_relative(const struct dc_dataset *dataset, struct dc_key key)
+{
+    const struct dc_series *found = dc_dataset_find(dataset, &key);
+    key.copy = 0;
+    for (key.mux = DC_MUX_OFF; !found && key.mux <= DC_MUX_KERNEL; key.mux++)
+        found = dc_dataset_find(dataset, &key);
+    return found;
+}
+
+static int match_units(struct dc_reader *reader, const struct dc_series *relative, const char *unit,
+                       long double *factor)
+{
+    if (factor && nanoseconds_in(unit) && nanoseconds_in(relative->unit)) {
+        *factor = nanoseconds_in(unit) / nanoseconds_in(relative->unit);
+        dc_note(reader, "Times in %s were converted from %s to %s, the unit of earlier readings.",
+                reader->name, unit, relative->unit);
+        return 0;
+    }
+    return dc_refuse(reader, "Counts in different units cannot be pooled: report them separately.",
+                     "the unit of %s is %s here, but %s in earlier readings", relative->key.event,
+                     unit ? unit : "none", relative->unit ? relative->unit : "none");
+}
+
+struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key,
+                                   const char *unit, long double *factor)
+{
+    struct dc_dataset *dataset = reader->dataset;
+    const struct dc_series *relative = find_relative(dataset, *key);
+    if (factor)
+        *factor = 1;
+    if (relative && relative->readings.len && !dc_same(unit, relative->unit)) {
+        if (match_units(reader, relative, unit, factor) < 0)
+            return NULL;
+        unit = relative->unit;
+    }
+    if (!dc_dataset_find(dataset, key) && dc_reader_check_room(reader, dataset->series.len) < 0)
+        return NULL;
+    struct dc_series *series = dc_dataset_series(dataset, key, DC_SOURCE_IMPORT);
+    if (!dc_same(unit, series->unit))
+        series->unit = dc_strdup(dataset->pool, unit);
+    return series;
+}
+
+void dc_reader_add(struct dc_reader *reader, struct dc_series *series, struct dc_reading reading,
+                   dc_intervals *intervals)
+{
+    struct dc_pool *pool = reader->dataset->pool;
+    /* What one machine could not count, another may have. */
+    series->status = DC_STATUS_OK;
+    dc_append(pool, &series->readings, reading);
+    dc_each (interval, intervals) {
+        interval->reading.run = reading.run;
+        dc_append(pool, &series->intervals, *interval);
+    }
+    dc_release(intervals->at);
+    *intervals = (dc_intervals){0};
+}
