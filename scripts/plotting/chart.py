@@ -48,7 +48,8 @@ def panels_of(rows: list[Row], copies: bool = True, without: str = "") -> list[P
 def grid_chart(title: str, caption: str, panels: list[Panel],
                draw_panel: Callable[[Axes, Style, list[Row]], None]) -> Chart:
     shown, remark = limited(panels, MOST_PANELS, title)
-    columns = 2 if len(shown) == 4 else min(len(shown), 3)
+    events = len({panel.title for panel in shown})  # where they fit, each gets a column
+    columns = 2 if 4 in (len(shown), events) or events == 2 else min(len(shown), 3)
     lines = -(-len(shown) // columns)
 
     def draw(figure: Figure, style: Style) -> None:

@@ -49,6 +49,7 @@ class Row:
     def __init__(self, fields: Json, source: str) -> None:
         self.fields = fields
         self.source = source
+        self.has_namesake = False  # another row differs from it only in its rotation
 
     def __getitem__(self, name: str) -> Any:
         return self.fields[name]
@@ -71,11 +72,13 @@ class Row:
         mode = "not multiplexed" if self["mux"] == "off" else str(self["mux"])
         if self["source"] in ("step", "valgrind", "replay"):
             mode += f" ({self['source']})"
+        if self.has_namesake:
+            mode += f" {self.rotation()}"
         return f"{self.source}: {mode}" if self.source else mode
 
     def rotation(self) -> str:
-        shape = self["counters"] and self["places"] and f"{self['counters']}/{self['places']}"
-        return joined(shape, self["slice"] and f"{self['slice'] * 1000:g}ms")
+        shape = self["counters"] and self["places"] and f"{self['counters']} of {self['places']}"
+        return joined(shape, self["slice"] and f"{self['slice'] * 1000:g}ms turns")
 
 
 class Document:
@@ -85,6 +88,10 @@ class Document:
         self.sources: list[Json] = fields["rows"]
         self.rows = [Row(row, source["label"] if len(self.sources) > 1 else "")
                      for source in self.sources for row in source["rows"]]
+        for alike in grouped(self.rows, lambda row: (row["workload"], row.setting(), row.event(),
+                                                     row.mode())).values():
+            for row in alike:
+                row.has_namesake = len(alike) > 1
 
     def machines(self) -> list[str]:
         return [f"{source['label']}. {'. '.join(source['heading']) or 'Machine: not recorded'}"

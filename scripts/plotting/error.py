@@ -65,7 +65,7 @@ def charts(rows: list[Row]) -> list[Chart]:
         caption += " An error up to the black tick is within the workload's own noise."
     rotations = set(row.rotation() for row in rows)
     if len(rotations) == 1 and rows[0].rotation():
-        caption += f" Counters/places and turn: {rows[0].rotation()}."
+        caption += f" Rotation: {rows[0].rotation()}."
     height = 0.7 + sum(max(0.24, 0.13 * len(members)) for _, members in lines)
     modes = [row.mode() for _, members in lines for row in members]
     return [Chart(title, caption + remark, height, modes,

@@ -26,7 +26,8 @@ def draw_panel(axes: Axes, style: Style, rows: list[Row]) -> None:
     if not counts:
         axes.set_yticks([])
     elif whole and min(counts) == max(counts):
-        axes.set_ylim(counts[0] - origin - 0.9, counts[0] - origin + 0.9)
+        axes.set_ylim(counts[0] - origin - 1, counts[0] - origin + 1)
+        axes.set_yticks([counts[0] - origin])
     axes.set_xlim(0, max(len(row["run_counts"]) for row in rows) + 1)
     axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel("run")

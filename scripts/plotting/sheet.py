@@ -43,7 +43,7 @@ def compose(charts: list[Chart], style: Style, title: Optional[str], footer: lis
         heights += [0.4 + height_of(caption) + legend, chart.height]
     heights += [0.1 + height_of(ending)] if footer else []
     figure = figures.Figure((WIDTH, sum(heights)), constrained_layout=True)
-    figure.set_constrained_layout_pads(hspace=0)
+    figure.set_constrained_layout_pads(hspace=0, w_pad=0.12)
     parts = iter(figure.subfigures(len(heights), height_ratios=heights))
     if title:
         write_lines(bare_axes(next(parts)), style.text(title, 80), 0, size=14, weight="bold")

@@ -68,8 +68,7 @@ class Style:
 
 def show_counts(axis: Any, whole: bool, origin: int = 0) -> None:
     """Ticks with every digit. What is drawn is less `origin`, as a float holds only 53 bits."""
-    axis.set_major_locator(ticker.MaxNLocator(4, integer=whole, min_n_ticks=1,
-                                              steps=[1, 2, 5, 10]))
+    axis.set_major_locator(ticker.MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(ticker.FuncFormatter(
         lambda value, _: f"{origin + round(value):,}" if whole else f"{value:,.12g}"))
 

@@ -189,8 +189,16 @@ static void note_details(const struct pivot *pivot, dc_strings *notes)
     if (!hidden.len)
         return;
     if (count_groups(pivot, with_roles(pivot, ROLE_ACROSS, ROLE_DETAIL)) > pivot->tops.firsts.len) {
-        dc_add_once(pivot->pool, notes, "The cells differ in %s, which --columns can show.",
-                    titles_of(pivot, &hidden));
+        dc_indexes firsts = dc_table_group(pivot->table, &hidden).firsts;
+        dc_strings kinds = {0};
+        dc_each (first, &firsts)
+            if (*describe(pivot, &hidden, *first))
+                dc_append(pivot->pool, &kinds, describe(pivot, &hidden, *first));
+        if (kinds.len == 1)
+            dc_add_once(pivot->pool, notes, "Where they apply: %s.", kinds.at[0]);
+        else
+            dc_add_once(pivot->pool, notes, "The cells differ in %s, which --columns can show.",
+                        titles_of(pivot, &hidden));
         return;
     }
     dc_each (first, &pivot->tops.firsts) {
