@@ -1,7 +1,5 @@
 #include "gates.h"
 
-#include <sys/stat.h>
-
 #include "command.h"
 #include "destination.h"
 #include "inputs.h"
@@ -83,7 +81,8 @@ static int read_baseline(struct gates *gates, const setting_list *settings, stru
         if (dc_same(other->option->name, "derive"))
             dc_append(gates->pool, &formulas, *other);
     gates->baseline_runs = dc_dataset_new();
-    if (inputs_read(&paths, gates->baseline_runs, error) ||
+    if (destination_spare_inputs(option_text(settings, "output"), &paths, error) ||
+        inputs_read(&paths, gates->baseline_runs, error) ||
         inputs_summarize(&formulas, gates->baseline_runs, &gates->baseline, error))
         return option_blame(setting, error);
     gates->limits.baseline = &gates->baseline;
@@ -96,26 +95,20 @@ static void drop_junit(struct gates *gates)
     gates->junit = NULL;
 }
 
-static bool same_file(const char *a, const char *b)
+int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error)
 {
-    struct stat first, second;
-    if (stat(a, &first) || stat(b, &second))
-        return dc_same(a, b) && !dc_same(a, "-");
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-int gates_spare(struct gates *gates, const char *path, struct dc_error *error)
-{
-    if (!gates->junit || !path || !same_file(gates->junit_path, path))
+    const char *junit = gates->junit_path;
+    bool twice = !dc_same(junit, "-") && dc_contains(paths, junit); /* it may not exist yet */
+    if (!gates->junit || (!twice && !destination_spare_inputs(junit, paths, error)))
         return 0;
     drop_junit(gates);
-    dc_fail(error, DC_USAGE, "--junit would replace %s, which this command also uses", path);
+    dc_fail(error, DC_USAGE, "--junit would replace %s, which this command also uses", junit);
     return dc_remedy(error, "Give the JUnit file another name.");
 }
 
 static int open_junit(struct gates *gates, const setting_list *settings, struct dc_error *error)
 {
-    static const char *const other_files[] = {"baseline", "output", "save", "file", "input"};
+    static const char *const other_files[] = {"baseline", "output", "save", "file", "input", NULL};
     const struct setting *setting = option_find(settings, "junit");
     if (!setting)
         return 0;
@@ -123,9 +116,12 @@ static int open_junit(struct gates *gates, const setting_list *settings, struct 
     gates->junit = destination_open(gates->pool, setting->value, error);
     if (!gates->junit)
         return option_blame(setting, error);
-    for (size_t i = 0; i < DC_LENGTH(other_files); i++)
-        if (gates_spare(gates, option_text(settings, other_files[i]), error))
-            return -1;
+    dc_strings others = {0};
+    dc_each (other, settings)
+        if (dc_term_find(other_files, other->option->name) >= 0)
+            dc_append(gates->pool, &others, other->value);
+    if (gates_spare(gates, &others, error))
+        return -1;
     if (option_find(settings, "dry-run"))
         drop_junit(gates);
     return 0;

@@ -21,8 +21,8 @@ void gates_close(struct gates *gates);
 
 /* The rest is for `check`, which prints the judgement itself. */
 bool gates_given(const struct gates *gates);
-/* Fails if --junit would replace this file. */
-int gates_spare(struct gates *gates, const char *path, struct dc_error *error);
+/* Fails if --junit would replace one of these files. */
+int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error);
 struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary);
 /* "1 failed, 3 passed". */
 const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement);

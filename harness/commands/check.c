@@ -73,14 +73,13 @@ static int judge(struct invocation *invocation, struct gates *gates, struct outp
                  struct dc_dataset *dataset, struct dc_error *error)
 {
     const setting_list *settings = &invocation->settings;
+    if (gates_spare(gates, &invocation->operands, error))
+        return -1;
     if (!gates_given(gates)) {
         dc_fail(error, DC_USAGE, "no gate to check");
         return dc_remedy(error, "Give one or more, such as --deterministic EVENT or --max-error "
                                 "5%%. See 'detcount check --help'.");
     }
-    dc_each (path, &invocation->operands)
-        if (gates_spare(gates, *path, error))
-            return -1;
     struct dc_summary summary;
     if (inputs_read(&invocation->operands, dataset, error) ||
         inputs_summarize(settings, dataset, &summary, error))

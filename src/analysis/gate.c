@@ -171,6 +171,46 @@ static dc_strings note_skips(struct court *court, const struct dc_gate *gate, si
     return reasons;
 }
 
+/* Events that a gate names but never sees, since none of their rows is of the kind it judges. */
+static void note_unseen(struct court *court, const struct dc_gate *gate)
+{
+    struct dc_dataset *seen = dc_dataset_new(); /* as a set of keys */
+    dc_strings unseen = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        dc_each (row, &court->summary->rows) {
+            const struct dc_key *key = &row->series->key;
+            struct dc_key event = {.event = key->event, .privilege = key->privilege};
+            if (!(pass ? names(gate, key) : is_about(gate, key)) || dc_dataset_find(seen, &event))
+                continue;
+            dc_dataset_series(seen, &event, row->series->source);
+            if (pass)
+                dc_append(court->pool, &unseen, dc_key_label(court->pool, &event));
+        }
+    }
+    dc_dataset_free(seen);
+    if (unseen.len)
+        dc_add_once(court->pool, &court->judgement.notes, "%s did not judge %s: %s multiplexed.",
+                    gate->text, dc_join_prose(court->pool, &unseen, MOST_NAMES),
+                    on_multiplexed(gate) ? "never" : "always");
+}
+
+/* An event is often zero or forbidden at one privilege, and fine at another. */
+static void note_privileges(struct court *court, const struct dc_gate *gate, size_t first)
+{
+    if (scope(court, gate)->reach != ONE_EVENT)
+        return;
+    bool passed[DC_ALL + 1] = {0}, other[DC_ALL + 1] = {0};
+    for (size_t i = first; i < court->judgement.rulings.len; i++) {
+        const struct dc_ruling *ruling = &court->judgement.rulings.at[i];
+        (ruling->outcome == DC_PASSED ? passed : other)[ruling->key->privilege] = true;
+    }
+    if ((passed[DC_USER] && !other[DC_USER] && other[DC_ALL]) ||
+        (passed[DC_ALL] && !other[DC_ALL] && other[DC_USER]))
+        dc_add_once(court->pool, &court->judgement.notes,
+                    "An event's bare name means every privilege that was measured. To judge one, "
+                    "add :u for user, :k for kernel or :uk for all.");
+}
+
 static void try_gate(struct court *court, const struct dc_gate *gate)
 {
     size_t first = court->judgement.rulings.len, heard = 0;
@@ -182,6 +222,10 @@ static void try_gate(struct court *court, const struct dc_gate *gate)
             heard += hear(court, gate, row, NULL);
     }
     dc_strings excuses = note_skips(court, gate, first);
+    if (heard) {
+        note_unseen(court, gate);
+        note_privileges(court, gate, first);
+    }
     for (size_t i = first; i < first + heard; i++)
         if (court->judgement.rulings.at[i].outcome != DC_SKIPPED)
             return;

@@ -163,6 +163,17 @@ static void only_a_wide_limit_may_skip_a_row(void **state)
                  "nothing is left to judge");
 }
 
+static void what_a_gate_did_not_see_is_noted(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = one(DC_MUX_OFF, NOISY);
+    add_series(dataset, "e", DC_MUX_KERNEL, NOISY);
+    add_series(dataset, "cycles", DC_MUX_KERNEL, NOISY);
+    assert_ruled(judge(dataset, NULL, "max-cv 9%"), "passed",
+                 "did not judge cycles: always multiplexed");
+    assert_ruled(judge(mixed_rows(), NULL, "max-cv e=9%"), "undecided", ":uk for all");
+}
+
 static void no_limit_skips_a_doubtful_row(void **state)
 {
     (void)state;
@@ -299,6 +310,7 @@ int main(void)
         cmocka_unit_test(cv_is_judged_on_two_runs_or_more),
         cmocka_unit_test(a_wrong_name_is_never_a_pass),
         cmocka_unit_test(only_a_wide_limit_may_skip_a_row),
+        cmocka_unit_test(what_a_gate_did_not_see_is_noted),
         cmocka_unit_test(no_limit_skips_a_doubtful_row),
         cmocka_unit_test(the_narrowest_limit_on_a_row_counts),
         cmocka_unit_test(errors_are_judged_against_a_twin),
