@@ -104,7 +104,6 @@ static bool hear_determinism(struct dc_hearing *hearing)
     struct dc_pool *pool = hearing->pool;
     if (shows_nothing(hearing))
         return true;
-    hearing->ruling.value = (double)(row->max - row->min);
     /* Two runs that differ settle it, however few there are. */
     if (row->min != row->max)
         return rule(hearing, DC_FAILED, "%zu different counts in %s, from %s to %s", row->distinct,
