@@ -2,6 +2,7 @@
 #include "compare_page.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/compare_change.h"
 #include "base/number.h"
@@ -53,7 +54,9 @@ static const char *count_change(struct dc_pool *pool, const struct dc_row *from,
 
 static const char *points(struct dc_pool *pool, long double share)
 {
-    return signed_count(pool, roundl(share * 1e6L) / 1e4L);
+    char *text = dc_share_text(pool, (double)share, true);
+    text[strcspn(text, "%")] = '\0';
+    return text;
 }
 
 static const char *error_change(struct dc_pool *pool, const struct dc_row *from,
@@ -85,6 +88,8 @@ static struct dc_cell verdict_cell(struct dc_pool *pool, const struct dc_row *ro
 {
     if (row->status != DC_STATUS_OK)
         return dc_text_cell(dc_status_names[row->status]);
+    if (row->series->is_summary)
+        return dc_text_cell("unknown (perf stat -r)");
     const char *cv =
         row->cv > 0 ? dc_format(pool, ", cv %s", dc_share_text(pool, row->cv, false)) : "";
     return dc_text_cell(dc_format(pool, "%s (%zu run%s%s)", dc_verdict_names[row->verdict],

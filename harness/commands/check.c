@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "destination.h"
 #include "gates.h"
 #include "inputs.h"
 #include "keyed_table.h"
@@ -73,7 +74,8 @@ static int judge(struct invocation *invocation, struct gates *gates, struct outp
                  struct dc_dataset *dataset, struct dc_error *error)
 {
     const setting_list *settings = &invocation->settings;
-    if (gates_spare(gates, &invocation->operands, error))
+    if (gates_spare(gates, &invocation->operands, error) ||
+        destination_spare_inputs(option_text(settings, "output"), &invocation->operands, error))
         return -1;
     if (!gates_given(gates)) {
         dc_fail(error, DC_USAGE, "no gate to check");

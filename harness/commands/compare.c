@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "compare_page.h"
+#include "destination.h"
 #include "inputs.h"
 #include "output.h"
 
@@ -76,7 +77,9 @@ static int print(struct invocation *invocation, source_list *sources, struct out
     dc_sides sides = {0};
     dc_each (source, sources) {
         source->dataset = dc_dataset_new();
-        if (inputs_read(&source->paths, source->dataset, error))
+        if (destination_spare_inputs(option_text(&invocation->settings, "output"), &source->paths,
+                                     error) ||
+            inputs_read(&source->paths, source->dataset, error))
             return -1;
         if (inputs_summarize(&invocation->settings, source->dataset, &source->summary, error))
             return dc_locate(error, "%s", source->label);

@@ -143,6 +143,16 @@ static const char *aspect_of(struct dc_pool *pool, const struct dc_row *row, enu
     }
 }
 
+static bool is_named_by_command(const struct dc_line *line, size_t sides)
+{
+    for (size_t side = 0; side < sides; side++) {
+        const struct dc_row *row = line->rows[side];
+        if (row && !dc_same(row->series->command, row->series->key.workload))
+            return false;
+    }
+    return true;
+}
+
 /* Line by line, since two workloads may differ from each other and yet not from side to side. */
 static void compare_aspect(struct dc_pool *pool, struct dc_comparison *comparison,
                            enum aspect aspect, bool several_workloads)
@@ -152,6 +162,8 @@ static void compare_aspect(struct dc_pool *pool, struct dc_comparison *compariso
         for (size_t side = 0; side < comparison->sides.len; side++)
             dc_append(pool, &values,
                       line->rows[side] ? aspect_of(pool, line->rows[side], aspect) : NULL);
+        if (aspect == COMMAND && is_named_by_command(line, comparison->sides.len))
+            continue;
         const char *what = aspect_names[aspect];
         if (several_workloads && line->key.workload)
             what = dc_format(pool, "%s of %s", what, line->key.workload);

@@ -99,7 +99,7 @@ static void note_rows(struct notebook *book, const dc_strings *names, const char
 
 static void note_changes(struct notebook *book, size_t side)
 {
-    dc_strings converted = {0}, gaps = {0}, estimates = {0};
+    dc_strings converted = {0}, gaps = {0}, estimates = {0}, noisy = {0};
     size_t tests = 0, claims = 0;
     dc_each (line, &book->comparison->lines) {
         const struct dc_row *from = line->rows[0], *to = line->rows[side];
@@ -115,6 +115,9 @@ static void note_changes(struct notebook *book, size_t side)
             dc_append(book->pool, &gaps, name);
         if (line->key.mux == DC_MUX_OFF && (from->running < 1 || to->running < 1))
             dc_append(book->pool, &estimates, name);
+        if (from->error.runs && to->error.runs &&
+            (from->error.noise_floor > 0 || to->error.noise_floor > 0))
+            dc_append(book->pool, &noisy, name);
         if (change.finding == DC_FINDING_UNKNOWN)
             note(book,
                  "Where %s there is no interval, and no claim. Measure each side with "
@@ -126,6 +129,9 @@ static void note_changes(struct notebook *book, size_t side)
     note_rows(book, &converted, "the units differ, so differences are in the reference's unit.");
     note_rows(book, &gaps, "some runs gave no value, and the means leave them out.");
     note_rows(book, &estimates, "not counted all the time, so these means are estimates.");
+    note_rows(book, &noisy,
+              "the truth is from other runs, so a change of error may be one of the workload's "
+              "own noise.");
     if (claims && tests >= MANY_TESTS)
         note(book, "Intervals are at 95%%, so about one unchanged row in twenty shows a change "
                    "by chance.");

@@ -255,7 +255,7 @@ static void pair_with_baseline(struct court *court)
                     "The baseline was measured differently, which may itself move the counts: %s.",
                     dc_join(pool, &changes, "; "));
     dc_each (line, &court->baselines.lines)
-        if (!line->rows[1])
+        if (!line->rows[1] && dc_same(line->key.workload, line->rows[0]->series->key.workload))
             dc_naming_add(&court->naming, &line->rows[0]->series->key);
 }
 

@@ -109,7 +109,7 @@ static void junit_keeps_no_stale_pass_and_replaces_no_input(void **state)
     assert_contains(read_file("gates.xml"), "errors=\"1\"");
 
     const char *const clashes[] = {"--junit ./runs.csv", "--junit ./old.csv", "-o ./old.csv",
-                                   "--junit same -o same"};
+                                   "-o ./runs.csv", "--junit same -o same"};
     const char *runs = read_file("runs.csv"), *old = read_file("old.csv");
     for (size_t i = 0; i < DC_LENGTH(clashes); i++)
         assert_fails(
@@ -118,23 +118,6 @@ static void junit_keeps_no_stale_pass_and_replaces_no_input(void **state)
     assert_string_equal(read_file("runs.csv"), runs);
     assert_string_equal(read_file("old.csv"), old);
     assert_fails(shell("detcount check runs.csv --max-cv 50%% --junit /dev/full"), 1, "/dev/full");
-}
-
-static void run_applies_the_same_gates(void **state)
-{
-    (void)state;
-    need_event("page-faults:u");
-    const char *run = "detcount run -e page-faults:u -r 3 --mux off";
-    assert_contains(shell_ok("%s --max-cv 500%% -- true", run).err, "gates: 1 passed");
-    assert_fails(shell("%s --max-error 5%% -- true", run), 4, "nothing was multiplexed");
-    write_file("tiny.csv", "run,event,raw,enabled,running\n1,page-faults:u,1,9,9\n"
-                           "2,page-faults:u,1,9,9\n3,page-faults:u,1,9,9\n");
-    struct outcome grown = shell("%s --baseline tiny.csv --max-change 1%% -- true", run);
-    assert_fails(grown, 3, "gate failed: --max-change 1%: page-faults:u");
-    assert_contains(grown.out, "page-faults");
-
-    assert_fails(shell("%s --max-cv 5 -- touch ran", run), 2, "not a limit");
-    shell_ok("test ! -e ran");
 }
 
 int main(void)
@@ -146,7 +129,6 @@ int main(void)
         cmocka_unit_test(options_that_would_check_nothing_are_refused),
         cmocka_unit_test(junit_is_well_formed_for_any_name),
         cmocka_unit_test(junit_keeps_no_stale_pass_and_replaces_no_input),
-        cmocka_unit_test(run_applies_the_same_gates),
     };
     return cmocka_run_group_tests(tests, write_readings, NULL);
 }

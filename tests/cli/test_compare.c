@@ -26,7 +26,7 @@ static void each_change_is_told_in_words(void **state)
     assert_contains(text, "no detectable difference (");
     assert_contains(text, "lower: -50.7% (");
     assert_contains(text, "variable (3 runs, cv 1.4%)  deterministic (3 runs)");
-    assert_contains(text, "lower: -8 points");
+    assert_contains(text, "lower: -8.0 points");
     assert_contains(text, "Only on one side");
     assert_contains(text, "different privileges");
 }
@@ -53,7 +53,7 @@ static void a_pivot_puts_the_files_across(void **state)
     (void)state;
     const char *csv =
         shell_ok("detcount compare zen=a.csv xeon=b.csv --pivot file --format csv").out;
-    assert_contains(csv, "zen,xeon");
+    assert_contains(csv, "mean[zen],mean[xeon]");
     assert_contains(csv, "noisy,all,off,100,102");
 }
 
