@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "destination.h"
 #include "inputs.h"
 
 static bool is_there(const char *path)
@@ -65,7 +66,8 @@ int sources_read(source_list *sources, const setting_list *settings, bool interv
     dc_each (source, sources) {
         source->dataset = dc_dataset_new();
         source->dataset->keep_intervals = intervals;
-        if (inputs_read(&source->paths, source->dataset, error))
+        if (destination_spare_inputs(option_text(settings, "output"), &source->paths, error) ||
+            inputs_read(&source->paths, source->dataset, error))
             return -1;
         if (inputs_summarize(settings, source->dataset, &source->summary, error))
             return dc_locate(error, "%s", source->label);
