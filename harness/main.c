@@ -4,6 +4,8 @@
 
 #include "base/terms.h"
 #include "command.h"
+#include "destination.h"
+#include "guard.h"
 
 #pragma weak run_command
 #pragma weak report_command
@@ -71,6 +73,12 @@ static int dispatch(struct dc_pool *pool, int argc, char **argv, struct dc_error
         command_help(invocation.command, stdout);
         return 0;
     }
+    if (!invocation.command->takes_workload &&
+        destination_spare_inputs(option_text(&invocation.settings, "output"), &invocation.operands,
+                                 error))
+        return -1;
+    if (invocation.command->starts_processes)
+        guard_start();
     return invocation.command->run(&invocation, error);
 }
 

@@ -85,7 +85,7 @@ struct dc_dataset {
     uint32_t runs;       /* the next free run number */
     dc_pairs machine;    /* the fingerprint; empty for imported files */
     dc_strings notes;    /* whole sentences, from planning and reading */
-    dc_strings warnings; /* notes about damaged input, which also belong on stderr */
+    dc_strings warnings; /* notes that also belong on stderr */
     dc_strings derive;   /* --derive and --expect, as given to `run` */
     dc_strings expect;
     struct dc_ledger *ledger; /* of the result files read; see record/ledger.h */

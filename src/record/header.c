@@ -17,6 +17,7 @@ static const struct dc_json_field header_fields[] = {
     {"derive", DC_JSON_STRINGS, HEADER(derive), NULL},
     {"expect", DC_JSON_STRINGS, HEADER(expect), NULL},
     {"notes", DC_JSON_STRINGS, HEADER(notes), NULL},
+    {"warnings", DC_JSON_STRINGS, HEADER(warnings), NULL},
     {0},
 };
 

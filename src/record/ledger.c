@@ -105,6 +105,7 @@ struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header 
     if (!dataset->machine.len)
         dataset->machine = header->machine;
     add_all_once(pool, &dataset->notes, &header->notes);
+    add_all_once(pool, &dataset->warnings, &header->warnings);
     add_all_once(pool, &dataset->derive, &header->derive);
     add_all_once(pool, &dataset->expect, &header->expect);
     dc_append(pool, &dataset->ledger->books, book);
@@ -192,7 +193,7 @@ static void note_runs(struct dc_pool *pool, dc_strings *notes, uint64_t runs, ui
                     what);
 }
 
-void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes)
+void dc_ledger_mishaps(const struct dc_dataset *dataset, dc_strings *notes)
 {
     struct dc_pool *pool = dataset->pool;
     struct dc_book all = {0};
@@ -200,14 +201,6 @@ void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes)
         return;
     dc_each (each, &dataset->ledger->books) {
         const struct dc_book *book = *each;
-        if (book->header.shards > 1)
-            note_missing_shards(pool, dataset->ledger, each, notes);
-        if (book->present < book->planned)
-            dc_add_once(pool, notes,
-                        "%s is unfinished, with %" PRIu64 " of its %" PRIu64
-                        " runs. If it was saved, the same command with --resume does the rest.",
-                        dataset->ledger->books.len > 1 ? book->name : "The experiment",
-                        book->present, book->planned);
         all.present += book->present;
         all.nonzero_exits += book->nonzero_exits;
         all.with_survivors += book->with_survivors;
@@ -232,4 +225,23 @@ void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes)
               "the workload used CPU time that the counters did not see, so the counts are too "
               "low. The kernel drops counters at a set-uid program such as sudo: run detcount as "
               "that user instead.");
+}
+
+void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes)
+{
+    struct dc_pool *pool = dataset->pool;
+    if (!dataset->ledger)
+        return;
+    dc_each (each, &dataset->ledger->books) {
+        const struct dc_book *book = *each;
+        if (book->header.shards > 1)
+            note_missing_shards(pool, dataset->ledger, each, notes);
+        if (book->present < book->planned)
+            dc_add_once(pool, notes,
+                        "%s is unfinished, with %" PRIu64 " of its %" PRIu64
+                        " runs. If it was saved, the same command with --resume does the rest.",
+                        dataset->ledger->books.len > 1 ? book->name : "The experiment",
+                        book->present, book->planned);
+    }
+    dc_ledger_mishaps(dataset, notes);
 }

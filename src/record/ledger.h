@@ -9,6 +9,7 @@ struct dc_book {
     struct dc_header header;
     const char *name;
     uint64_t planned, present;
+    bool is_cut; /* its file ends within a run; the last warning says so */
 
     struct dc_series **series; /* for each row of the header */
     bool **done;               /* by pass and round */
@@ -28,5 +29,7 @@ struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header 
 int dc_book_add(struct dc_dataset *dataset, struct dc_book *book, const struct dc_run *run,
                 struct dc_error *error);
 
-/* Says what is missing or went wrong in the runs: shards, failures, escaped processes. */
+/* Says what went wrong in the runs: failures, and processes that escaped the count. */
+void dc_ledger_mishaps(const struct dc_dataset *dataset, dc_strings *notes);
+/* Says which runs and shards are missing, and then the same. */
 void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes);

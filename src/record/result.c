@@ -75,6 +75,7 @@ static int take_line(struct reader *reader, struct dc_error *error)
         /* Files joined with cat. */
         return take_header(reader, error);
     } else if (!reader->ended) {
+        reader->book->is_cut = true;
         dc_add_once(reader->dataset->pool, &reader->dataset->warnings,
                     "The last line of %s is cut short, so that run is dropped.", reader->name);
         return 0;

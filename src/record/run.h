@@ -47,7 +47,7 @@ enum dc_ending {
     DC_STOPPED,
 };
 
-struct dc_outcome {
+struct dc_finish {
     enum dc_ending ending;
     uint64_t code; /* the exit status or the signal */
     uint64_t wall_ns;
@@ -57,7 +57,7 @@ struct dc_outcome {
 
 struct dc_run {
     uint64_t pass, round;
-    struct dc_outcome outcome;
+    struct dc_finish outcome;
     uint64_t clock_ns; /* the workload's time on an always-on counter; 0 if there was none */
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */

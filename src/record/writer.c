@@ -75,7 +75,7 @@ static int read_back(struct dc_writer *writer, off_t size, struct dc_error *erro
     FILE *file = fopen(writer->path, "re");
     if (!file)
         return fail_to_write(writer, errno, error);
-    size_t warnings = dataset->warnings.len;
+
     int status = dc_result_read(file, writer->path, dataset, error);
     fclose(file);
     if (status)
@@ -86,9 +86,11 @@ static int read_back(struct dc_writer *writer, off_t size, struct dc_error *erro
     }
     writer->resumed = dataset->ledger->books.at[0];
     writer->length = whole_lines(writer->fd, size);
-    writer->lacks_newline = writer->length < size && dataset->warnings.len == warnings;
+    writer->lacks_newline = writer->length < size && !writer->resumed->is_cut;
     if (writer->lacks_newline)
         writer->length = size;
+    /* The cut run is made again, so it is not lost. */
+    dataset->warnings.len -= writer->resumed->is_cut;
     return 0;
 }
 

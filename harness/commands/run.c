@@ -1,0 +1,335 @@
+#include <sys/stat.h>
+
+#include "base/number.h"
+#include "gates.h"
+#include "inputs.h"
+#include "output.h"
+#include "plan_page.h"
+#include "progress.h"
+#include "record/writer.h"
+#include "summary_page.h"
+#include "trials.h"
+#include "workload/supervise.h"
+
+static const struct option_group file_options = {
+    "From a file",
+    (const struct option_spec[]){
+        {"file", 'f', OPTION_PATH, "EXPERIMENT.yaml",
+         "Read workloads and options from a file; flags override it"},
+        {0},
+    },
+};
+
+static const struct option_group keeping_options = {
+    "The runs",
+    (const struct option_spec[]){
+        {"save", 0, OPTION_PATH, "FILE", "Keep every run, for report, compare, check and plot"},
+        {"force", 0, OPTION_FLAG, NULL, "Replace that file if it exists"},
+        {"resume", 0, OPTION_FLAG, NULL, "Make only the runs that it lacks"},
+        {"shard", 0, OPTION_VALUE, "I/N", "Make only part I of N, counting from 1"},
+        {"dry-run", 0, OPTION_FLAG, NULL, "Print the plan and run nothing"},
+        {"show-intervals", 0, OPTION_FLAG, NULL, "With -I: print each run's counts over time"},
+        {0},
+    },
+};
+
+/* An experiment file may use all but the first. */
+static const struct option_group *const groups[] = {
+    &file_options,
+    &event_options,
+    &mux_options,
+    &matrix_options,
+    &workload_options,
+    &keeping_options,
+    &reference_options,
+    &analysis_options,
+    &gate_options,
+    &output_options,
+    NULL,
+};
+
+struct run {
+    struct dc_pool *pool;
+    setting_list settings; /* the file's and the flags */
+    struct dc_experiment experiment;
+    struct dc_dataset *dataset;
+    struct output *output;
+    struct gates *gates;
+    struct dc_writer *writer;
+    struct dc_session session;
+    struct progress progress;
+    size_t warned; /* of the dataset's warnings */
+    bool finished;
+};
+
+static bool given(const struct run *run, const char *option)
+{
+    return option_find(&run->settings, option);
+}
+
+static int read_shard(struct run *run, struct dc_error *error)
+{
+    const struct setting *setting = option_find(&run->settings, "shard");
+    struct dc_experiment *experiment = &run->experiment;
+    if (!setting)
+        return 0;
+    dc_strings parts = dc_split(run->pool, setting->value, '/');
+    if (parts.len == 2 && dc_parse_count(parts.at[0], &experiment->shard) &&
+        dc_parse_count(parts.at[1], &experiment->shards) && experiment->shard >= 1 &&
+        experiment->shard <= experiment->shards && experiment->shards <= DC_MAX_SHARDS)
+        return 0;
+    dc_fail(error, DC_USAGE, "can't use '%s'", setting->value);
+    dc_remedy(error, "Give I/N with I from 1 to N, and N up to %d: 2/8.", DC_MAX_SHARDS);
+    return option_blame(setting, error);
+}
+
+/* These apply to the experiment as a whole, so one workload can't have its own. */
+static int refuse_misplaced(const struct recipe *recipe, struct dc_error *error)
+{
+    static const struct option_group *const own[] = {
+        &event_options, &mux_options, &matrix_options, &workload_options, &reference_options, NULL};
+    dc_each (workload, &recipe->workloads) {
+        dc_each (setting, &workload->settings) {
+            const char *name = setting->option->name;
+            if (option_lookup(own, name, "", error) && !dc_same(name, "seed") &&
+                !dc_same(name, "parameter"))
+                continue;
+            dc_fail(error, DC_USAGE, "this is for the whole experiment, not for one workload");
+            dc_remedy(error, "Move it to the top level of the file.");
+            return option_blame(setting, error);
+        }
+    }
+    return 0;
+}
+
+static int read_experiment(struct run *run, const struct invocation *invocation,
+                           struct dc_error *error)
+{
+    struct dc_pool *pool = run->pool;
+    const char *file = option_text(&invocation->settings, "file");
+    struct recipe recipe = {0};
+    if (file &&
+        (recipe_read(pool, file, groups + 1, &recipe, error) || refuse_misplaced(&recipe, error)))
+        return -1;
+    /* A command replaces the file's workloads, and runs where it was typed. */
+    if (invocation->operands.len || !recipe.workloads.len) {
+        recipe.workloads.len = 0;
+        recipe.directory = NULL;
+        dc_append(pool, &recipe.workloads, {.command = invocation->operands});
+    }
+    run->settings = settings_override(pool, &recipe.settings, &invocation->settings);
+    run->experiment.derive = option_values(pool, &run->settings, "derive");
+    run->experiment.expect = option_values(pool, &run->settings, "expect");
+    if (trials_from_recipe(pool, &recipe, &invocation->settings, &run->experiment, error) ||
+        seed_from_settings(&run->settings, &run->experiment.seed, error))
+        return -1;
+    return read_shard(run, error);
+}
+
+static int check_flags(const struct run *run, struct dc_error *error)
+{
+    bool has_intervals = false;
+    dc_each (trial, &run->experiment.trials)
+        has_intervals |= trial->interval_ns > 0;
+    if (given(run, "show-intervals") && !has_intervals) {
+        dc_fail(error, DC_USAGE, "--show-intervals has no intervals to show");
+        return dc_remedy(error, "Add -I TIME.");
+    }
+    if (given(run, "resume") && (!given(run, "save") || given(run, "force"))) {
+        dc_fail(error, DC_USAGE, "--resume goes on with a saved file");
+        return dc_remedy(error, "Name it with --save, and leave out --force.");
+    }
+    return 0;
+}
+
+static int open_output(struct run *run, struct dc_error *error)
+{
+    const struct dc_summary empty = {.dataset = run->dataset};
+    dc_strings parameters = {0};
+    run->output = output_open(run->pool, &run->settings, error);
+    if (!run->output)
+        return -1;
+    if (given(run, "dry-run"))
+        return 0;
+    dc_each (trial, &run->experiment.trials)
+        dc_each (parameter, &trial->parameters)
+            dc_add_once(run->pool, &parameters, "%s", parameter->name);
+    output_expect_parameters(run->output, &parameters);
+    return output_check(run->output, summary_table(run->pool, &empty, given(run, "show-intervals")),
+                        error);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static int open_writer(struct run *run, struct dc_error *error)
+{
+    static const char *const others[] = {"output", "junit", "file", "input", "baseline"};
+    const char *path = option_text(&run->settings, "save");
+    if (!path || given(run, "dry-run"))
+        return 0;
+    enum dc_save_mode mode = given(run, "resume")  ? DC_SAVE_RESUME
+                             : given(run, "force") ? DC_SAVE_FORCE
+                                                   : DC_SAVE_NEW;
+    run->writer = dc_writer_open(path, mode, run->dataset, error);
+    for (size_t i = 0; run->writer && i < DC_LENGTH(others); i++) {
+        if (is_same_file(path, option_text(&run->settings, others[i]))) {
+            dc_fail(error, DC_USAGE, "--save and --%s name the same file", others[i]);
+            return dc_remedy(error, "Give each its own.");
+        }
+    }
+    return run->writer ? 0 : -1;
+}
+
+static void print_warnings(struct run *run)
+{
+    for (; run->warned < run->dataset->warnings.len; run->warned++)
+        warn("%s", run->dataset->warnings.at[run->warned]);
+}
+
+/* Before the runs, so that nobody waits for rows that will be empty. */
+static void warn_of_refusals(struct run *run)
+{
+    const struct dc_header *header = &run->session.header;
+    dc_strings reasons = {0};
+    dc_each (row, &header->rows)
+        if (row->series.status != DC_STATUS_OK)
+            dc_add_once(run->pool, &reasons, "%s", row->series.why);
+    dc_each (reason, &reasons) {
+        dc_strings events = {0};
+        dc_each (row, &header->rows)
+            if (row->series.status != DC_STATUS_OK && dc_same(row->series.why, *reason))
+                dc_add_once(run->pool, &events, "%s", row->series.key.event);
+        warn("can't count %s: %s", dc_join_prose(run->pool, &events, 4), *reason);
+    }
+}
+
+static int refuse_if_idle(const struct run *run, struct dc_error *error)
+{
+    if (run->session.plan.passes.len)
+        return 0;
+    dc_fail(error, DC_CANNOT, "none of the events can be counted here");
+    return dc_remedy(error, "'detcount doctor' says what this machine can do.");
+}
+
+static void show_progress(void *context, uint64_t done, uint64_t total, const char *detail)
+{
+    progress_show(&((struct run *)context)->progress, done, total, detail);
+}
+
+static int save_run(void *context, const struct dc_run *finished, struct dc_error *error)
+{
+    return dc_writer_add(((struct run *)context)->writer, finished, error);
+}
+
+/* Gives the exit status, or -1. Gates are judged only on a whole experiment. */
+static int report(struct run *run, struct dc_error *error)
+{
+    struct dc_summary summary;
+    dc_strings mishaps = {0};
+    dc_ledger_mishaps(run->dataset, &mishaps);
+    dc_each (mishap, &mishaps)
+        warn("%s", *mishap);
+    if (inputs_summarize(&run->settings, run->dataset, &summary, error))
+        return -1;
+    struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
+    if (output_print(run->output, &page, error))
+        return -1;
+    if (!run->finished)
+        return 0;
+    const struct dc_book *book = run->dataset->ledger->books.at[0];
+    if (book->present && book->present == book->failed[DC_KILLED] + book->failed[DC_TIMED_OUT] +
+                                              book->failed[DC_STOPPED]) {
+        dc_fail(error, DC_FAILURE, "every run was killed or timed out");
+        return dc_remedy(error, "See why with --show-output, or raise --timeout.");
+    }
+    int status = gates_enforce(run->gates, &summary, error);
+    bool counted = !book->planned && run->session.plan.passes.len;
+    dc_each (row, &summary.rows)
+        counted |= row->runs > 0;
+    if (status || counted)
+        return status;
+    if (refuse_if_idle(run, error))
+        return -1;
+    dc_fail(error, DC_CANNOT, "no event was counted in any run");
+    return dc_remedy(error, "The report's notes say why.");
+}
+
+static int measure(struct run *run, struct dc_error *error)
+{
+    const struct dc_header *header = &run->session.header;
+    struct dc_book *book = run->writer
+                               ? dc_writer_start(run->writer, header, given(run, "seed"), error)
+                               : dc_book_open(run->dataset, header, "this run", error);
+    if (!book)
+        return -1;
+    struct dc_expectation expectation;
+    dc_each (text, &run->experiment.expect)
+        if (dc_expectation_parse(run->dataset, *text, &expectation, error))
+            return -1;
+    print_warnings(run);
+
+    const struct dc_observer observer = {run, show_progress, run->writer ? save_run : NULL};
+    run->progress = progress_new(!given(run, "show-output"));
+    run->finished = dc_session_run(&run->session, run->dataset, book, &observer, error) == 0;
+    progress_clear(&run->progress);
+    if (run->finished)
+        return report(run, error);
+    /* The finished runs are worth a report, if there is anyone left to read it. */
+    struct dc_error second;
+    if (book->present && error->fault != DC_SIGNAL + DC_SIGNAL_ORPHANED && report(run, &second))
+        print_error(&second);
+    return -1;
+}
+
+static int carry_out(struct run *run, struct invocation *invocation, struct dc_error *error)
+{
+    if (read_experiment(run, invocation, error) || check_flags(run, error))
+        return -1;
+    run->dataset->keep_intervals = given(run, "show-intervals");
+    run->gates = gates_open(run->pool, &run->settings, error);
+    if (!run->gates || open_output(run, error) || open_writer(run, error) ||
+        dc_session_open(run->dataset->pool, &run->experiment, &run->session, error))
+        return -1;
+    warn_of_refusals(run);
+    if (!given(run, "dry-run"))
+        return measure(run, error);
+    struct dc_page page = plan_page(run->pool, &run->session);
+    return refuse_if_idle(run, error) ? -1 : output_print(run->output, &page, error);
+}
+
+static int run_experiment(struct invocation *invocation, struct dc_error *error)
+{
+    struct run run = {.pool = invocation->pool, .dataset = dc_dataset_new()};
+    struct dc_error closing;
+    int status = carry_out(&run, invocation, error);
+    if (dc_writer_close(run.writer, run.finished, status < 0 ? &closing : error))
+        status = -1;
+    gates_close(run.gates);
+    output_close(run.output);
+    dc_session_close(&run.session);
+    dc_dataset_free(run.dataset);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run a workload many times and report determinism and scaling error",
+    .usage = "-- COMMAND...\n-f EXPERIMENT.yaml",
+    .examples =
+        "  detcount run -- gcc -c some.c\n"
+        "  detcount run -e page-faults:u --stabilize no-aslr -- gcc -c some.c\n"
+        "  detcount run -e page-faults --mux emulated,shuffled --counters 4/16 -- xz -kf big\n"
+        "  detcount run -e 'syscalls:sys_enter_*' -r 10 -- git status\n"
+        "  detcount run -L level=1,6,9 --save gzip.jsonl -- gzip -kf -{level} big\n\n"
+        "The defaults are --runs 30 --privilege user,all --mux off,on, with events that suit\n"
+        "the machine. No shell is involved; for a pipeline, measure sh -c '...'.\n",
+    .groups = groups,
+    .takes_workload = true,
+    .starts_processes = true,
+    .run = run_experiment,
+};

@@ -1,0 +1,78 @@
+#include "counter/counter.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const struct dc_encoding dc_dummy_encoding = {
+    .attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY}};
+
+struct perf_event_attr dc_counter_attr(const struct dc_encoding *encoding,
+                                       enum dc_privilege privilege)
+{
+    struct perf_event_attr attr = encoding->attr;
+    attr.size = sizeof(attr);
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.exclude_user = privilege == DC_KERNEL;
+    attr.exclude_kernel = privilege == DC_USER;
+    attr.exclude_hv = privilege != DC_ALL;
+    return attr;
+}
+
+int dc_counter_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader)
+{
+    long fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    /* Apple's cores can't count a guest, and insist on being told not to. */
+    if (fd < 0 && errno == EOPNOTSUPP && !attr->exclude_guest && !attr->exclude_host) {
+        attr->exclude_guest = 1;
+        fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+        attr->exclude_guest = fd >= 0;
+        errno = EOPNOTSUPP;
+    }
+    return fd < 0 ? -errno : (int)fd;
+}
+
+struct dc_count dc_counter_read(int fd)
+{
+    struct dc_count count;
+    return read(fd, &count, sizeof(count)) == sizeof(count) ? count : (struct dc_count){0};
+}
+
+void dc_counters_enable(const dc_fds *fds)
+{
+    dc_each (fd, fds)
+        ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void dc_counters_disable(const dc_fds *fds)
+{
+    dc_each (fd, fds)
+        ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void dc_counters_switch(const dc_fds *off, const dc_fds *on, struct dc_random *random)
+{
+    if (random && dc_random_below(random, 2)) {
+        dc_counters_enable(on);
+        dc_counters_disable(off);
+    } else {
+        dc_counters_disable(off);
+        dc_counters_enable(on);
+    }
+    /* A task that forked meanwhile has the old state. Otherwise these change nothing, cheaply. */
+    dc_counters_disable(off);
+    dc_counters_enable(on);
+}
+
+int dc_breakpoint_move(int fd, struct perf_event_attr attr)
+{
+    attr.disabled = 1;
+    /* The kernel compares the rest with its own copy, in which exec has cleared this. */
+    attr.enable_on_exec = 0;
+    /* Twice, for a task that forks meanwhile. */
+    for (int i = 0; i < 2; i++)
+        if (ioctl(fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr))
+            return -errno;
+    return 0;
+}

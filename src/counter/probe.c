@@ -1,0 +1,180 @@
+#include "counter/probe.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "counter/refusal.h"
+#include "machine/sysfs.h"
+
+/* For the files that detcount itself opens, and a run's clock. */
+#define SPARE_DESCRIPTORS 24
+/* Keeps a survey's passes, and the work that each fork and switch takes, within reason. */
+#define MOST_DESCRIPTORS 65536
+
+/*
+ * The first open and last close of a software event patch the kernel's code, and for a tracepoint
+ * the close takes tens of milliseconds. So an idle one is kept for the whole experiment: by
+ * mapping it, which takes no descriptor.
+ */
+struct anchor {
+    uint32_t type;
+    uint64_t config;
+    void *page; /* or MAP_FAILED */
+    int fd;     /* or -1 */
+};
+
+struct dc_probe {
+    struct dc_pool *pool;
+    const struct dc_machine *machine;
+    struct rlimit files;
+    size_t descriptors, anchor_descriptors;
+    DC_ARRAY(struct anchor) anchors;
+};
+
+struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine)
+{
+    struct dc_probe *probe = dc_new(pool, struct dc_probe, 1);
+    probe->pool = pool;
+    probe->machine = machine;
+    getrlimit(RLIMIT_NOFILE, &probe->files);
+    struct rlimit raised = {DC_MAX(probe->files.rlim_cur, MOST_DESCRIPTORS), probe->files.rlim_max};
+    raised.rlim_cur = DC_MIN(raised.rlim_cur, raised.rlim_max);
+    size_t limit = setrlimit(RLIMIT_NOFILE, &raised) ? probe->files.rlim_cur : raised.rlim_cur;
+    size_t taken = dc_sysfs_list(pool, "/proc/self/fd").len + SPARE_DESCRIPTORS;
+    size_t free = DC_MIN(limit, MOST_DESCRIPTORS) - DC_MIN(limit - 1, taken);
+    probe->anchor_descriptors = free / 8;
+    probe->descriptors = free - probe->anchor_descriptors;
+    return probe;
+}
+
+void dc_probe_close(struct dc_probe *probe)
+{
+    if (!probe)
+        return;
+    dc_each (anchor, &probe->anchors) {
+        if (anchor->page != MAP_FAILED)
+            munmap(anchor->page, (size_t)getpagesize());
+        if (anchor->fd >= 0)
+            close(anchor->fd);
+    }
+    setrlimit(RLIMIT_NOFILE, &probe->files);
+}
+
+static void drop_anchor(struct dc_probe *probe, const struct dc_member *member)
+{
+    const struct dc_encoding *encoding = member->sites.at->encoding;
+    if (dc_takes_counter(member))
+        return;
+    dc_each (anchor, &probe->anchors)
+        if (anchor->type == encoding->attr.type && anchor->config == encoding->attr.config)
+            return;
+    struct perf_event_attr attr = dc_counter_attr(encoding, member->privilege);
+    attr.disabled = 1;
+    struct anchor anchor = {attr.type, attr.config, MAP_FAILED, dc_counter_open(&attr, 0, -1, -1)};
+    if (anchor.fd < 0)
+        return;
+    anchor.page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, anchor.fd, 0);
+    if (anchor.page == MAP_FAILED && probe->anchor_descriptors) {
+        probe->anchor_descriptors--;
+    } else {
+        close(anchor.fd);
+        anchor.fd = -1;
+    }
+    dc_append(probe->pool, &probe->anchors, anchor);
+}
+
+/* Whether each descriptor for this core type (NULL: any) counts through a moment of work. */
+static bool all_run(const struct dc_bank *bank, const struct dc_unit *unit,
+                    const struct dc_pmu *core)
+{
+    struct dc_pool *pool = bank->pool;
+    dc_fds fds = {0};
+    dc_each (slot, &unit->slots) {
+        for (size_t i = 0; i < slot->member->sites.len; i++) {
+            const struct dc_site *site = &slot->member->sites.at[i];
+            const struct dc_pmu *pmu = site->encoding->pmu;
+            bool typed =
+                bank->hybrid && site->cpu < 0 && slot->member->event->kind == DC_EVENT_CORE;
+            if (typed ? pmu == core : !core)
+                dc_append(pool, &fds, slot->fds[i]);
+        }
+    }
+    struct dc_count *before = dc_new(pool, struct dc_count, fds.len);
+    for (size_t i = 0; i < fds.len; i++)
+        before[i] = dc_counter_read(fds.at[i]);
+    for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
+        continue;
+    for (size_t i = 0; i < fds.len; i++) {
+        struct dc_count after = dc_counter_read(fds.at[i]);
+        uint64_t running = after.running - before[i].running;
+        if (after.running <= before[i].running || running != after.enabled - before[i].enabled)
+            return false;
+    }
+    return true;
+}
+
+/* A core type's counters can be tried only from a core of that type. */
+static bool all_run_on_each_core_type(const struct dc_probe *probe, const struct dc_bank *bank,
+                                      const struct dc_unit *unit)
+{
+    cpu_set_t allowed;
+    bool sound = all_run(bank, unit, NULL);
+    if (!bank->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
+        return sound;
+    dc_each (pmu, &probe->machine->pmus) {
+        cpu_set_t of_type;
+        CPU_ZERO(&of_type);
+        dc_each (cpu, &pmu->cpus)
+            if (pmu->kind == DC_PMU_CORE && *cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
+                CPU_SET(*cpu, &of_type);
+        if (CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
+            sound &= all_run(bank, unit, pmu);
+    }
+    sched_setaffinity(0, sizeof(allowed), &allowed);
+    return sound;
+}
+
+enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members, const char **why)
+{
+    struct dc_bank bank = {.pool = dc_pool_new(), .hybrid = probe->machine->core_pmus > 1};
+    struct dc_unit unit = {0};
+    enum dc_status status = DC_STATUS_OK;
+    dc_each (member, members)
+        drop_anchor(probe, *member);
+    int failure = dc_bank_open_all(&bank, members, &unit);
+    if (failure) {
+        const struct dc_member *refused = members->at[unit.slots.len];
+        dc_bank_close(&bank);
+        status = dc_explain_refusal(probe->pool, probe->machine, refused, -failure, why);
+    } else {
+        dc_counters_enable(&bank.starters);
+        if (!all_run_on_each_core_type(probe, &bank, &unit)) {
+            status = DC_STATUS_NOT_COUNTED;
+            *why = "opens but never runs: the NMI watchdog or another program holds the counters "
+                   "that it can use. Stop other profilers, or see 'detcount doctor'.";
+        }
+        dc_bank_close(&bank);
+    }
+    dc_pool_free(bank.pool);
+    return status;
+}
+
+size_t dc_probe_descriptors(const struct dc_probe *probe)
+{
+    return probe->descriptors;
+}
+
+uint64_t dc_probe_file_limit(const struct dc_probe *probe)
+{
+    return probe->files.rlim_cur;
+}
+
+const char *dc_probe_no_kernel(struct dc_probe *probe)
+{
+    if (dc_may_count(DC_ALL) || !dc_may_count(DC_USER))
+        return NULL;
+    return dc_kernel_ban(probe->pool, probe->machine);
+}

@@ -1,0 +1,22 @@
+/* What counts here, found by counting: CPUID and libpfm4 claim counters that aren't there. */
+#pragma once
+
+#include "counter/bank.h"
+
+struct dc_probe;
+
+/* Raises the limit on open files as far as it may, until the probe is closed. */
+struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine);
+/* Slow if tracepoints were tried, at some 40 ms each: print any report first. Takes NULL. */
+void dc_probe_close(struct dc_probe *probe);
+
+/* OK if the members all count together, all the time. Otherwise why not, as sentences. */
+enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members,
+                                const char **why);
+
+/* How many descriptors one run may take. */
+size_t dc_probe_descriptors(const struct dc_probe *probe);
+/* The limit on open files from before it was raised, which workloads should have. */
+uint64_t dc_probe_file_limit(const struct dc_probe *probe);
+/* Why only user mode may be counted, where that is so; else NULL. */
+const char *dc_probe_no_kernel(struct dc_probe *probe);

@@ -1,0 +1,123 @@
+#include "measure/layout.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+
+/* A task's event that only some of a hybrid machine's core types have. */
+static bool is_of_one_core_type(const struct dc_machine *machine, const struct dc_member *member)
+{
+    return member->event->kind == DC_EVENT_CORE && member->sites.len && member->sites.at->cpu < 0 &&
+           member->sites.len < machine->core_pmus;
+}
+
+static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machine *machine,
+                                     const struct dc_plan_cell *cell,
+                                     const struct dc_member *member)
+{
+    const struct dc_trial *trial = cell->trial;
+    const struct dc_event *event = member->event;
+    struct dc_header_row row = {
+        .series.key = {trial->name, cell->set, trial->parameters, event->name, member->copy,
+                       member->privilege, cell->mux, cell->counters, cell->places, cell->slice_ns,
+                       NULL},
+        .series.source = dc_member_source(member),
+        .series.status = member->status,
+        .series.why = member->why,
+        .series.unit = event->unit,
+        .series.scale = event->scale,
+        .series.group = event->group,
+        .series.filter = event->filter,
+        .series.command = dc_quote_command(pool, trial->workload.argv),
+        .series.controls = dc_controls_text(pool, &trial->workload.controls),
+        .series.reference = member->reference,
+        .series.from_glob = event->from_glob,
+        .series.system_wide = trial->scope.system_wide,
+        .series.has_intervals =
+            trial->interval_ns && dc_member_source(member) == DC_SOURCE_PERF_EVENT,
+        .series.passes = cell->off_passes,
+        .series.order = member->order,
+        .combine = trial->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
+    };
+    if (member->status == DC_STATUS_OK && is_of_one_core_type(machine, member)) {
+        bool scaled = cell->mux != DC_MUX_OFF && member->order;
+        row.combine = scaled ? DC_COMBINE_RAW : DC_COMBINE_UNSCALED;
+        row.series.why =
+            scaled ? "belongs to one core type, and scaling can't tell time on another from "
+                     "rotation, so the estimate is for a run wholly on that type. Keep the "
+                     "workload there with --stabilize pin=CPU."
+                   : "counts only while the workload is on its core type. The rest of the time is "
+                     "not multiplexing, so the count is not scaled. Keep the workload there with "
+                     "--stabilize pin=CPU.";
+    }
+    return row;
+}
+
+static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
+                     const struct dc_plan_cell *cell, struct dc_header *header)
+{
+    dc_each (each, &cell->members) {
+        struct dc_member *member = *each;
+        if (!member->recorded)
+            continue;
+        member->row = header->rows.len;
+        struct dc_header_row row = describe(pool, machine, cell, member);
+        dc_each (place, &member->places) {
+            row.series.key.place = *place;
+            dc_append(pool, &header->rows, row);
+        }
+    }
+}
+
+static void stamp(struct dc_pool *pool, struct dc_header *header)
+{
+    struct timespec now;
+    struct tm utc;
+    char date[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(date, sizeof(date), "%FT%TZ", gmtime_r(&now.tv_sec, &utc));
+    struct dc_random random = dc_random_seed(dc_now() ^ (uint64_t)now.tv_nsec, (uint64_t)getpid());
+    header->date = dc_strdup(pool, date);
+    header->id = dc_format(pool, "%016" PRIx64, dc_random_next(&random));
+}
+
+int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
+               const struct dc_machine *machine, const struct dc_plan *plan,
+               struct dc_header *header, struct dc_error *error)
+{
+    *header = (struct dc_header){
+        .seed = experiment->seed,
+        .shard = DC_MAX(experiment->shard, 1),
+        .shards = DC_MAX(experiment->shards, 1),
+        .machine = dc_machine_fingerprint(pool, machine),
+        .derive = experiment->derive,
+        .expect = experiment->expect,
+        .notes = plan->notes,
+    };
+    stamp(pool, header);
+    dc_each (trial, &experiment->trials)
+        dc_append(pool, &header->trials, dc_trial_settings(pool, trial));
+    dc_each (cell, &plan->cells) {
+        add_rows(pool, machine, *cell, header);
+        if (header->rows.len > DC_MAX_SERIES) {
+            dc_fail(error, DC_USAGE, "the report would be over the limit of %d rows",
+                    DC_MAX_SERIES);
+            return dc_remedy(error, "Measure fewer events, workloads or places at once.");
+        }
+    }
+    uint64_t runs = 0;
+    dc_each (pass, &plan->passes) {
+        struct dc_header_pass laid = {.rounds = pass->rounds, .first_shard = pass->first_shard};
+        dc_each (member, &pass->members)
+            for (size_t place = 0; (*member)->recorded && place < (*member)->places.len; place++)
+                dc_append(pool, &laid.rows, (*member)->row + place);
+        dc_append(pool, &header->passes, laid);
+        runs += pass->rounds;
+    }
+    if (runs <= DC_MAX_RUNS)
+        return 0;
+    dc_fail(error, DC_USAGE, "%" PRIu64 " runs in all are over the limit of %d", runs, DC_MAX_RUNS);
+    return dc_remedy(error, "Lower --runs, or split the experiment.");
+}

@@ -1,0 +1,90 @@
+#include "plan/experiment.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/number.h"
+
+static void add(struct dc_pool *pool, dc_pairs *settings, const char *name, const char *value)
+{
+    if (value && *value)
+        dc_append(pool, settings, {name, dc_strdup(pool, value)});
+}
+
+static void add_number(struct dc_pool *pool, dc_pairs *settings, const char *name, uint64_t value,
+                       const char *unit)
+{
+    if (value)
+        add(pool, settings, name, dc_format(pool, "%" PRIu64 "%s", value, unit));
+}
+
+static const char *file_name(const char *path)
+{
+    return path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+dc_pairs dc_trial_settings(struct dc_pool *pool, const struct dc_trial *trial)
+{
+    static const char *const splits[] = {NULL, "socket", "core", "cpu"};
+    const struct dc_workload *workload = &trial->workload;
+    dc_strings sets = {0}, privileges = {0}, muxes = {0};
+    dc_each (set, &trial->sets)
+        dc_append(pool, &sets, dc_format(pool, "%s=%s", set->name, set->value));
+    dc_each (privilege, &trial->privileges)
+        dc_append(pool, &privileges, dc_privilege_names[*privilege]);
+    dc_each (mux, &trial->muxes)
+        dc_append(pool, &muxes, dc_mux_names[*mux]);
+
+    dc_pairs settings = {0};
+    add(pool, &settings, "command", dc_quote_command(pool, workload->argv));
+    add(pool, &settings, "name", trial->name);
+    add(pool, &settings, "parameters", dc_pairs_text(pool, &trial->parameters));
+    add(pool, &settings, "events", dc_join(pool, &sets, " "));
+    add_number(pool, &settings, "runs", trial->runs, "");
+    add_number(pool, &settings, "warmup", trial->warmup, "");
+    add(pool, &settings, "privilege", dc_join(pool, &privileges, ","));
+    add(pool, &settings, "mux", dc_join(pool, &muxes, ","));
+    add_number(pool, &settings, "counters", trial->counters, "");
+    add_number(pool, &settings, "places", trial->places, "");
+    add_number(pool, &settings, "slice", trial->slice_ns, "ns");
+    add_number(pool, &settings, "interval", trial->interval_ns, "ns");
+    add(pool, &settings, "truth", dc_truth_names[trial->truth]);
+    add(pool, &settings, "stabilize", dc_controls_text(pool, &workload->controls));
+    if (trial->scope.system_wide)
+        add(pool, &settings, "cpus", trial->scope.cpus ? trial->scope.cpus : "all");
+    add(pool, &settings, "per", splits[trial->scope.split]);
+    add(pool, &settings, "prepare", workload->prepare);
+    /* The folder differs with where an experiment file is run from. */
+    add(pool, &settings, "input", file_name(workload->input));
+    add(pool, &settings, "show-output", workload->show_output ? "true" : NULL);
+    add(pool, &settings, "ignore-failure", workload->ignore_failure ? "true" : NULL);
+    add_number(pool, &settings, "timeout", workload->timeout_ns, "ns");
+    return settings;
+}
+
+static bool parse_places(const char *text, unsigned *count)
+{
+    uint64_t value;
+    if (!dc_parse_count(text, &value) || value < 1 || value > DC_MAX_PLACES)
+        return false;
+    *count = (unsigned)value;
+    return true;
+}
+
+int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,
+                      struct dc_error *error)
+{
+    struct dc_pool *pool = dc_pool_new();
+    dc_strings parts = dc_split(pool, text, '/');
+    *places = 0;
+    bool sound = parts.len <= 2 && parse_places(parts.at[0], counters) &&
+                 (parts.len == 1 || parse_places(parts.at[1], places));
+    dc_pool_free(pool);
+    if (sound)
+        return 0;
+    dc_fail(error, DC_USAGE, "can't use '%s'", text);
+    return dc_remedy(error,
+                     "Give K counters, or K/N for K counters shared by N places, each from 1 to "
+                     "%d: 4/16.",
+                     DC_MAX_PLACES);
+}

@@ -1,0 +1,62 @@
+/* What the user asked for, with every parameter swept. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/terms.h"
+#include "base/text.h"
+#include "plan/controls.h"
+
+#define DC_MAX_TRIALS 10000
+#define DC_MAX_PLACES 4096
+
+/* One workload, and how to start it. */
+struct dc_workload {
+    const char *const *argv;
+    const char *directory; /* to run it in, or NULL */
+    const char *bundled;   /* a folder to look in after PATH, or NULL */
+    const char *prepare;   /* a shell command for before each run, or NULL */
+    const char *input;     /* its standard input, or NULL for none */
+    bool show_output, ignore_failure;
+    uint64_t timeout_ns; /* or 0 */
+    struct dc_controls controls;
+};
+
+enum dc_split { DC_SPLIT_NONE, DC_SPLIT_SOCKET, DC_SPLIT_CORE, DC_SPLIT_CPU };
+
+/* Where events count. Zeroed: in the workload, with its threads and children. */
+struct dc_scope {
+    bool system_wide;
+    const char *cpus; /* a list such as "0-3", or NULL for all */
+    enum dc_split split;
+};
+
+/* One workload at one point of a sweep. A 0 or an empty list stands for the default. */
+struct dc_trial {
+    const char *name;
+    dc_pairs parameters;
+    struct dc_workload workload;
+    dc_pairs sets;         /* names and event lists */
+    unsigned runs, warmup; /* these two have no default here */
+    DC_ARRAY(enum dc_privilege) privileges;
+    DC_ARRAY(enum dc_mux) muxes;
+    unsigned counters, places;
+    uint64_t slice_ns, interval_ns;
+    enum dc_truth truth;
+    struct dc_scope scope;
+    uint64_t step_limit; /* instructions that one stepped run may take */
+};
+
+struct dc_experiment {
+    DC_ARRAY(struct dc_trial) trials;
+    dc_strings derive, expect;
+    uint64_t seed;
+    uint64_t shard, shards; /* from 1; 0 for the whole */
+};
+
+/* All that decides what a trial measures, by option name: what a result file keeps of it. */
+dc_pairs dc_trial_settings(struct dc_pool *pool, const struct dc_trial *trial);
+
+/* "K" or "K/N". Leaves `places` 0 for the first. */
+int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,
+                      struct dc_error *error);

@@ -1,0 +1,44 @@
+/* One event at one privilege, and the descriptors that it takes. */
+#pragma once
+
+#include "event/event.h"
+#include "plan/experiment.h"
+
+/* Where one descriptor is opened. */
+struct dc_site {
+    const struct dc_encoding *encoding;
+    int cpu;      /* -1: wherever the workload runs */
+    size_t place; /* the row that it adds to */
+};
+
+struct dc_member {
+    const struct dc_event *event;
+    enum dc_privilege privilege;
+    unsigned copy;
+    /* False where another cell has its row, and it is here only to make the set whole. */
+    bool recorded;
+    enum dc_status status;
+    const char *why;
+    DC_ARRAY(struct dc_site) sites;
+    dc_strings places; /* a name for each of its rows; just NULL unless the scope is split */
+
+    bool has_twin;
+    const char *reference; /* the step:: event that is its truth, or NULL */
+    unsigned order;        /* its place in a rotation, from 1 */
+    size_t row;            /* its first row in the result file */
+};
+typedef DC_ARRAY(struct dc_member *) dc_members;
+
+/* The event at `privilege`, unless it has its own, with its sites and places. */
+int dc_member_init(struct dc_pool *pool, struct dc_member *member, const struct dc_event *event,
+                   enum dc_privilege privilege, const struct dc_scope *scope,
+                   const struct dc_machine *machine, struct dc_error *error);
+
+/* Whether it competes for a hardware counter or a debug register. */
+bool dc_takes_counter(const struct dc_member *member);
+enum dc_source dc_member_source(const struct dc_member *member);
+/* One twin serves all members that count the same thing. */
+bool dc_count_alike(const struct dc_member *a, const struct dc_member *b);
+size_t dc_descriptors(const dc_members *members);
+/* Those that take a counter. */
+dc_members dc_competitors(struct dc_pool *pool, const dc_members *members);

@@ -1,0 +1,140 @@
+/* --mux off: the fewest passes, found by trying. Groups and a formula's operands stay together. */
+#include <stdlib.h>
+
+#include "plan/planner.h"
+
+/* A survey's early passes are full, and trying each again would take quadratic time. */
+#define OPEN_PASSES 16
+
+bool dc_fit_together(const struct dc_planner *planner, const dc_members *members)
+{
+    dc_members competitors = dc_competitors(planner->pool, members);
+    const char *why;
+    bool fits = !competitors.len || planner->prober->attempt(planner->prober->context, &competitors,
+                                                             &why) == DC_STATUS_OK;
+    dc_release(competitors.at);
+    return fits;
+}
+
+bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event)
+{
+    const char *name;
+    enum dc_privilege privilege;
+    dc_event_split_privilege(pool, operand, &name, &privilege);
+    return dc_same(name, event->name);
+}
+
+/* Members with one label make a bundle; the label is the index of the first. */
+static void tie(size_t *labels, size_t count, size_t a, size_t b)
+{
+    size_t kept = DC_MIN(labels[a], labels[b]), dropped = DC_MAX(labels[a], labels[b]);
+    for (size_t i = 0; i < count; i++)
+        if (labels[i] == dropped)
+            labels[i] = kept;
+}
+
+/* A formula may use an earlier one's name, so each remembers one member that it stands on. */
+static void tie_operands(struct dc_planner *planner, const dc_members *members, size_t *labels)
+{
+    size_t *anchors = dc_new(planner->pool, size_t, planner->formulas.len), none = members->len;
+    for (size_t f = 0; f < planner->formulas.len; f++) {
+        const struct dc_formula *formula = &planner->formulas.at[f];
+        dc_indexes used = {0};
+        for (size_t i = 0; i < members->len; i++)
+            if (!members->at[i]->copy &&
+                (dc_is_operand(planner->pool, formula->left, members->at[i]->event) ||
+                 dc_is_operand(planner->pool, formula->right, members->at[i]->event)))
+                dc_append(planner->pool, &used, i);
+        for (size_t earlier = 0; earlier < f; earlier++) {
+            const char *name = planner->formulas.at[earlier].name;
+            if (anchors[earlier] != none &&
+                (dc_same(name, formula->left) || dc_same(name, formula->right)))
+                dc_append(planner->pool, &used, anchors[earlier]);
+        }
+        anchors[f] = used.len ? used.at[0] : none;
+        dc_each (index, &used)
+            tie(labels, members->len, anchors[f], *index);
+    }
+}
+
+struct bundle {
+    dc_members members;
+    size_t counters, order;
+};
+typedef DC_ARRAY(struct bundle) bundle_list;
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct bundle *x = a, *y = b;
+    if (x->counters != y->counters)
+        return x->counters > y->counters ? -1 : 1;
+    return (x->order > y->order) - (x->order < y->order);
+}
+
+static bundle_list make_bundles(struct dc_planner *planner, const dc_members *members)
+{
+    struct dc_pool *pool = planner->pool;
+    size_t *labels = dc_new(pool, size_t, members->len);
+    for (size_t i = 0; i < members->len; i++) {
+        int group = members->at[i]->event->group;
+        bool continues = i && group >= 0 && group == members->at[i - 1]->event->group;
+        labels[i] = continues ? labels[i - 1] : i;
+    }
+    tie_operands(planner, members, labels);
+
+    struct bundle *by_label = dc_new(pool, struct bundle, members->len);
+    bool *wanted = dc_new(pool, bool, members->len);
+    for (size_t i = 0; i < members->len; i++) {
+        struct bundle *bundle = &by_label[labels[i]];
+        dc_append(pool, &bundle->members, members->at[i]);
+        bundle->counters += dc_takes_counter(members->at[i]);
+        bundle->order = labels[i];
+        wanted[labels[i]] |= members->at[i]->recorded;
+    }
+    bundle_list bundles = {0};
+    for (size_t i = 0; i < members->len; i++)
+        if (wanted[i])
+            dc_append(pool, &bundles, by_label[i]);
+    if (bundles.len)
+        qsort(bundles.at, bundles.len, sizeof(*bundles.at), largest_first);
+    return bundles;
+}
+
+static bool try_adding(struct dc_planner *planner, dc_members *pack, const struct bundle *bundle)
+{
+    size_t before = pack->len;
+    dc_each (member, &bundle->members)
+        dc_append(planner->pool, pack, *member);
+    if (dc_descriptors(pack) <= planner->prober->descriptors &&
+        (!bundle->counters || dc_fit_together(planner, pack)))
+        return true;
+    pack->len = before;
+    return false;
+}
+
+static int refuse_bundle(struct dc_planner *planner, const struct bundle *bundle)
+{
+    dc_strings names = {0};
+    dc_each (member, &bundle->members)
+        dc_append(planner->pool, &names, (*member)->event->name);
+    dc_fail(planner->error, DC_CANNOT, "%s can't be counted in one pass",
+            dc_join_prose(planner->pool, &names, 6));
+    if (dc_descriptors(&bundle->members) > planner->prober->descriptors)
+        return dc_remedy(planner->error, "Too few files may be open. Raise 'ulimit -Hn'.");
+    return dc_remedy(planner->error, "--derive and {groups} keep events together, and these need "
+                                     "more counters than are free. Ask for fewer at once.");
+}
+
+int dc_pack(struct dc_planner *planner, const dc_members *members, dc_packs *packs)
+{
+    dc_members countable = dc_countable(planner->pool, members);
+    bundle_list bundles = make_bundles(planner, &countable);
+    dc_each (bundle, &bundles) {
+        size_t at = bundle->counters && packs->len > OPEN_PASSES ? packs->len - OPEN_PASSES : 0;
+        while (at < packs->len && !try_adding(planner, &packs->at[at], bundle))
+            at++;
+        if (at == packs->len && !try_adding(planner, dc_push(planner->pool, packs), bundle))
+            return refuse_bundle(planner, bundle);
+    }
+    return 0;
+}

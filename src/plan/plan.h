@@ -1,0 +1,51 @@
+/* From an experiment to the runs that carry it out. It asks what fits and opens nothing itself. */
+#pragma once
+
+#include "plan/member.h"
+
+/* One set of one trial, at one privilege and in one mode. */
+struct dc_plan_cell {
+    const struct dc_trial *trial;
+    const char *set;
+    enum dc_privilege privilege;
+    enum dc_mux mux; /* never `on` */
+    dc_members members;
+    unsigned counters, places; /* 0 unless something rotates */
+    uint64_t slice_ns;
+    bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
+    unsigned off_passes;     /* what the same members take unmultiplexed */
+};
+
+/* Members that are measured together, once in each round. */
+struct dc_pass {
+    const struct dc_plan_cell *cell;
+    enum dc_source source;
+    dc_members members;
+    unsigned rounds;
+    /* Round r is in shard (first_shard + r) mod shards: alike for a truth and what it judges. */
+    uint64_t first_shard;
+};
+
+struct dc_plan {
+    DC_ARRAY(struct dc_plan_cell *) cells;
+    DC_ARRAY(struct dc_pass) passes;
+    dc_strings notes;
+};
+
+struct dc_prober {
+    void *context;
+    /* OK if the members all count together, all the time. Otherwise why not, as sentences. */
+    enum dc_status (*attempt)(void *context, const dc_members *members, const char **why);
+    size_t descriptors;    /* that one pass may take */
+    const char *no_kernel; /* why only user mode may be counted, where that is so; else NULL */
+};
+
+int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
+                 const struct dc_machine *machine, struct dc_catalog *catalog,
+                 const struct dc_prober *prober, struct dc_plan *plan, struct dc_error *error);
+
+/* The passes in the order that one round runs them: seeded, so that drift favours none. */
+void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes);
+
+/* The size of each {group} in order, with 1 for an event outside any. */
+dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_members *members);

@@ -1,0 +1,40 @@
+/* What the steps of planning share. Not for use outside plan/. */
+#pragma once
+
+#include "plan/formula.h"
+#include "plan/plan.h"
+
+struct dc_planner {
+    struct dc_pool *pool;
+    const struct dc_machine *machine;
+    struct dc_catalog *catalog;
+    const struct dc_prober *prober;
+    DC_ARRAY(struct dc_formula) formulas;
+    struct dc_plan *plan;
+    struct dc_error *error;
+};
+typedef DC_ARRAY(dc_members) dc_packs;
+
+/* sets.c: the events of a list, with fallbacks chosen. NULL is the machine's default set. */
+int dc_resolve_set(struct dc_planner *planner, const struct dc_trial *trial, const char *list,
+                   enum dc_privilege privilege, dc_events *events);
+/* sets.c: a member for each event, each with the status that trying it gave. */
+int dc_enlist(struct dc_planner *planner, const struct dc_trial *trial, const dc_events *events,
+              enum dc_privilege privilege, dc_members *members);
+/* sets.c: the step:: event that counts what this one should, or NULL. */
+const char *dc_stepped_counterpart(const struct dc_event *event);
+
+/* packing.c */
+bool dc_fit_together(const struct dc_planner *planner, const dc_members *members);
+/* packing.c: the fewest passes that count every member all the time. */
+int dc_pack(struct dc_planner *planner, const dc_members *members, dc_packs *packs);
+/* packing.c: whether a formula's operand is this event. */
+bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event);
+
+/* sharing.c: what `on` stands for. */
+enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_members *members);
+/* sharing.c: fills in a multiplexed cell's counters, places, slice, order and twins. */
+int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell);
+
+/* Those that perf_event can count. */
+dc_members dc_countable(struct dc_pool *pool, const dc_members *members);

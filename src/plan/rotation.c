@@ -1,0 +1,132 @@
+#include "plan/rotation.h"
+
+static unsigned common_divisor(unsigned a, unsigned b)
+{
+    while (b) {
+        unsigned rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/*
+ * Switching a team costs about what one event does, so shuffled teams are as large as they can be.
+ * A last team that is not full wastes its turn's spare counters, which is worth up to a tenth.
+ */
+static unsigned team_size(enum dc_mux mux, const dc_indexes *groups, unsigned counters,
+                          unsigned places)
+{
+    if (mux != DC_MUX_SHUFFLED)
+        return 1;
+    unsigned padded = (places + counters - 1) / counters * counters;
+    unsigned size = places * 10 > padded * 9 ? counters : common_divisor(counters, places);
+    dc_each (group, groups)
+        if (*group > size)
+            return 1;
+    return size;
+}
+
+struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *groups,
+                                   unsigned counters, unsigned places, struct dc_random random)
+{
+    struct dc_rotation rotation = {.mux = mux, .counters = counters, .random = random};
+    unsigned most = team_size(mux, groups, counters, places);
+    struct dc_team *team = NULL;
+    for (unsigned place = 0, i = 0; place < places; i++) {
+        unsigned size = i < groups->len ? (unsigned)groups->at[i] : 1;
+        if (!team || team->size + size > most) {
+            team = dc_push(pool, &rotation.teams);
+            team->first = place;
+        }
+        team->size += size;
+        place += size;
+    }
+    size_t count = rotation.teams.len;
+    rotation.deck = dc_new(pool, size_t, count);
+    rotation.dealt = count;
+    unsigned smallest = counters, largest = 1;
+    for (size_t i = 0; i < count; i++) {
+        rotation.deck[i] = i;
+        smallest = DC_MIN(smallest, rotation.teams.at[i].size);
+        largest = DC_MAX(largest, rotation.teams.at[i].size);
+    }
+    if (most == counters && mux == DC_MUX_SHUFFLED)
+        rotation.lanes = 1;
+    else if (counters / smallest == counters / largest)
+        rotation.lanes = (unsigned)DC_MIN(counters / largest, count);
+    return rotation;
+}
+
+/* Linux's rule: groups go on in order until one does not fit, and each tick moves the first last.
+ */
+static void slide(struct dc_rotation *rotation)
+{
+    size_t count = rotation->teams.len;
+    unsigned room = rotation->counters;
+    rotation->rounds += rotation->turns % count == 0;
+    for (size_t i = 0; i < count; i++) {
+        struct dc_team *team = &rotation->teams.at[(rotation->turns + i) % count];
+        if (team->size > room)
+            break;
+        team->on = true;
+        room -= team->size;
+    }
+}
+
+/* A turn that spans two rounds may meet a team that it has already; that one waits. */
+static struct dc_team *next_in_deck(struct dc_rotation *rotation)
+{
+    size_t count = rotation->teams.len, *deck = rotation->deck;
+    if (rotation->dealt == count) {
+        dc_shuffle(&rotation->random, deck, count);
+        rotation->dealt = 0;
+        rotation->rounds++;
+    }
+    for (size_t i = rotation->dealt; i < count; i++) {
+        size_t card = deck[i];
+        if (rotation->teams.at[card].on)
+            continue;
+        deck[i] = deck[rotation->dealt];
+        deck[rotation->dealt] = card;
+        return &rotation->teams.at[card];
+    }
+    return NULL;
+}
+
+static void deal(struct dc_rotation *rotation)
+{
+    unsigned room = rotation->counters;
+    for (unsigned taken = 0; room && (!rotation->lanes || taken < rotation->lanes); taken++) {
+        struct dc_team *team = next_in_deck(rotation);
+        if (!team || team->size > room)
+            break;
+        team->on = true;
+        room -= team->size;
+        rotation->dealt++;
+    }
+}
+
+void dc_rotation_turn(struct dc_rotation *rotation)
+{
+    dc_each (team, &rotation->teams)
+        team->on = false;
+    if (rotation->mux == DC_MUX_SHUFFLED)
+        deal(rotation);
+    else
+        slide(rotation);
+    rotation->turns++;
+}
+
+const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place)
+{
+    dc_each (team, &rotation->teams)
+        if (place < team->first + team->size)
+            return team;
+    return NULL;
+}
+
+unsigned dc_default_counters(unsigned places)
+{
+    return (places + 1) / 2;
+}

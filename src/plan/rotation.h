@@ -1,0 +1,43 @@
+/* Who counts in which turn. Live runs, replays and sampling all follow this one schedule. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "base/terms.h"
+
+#define DC_EMULATED_SLICE (4 * DC_MS)
+#define DC_SHUFFLED_SLICE (400 * DC_US)
+
+/* Neighbouring places that are switched as one. Places past the events stand idle. */
+struct dc_team {
+    unsigned first, size;
+    bool on;
+};
+
+struct dc_rotation {
+    enum dc_mux mux; /* emulated or shuffled */
+    unsigned counters;
+    DC_ARRAY(struct dc_team) teams;
+    /* How many teams are on in every turn; 0 if that varies, as it does with uneven groups. */
+    unsigned lanes;
+    uint64_t turns, rounds; /* begun so far */
+
+    struct dc_random random;
+    size_t *deck, dealt;
+};
+
+/* `groups` has the size of each group in order, 1 for a lone event. None may exceed `counters`. */
+struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *groups,
+                                   unsigned counters, unsigned places, struct dc_random random);
+
+/* Begins the next turn, or the first: sets `on` in every team. */
+void dc_rotation_turn(struct dc_rotation *rotation);
+
+/* The team that holds a place. */
+const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place);
+
+/* Half of the places, rounded up. */
+unsigned dc_default_counters(unsigned places);

@@ -1,0 +1,204 @@
+/* Which events a set holds on this machine, and which of them count. */
+#include <string.h>
+#include <strings.h>
+
+#include "plan/planner.h"
+
+/* Those that don't count here are left out. */
+static const char default_events[] = "instructions,cycles,branches,branch-misses,cache-references,"
+                                     "cache-misses,page-faults,context-switches,"
+                                     "raw_syscalls:sys_enter,task-clock";
+
+static void try_alone(const struct dc_planner *planner, struct dc_member *member)
+{
+    const dc_members alone = {&member, 1, 1};
+    const char *why = NULL;
+    if (member->status != DC_STATUS_OK)
+        return;
+    member->status = planner->prober->attempt(planner->prober->context, &alone, &why);
+    if (member->status != DC_STATUS_OK)
+        member->why = why;
+}
+
+/* 1 if it counts, 0 if not, -1 on an error. */
+static int counts(struct dc_planner *planner, const struct dc_trial *trial,
+                  const struct dc_event *event, enum dc_privilege privilege)
+{
+    struct dc_member member;
+    if (dc_member_init(planner->pool, &member, event, privilege, &trial->scope, planner->machine,
+                       planner->error))
+        return -1;
+    try_alone(planner, &member);
+    return member.status == DC_STATUS_OK;
+}
+
+const char *dc_stepped_counterpart(const struct dc_event *event)
+{
+    static const struct dc_pair by_name[] = {
+        {"instructions", "step::instructions"},
+        {"branches", "step::branches"},
+        {"branch-instructions", "step::branches"},
+        {"inst_retired", "step::instructions"},
+        {"inst_retired:any", "step::instructions"},
+        {"inst_retired:any_p", "step::instructions"},
+        {"retired_instructions", "step::instructions"},
+        {"br_inst_retired:all_branches", "step::branches"},
+        {"retired_branch_instructions", "step::branches"},
+        {"br_inst_retired:cond", "step::cond-branches"},
+        {"br_inst_retired:conditional", "step::cond-branches"},
+        {"retired_conditional_branch_instructions", "step::cond-branches"},
+        {"inst_retired:loads", "step::loads"},
+        {"mem_inst_retired:all_loads", "step::loads"},
+        {"mem_uops_retired:all_loads", "step::loads"},
+        {"L1-dcache-loads", "step::loads"},
+        {"inst_retired:stores", "step::stores"},
+        {"mem_inst_retired:all_stores", "step::stores"},
+        {"mem_uops_retired:all_stores", "step::stores"},
+        {"L1-dcache-stores", "step::stores"},
+    };
+    const char *prefix_end = strstr(event->name, "::");
+    const char *name = prefix_end ? prefix_end + 2 : event->name;
+    for (size_t i = 0; event->kind == DC_EVENT_CORE && i < DC_LENGTH(by_name); i++)
+        if (strcasecmp(name, by_name[i].name) == 0)
+            return by_name[i].value;
+    return NULL;
+}
+
+static int add_references(struct dc_planner *planner, dc_events *events)
+{
+    dc_strings present = {0}, wanted = {0};
+    dc_each (event, events) {
+        dc_append(planner->pool, &present, event->name);
+        if (dc_stepped_counterpart(event))
+            dc_add_once(planner->pool, &wanted, "%s", dc_stepped_counterpart(event));
+    }
+    if (!wanted.len) {
+        dc_fail(planner->error, DC_USAGE, "--truth step: stepping counts none of these events");
+        return dc_remedy(planner->error, "It is a truth for retired instructions, branches, loads "
+                                         "and stores. For another event, give --expect EVENT=N.");
+    }
+    dc_each (name, &wanted)
+        if (!dc_contains(&present, *name) &&
+            dc_events_parse(planner->catalog, *name, events, planner->error))
+            return -1;
+    return 0;
+}
+
+static int keep_countable(struct dc_planner *planner, const struct dc_trial *trial,
+                          const dc_events *listed, enum dc_privilege privilege, dc_events *events)
+{
+    dc_each (event, listed) {
+        int found = counts(planner, trial, event, privilege);
+        if (found < 0)
+            return -1;
+        if (found)
+            dc_append(planner->pool, events, *event);
+    }
+    /* Where nothing counts, one row is there to say why. */
+    return events->len ? 0
+                       : dc_events_parse(planner->catalog, "page-faults", events, planner->error);
+}
+
+static int choose_fallbacks(struct dc_planner *planner, const struct dc_trial *trial,
+                            const dc_events *listed, enum dc_privilege privilege, dc_events *events)
+{
+    dc_each (event, listed) {
+        if (!event->is_fallback || !events->len) {
+            dc_append(planner->pool, events, *event);
+            continue;
+        }
+        struct dc_event *chosen = &events->at[events->len - 1];
+        int found = counts(planner, trial, chosen, privilege);
+        if (found < 0)
+            return -1;
+        if (found)
+            continue;
+        dc_add_once(planner->pool, &planner->plan->notes,
+                    "%s does not count here, so %s is measured in its place, as the '|' asks.",
+                    chosen->name, event->name);
+        *chosen = *event;
+    }
+    return 0;
+}
+
+int dc_resolve_set(struct dc_planner *planner, const struct dc_trial *trial, const char *list,
+                   enum dc_privilege privilege, dc_events *events)
+{
+    dc_events listed = {0};
+    if (dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
+        (list ? choose_fallbacks : keep_countable)(planner, trial, &listed, privilege, events))
+        return -1;
+    return trial->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;
+}
+
+static void try_group(struct dc_planner *planner, const dc_members *group)
+{
+    const char *why = NULL;
+    enum dc_status status = planner->prober->attempt(planner->prober->context, group, &why);
+    if (status == DC_STATUS_OK)
+        return;
+    why = dc_format(planner->pool,
+                    "each counts alone, but their {group} of %zu %s. A group must fit at once; "
+                    "split it. 'detcount doctor' shows how many counters are free.",
+                    group->len,
+                    status == DC_STATUS_NOT_COUNTED
+                        ? "opens and never runs: it is too large, or the NMI watchdog or another "
+                          "program holds a counter"
+                        : "is too large for the counters, or mixes PMUs");
+    dc_each (member, group) {
+        (*member)->status = status;
+        (*member)->why = why;
+    }
+}
+
+int dc_enlist(struct dc_planner *planner, const struct dc_trial *trial, const dc_events *events,
+              enum dc_privilege privilege, dc_members *members)
+{
+    struct dc_pool *pool = planner->pool;
+    dc_each (event, events) {
+        struct dc_member *member = dc_new(pool, struct dc_member, 1);
+        if (dc_member_init(pool, member, event, privilege, &trial->scope, planner->machine,
+                           planner->error))
+            return -1;
+        dc_each (earlier, members)
+            member->copy += (*earlier)->privilege == member->privilege &&
+                            dc_same((*earlier)->event->name, event->name);
+        if (trial->truth == DC_TRUTH_STEP && member->privilege == DC_USER)
+            member->reference = dc_stepped_counterpart(event);
+        try_alone(planner, member);
+        dc_append(pool, members, member);
+    }
+    dc_members countable = dc_countable(pool, members);
+    dc_indexes sizes = dc_group_sizes(pool, &countable);
+    dc_members group = {countable.at, 0, 0};
+    dc_each (size, &sizes) {
+        group.at += group.len;
+        group.len = *size;
+        if (group.len > 1)
+            try_group(planner, &group);
+    }
+    return 0;
+}
+
+dc_members dc_countable(struct dc_pool *pool, const dc_members *members)
+{
+    dc_members countable = {0};
+    dc_each (member, members)
+        if ((*member)->status == DC_STATUS_OK && dc_member_source(*member) == DC_SOURCE_PERF_EVENT)
+            dc_append(pool, &countable, *member);
+    return countable;
+}
+
+dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_members *members)
+{
+    dc_indexes sizes = {0};
+    int previous = -1;
+    dc_each (member, members) {
+        int group = (*member)->event->group;
+        if (group < 0 || group != previous)
+            dc_append(pool, &sizes, 0);
+        sizes.at[sizes.len - 1]++;
+        previous = group;
+    }
+    return sizes;
+}

@@ -1,0 +1,32 @@
+/* Everything about starting a workload that is the same for each of its runs. */
+#pragma once
+
+#include "plan/experiment.h"
+
+struct dc_launch {
+    struct dc_pool *pool;
+    struct dc_workload workload; /* with any time-out that a control requires */
+    const char *path;            /* of the program; NULL until it is found */
+    const char *const *envp;
+    int cpu;             /* to pin it to, or -1 */
+    uint64_t file_limit; /* on open files, to put back for it; 0 leaves ours */
+    void *stack;
+};
+
+#define DC_LAUNCH_STACK (256 << 10)
+
+/*
+ * Checks the input, builds the environment and, unless --prepare may yet make it, finds the
+ * program. Tries the controls. Call dc_supervise first.
+ */
+int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch,
+                   const struct dc_workload *workload, struct dc_error *error);
+
+/* Sets `path`, from PATH and then the bundled workloads. */
+int dc_launch_find(struct dc_launch *launch, struct dc_error *error);
+
+/* The same launch for another command, such as one that wraps the workload. */
+struct dc_launch dc_launch_other(const struct dc_launch *launch, const char *const *argv);
+
+/* Whether the program is set-uid, set-gid or has capabilities: counters can't follow those. */
+bool dc_launch_is_privileged(const struct dc_launch *launch);

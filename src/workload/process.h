@@ -1,0 +1,58 @@
+/* One run of a workload: held until its counters are open, then watched to its end. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "record/run.h"
+#include "workload/launch.h"
+#include "workload/supervise.h"
+
+/* It must stay at one address from dc_process_hold to dc_process_end. */
+struct dc_process {
+    pid_t pid;
+    uint64_t started; /* dc_now() at exec */
+    bool ended;
+    struct dc_finish outcome;
+
+    const struct dc_launch *launch;
+    bool reaped;
+    sigset_t watched;
+    uint64_t stopped_at;
+    struct dc_scheduling *scheduling; /* ours, from before dc_process_hurry */
+    /* Shared with the child, which has our memory until it execs. */
+    atomic_int released, holding;
+    int failed_step, failed_errno;
+};
+
+/* Makes the child, which waits. Call dc_supervise first, and dc_process_end whatever happens. */
+int dc_process_hold(struct dc_process *process, struct dc_launch *launch, struct dc_error *error);
+
+/* Lets it exec. Counters that are enabled on exec may start a little after this returns. */
+int dc_process_release(struct dc_process *process, struct dc_error *error);
+
+/*
+ * Waits until it has `ended`, or until dc_now() is `until` (DC_NEVER: no limit). Enforces the
+ * time-out. Fails only if a signal interrupts.
+ */
+int dc_process_wait(struct dc_process *process, uint64_t until, struct dc_error *error);
+
+/* For a caller that waits itself: takes in a status that wait(2) gave for `pid`. */
+void dc_process_note_status(struct dc_process *process, int status);
+
+/* Makes this thread wake on time while the run lasts, even on a CPU that the workload keeps busy.
+ */
+void dc_process_hurry(struct dc_process *process);
+
+/* Kills whatever is left of its tree, and counts that in the outcome. Read the counters first. */
+void dc_process_end(struct dc_process *process);
+
+/* All of the above, for a run without counters. */
+int dc_process_run(struct dc_launch *launch, struct dc_finish *outcome, struct dc_error *error);
+/* Runs the launch's --prepare command, if it has one. That must succeed. */
+int dc_process_prepare(const struct dc_launch *launch, struct dc_error *error);
+/* Fails, saying what happened, unless the run succeeded or the workload ignores failure. */
+int dc_finish_check(const struct dc_workload *workload, const struct dc_finish *outcome,
+                    struct dc_error *error);
+
+/* Applies the controls in a child that then exits. */
+int dc_process_try_controls(struct dc_launch *launch, struct dc_error *error);
