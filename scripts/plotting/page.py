@@ -68,7 +68,9 @@ def verdicts(document: Document) -> str:
         named.setdefault((source, verdict), []).append(
             event if count == total else f"{event} ({count} of {total} rows)")
     items = []
-    for (source, verdict), events in sorted(named.items(), key=lambda item: item[0]):
+    sources = list(dict.fromkeys(row.source for row in rows))
+    for source, verdict in sorted(named, key=lambda pair: (sources.index(pair[0]), pair[1])):
+        events = named[source, verdict]
         more = f" and {len(events) - MOST_NAMED} more" if len(events) > MOST_NAMED else ""
         items.append("<li>" + (element("span", f"{source}: ") if source else "")
                      + element("b", verdict, verdict if verdict in VERDICTS else "")

@@ -37,7 +37,8 @@ def draw_panel(axes: Axes, style: Style, rows: list[Row]) -> None:
 def charts(rows: list[Row]) -> list[Chart]:
     panels = panels_of([row for row in rows if row["run_counts"]])
     for panel in panels:
-        verdicts = [row["finding"] for row in panel.rows if row["mux"] == "off"]
+        verdicts = [row["finding"] for row in panel.rows
+                    if row["mux"] == "off" or row["status"] == "partial"]
         panel.verdict = " / ".join(verdicts if len(set(verdicts)) > 1 else verdicts[:1])
     if not panels:
         return []

@@ -83,6 +83,6 @@ def chart_of(name: str, counted: list[Row]) -> list[Chart]:
 
 
 def charts(rows: list[Row]) -> list[Chart]:
-    counted = [row for row in rows if row["mean"] is not None]
+    counted = [row for row in rows if row["status"] == "ok" and row["mean"] is not None]
     names = dict.fromkeys([*(name for row in counted for name in row["parameters"]), SETS])
     return [chart for name in names for chart in chart_of(name, counted)]

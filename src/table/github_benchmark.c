@@ -15,10 +15,11 @@ struct source {
     const struct dc_cell *row;
 };
 
+/* A comparison has events and means too, but only a summary has the raw mean. */
 bool dc_suits_github_benchmark(const struct dc_table *rows)
 {
     return dc_table_column(rows, "event") && dc_table_column(rows, "mean") &&
-           dc_table_column(rows, "verdict");
+           dc_table_column(rows, "raw_mean");
 }
 
 static struct dc_cell cell_at(const struct source *source, const char *name)

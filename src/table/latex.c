@@ -5,6 +5,9 @@
 #include "table/escape.h"
 #include "table/render.h"
 
+/* About what the article class holds. A tabular can't break across pages. */
+enum { LINE_LENGTH = 75, PAGE_ROWS = 40 };
+
 static const struct {
     uint32_t code;
     const char *latex;
@@ -90,28 +93,60 @@ static void write_cell(const struct dc_canvas *canvas, const struct dc_cell *cel
         write_text(canvas, "", text, "");
 }
 
-static void write_table(const struct dc_canvas *canvas, const struct dc_table *table)
+/* What runs off the paper is lost with no error, so a wide table gets smaller type. */
+static const char *type_size(struct dc_pool *pool, const struct dc_table *table)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < table->columns.len; i++) {
+        const struct dc_column *column = &table->columns.at[i];
+        size_t widest = strlen(dc_column_title(column));
+        dc_each (row, &table->rows) {
+            size_t length = strlen(dc_cell_text(pool, &(*row)[i], column->style));
+            widest = DC_MAX(widest, length);
+        }
+        width += widest + 2;
+    }
+    if (width <= LINE_LENGTH)
+        return NULL;
+    if (width <= LINE_LENGTH * 4 / 3)
+        return "footnotesize";
+    return width <= LINE_LENGTH * 5 / 3 ? "scriptsize" : "tiny";
+}
+
+static void write_tabular(const struct dc_canvas *canvas, const struct dc_table *table,
+                          size_t first)
 {
     FILE *file = canvas->file;
     size_t count = table->columns.len;
-    fputc('\n', file);
-    if (table->title)
-        write_text(canvas, "\\medskip\\noindent\\textbf{", table->title, "}\\par\\nopagebreak\n");
-    fputs("\\noindent\\begin{tabular}{", file);
+    fputs(first ? "\n\\noindent\\begin{tabular}{" : "\\noindent\\begin{tabular}{", file);
     for (size_t i = 0; i < count; i++)
         fputc(dc_column_is_numeric(table, i) ? 'r' : 'l', file);
     fputs("}\n\\toprule\n", file);
     for (size_t i = 0; i < count; i++)
         write_text(canvas, i ? " & " : "", dc_column_title(&table->columns.at[i]), "");
     fputs(" \\\\\n\\midrule\n", file);
-    dc_each (row, &table->rows) {
+    for (size_t row = first; row < DC_MIN(first + PAGE_ROWS, table->rows.len); row++) {
         for (size_t i = 0; i < count; i++) {
             fputs(i ? " & " : "", file);
-            write_cell(canvas, &(*row)[i], table->columns.at[i].style);
+            write_cell(canvas, &table->rows.at[row][i], table->columns.at[i].style);
         }
         fputs(" \\\\\n", file);
     }
     fputs("\\bottomrule\n\\end{tabular}\n", file);
+}
+
+static void write_table(const struct dc_canvas *canvas, const struct dc_table *table)
+{
+    fputc('\n', canvas->file);
+    if (table->title)
+        write_text(canvas, "\\medskip\\noindent\\textbf{", table->title, "}\\par\\nopagebreak\n");
+    const char *size = type_size(canvas->pool, table);
+    if (size)
+        fprintf(canvas->file, "\\begingroup\\%s\\setlength{\\tabcolsep}{3pt}\n", size);
+    for (size_t first = 0; first < table->rows.len; first += PAGE_ROWS)
+        write_tabular(canvas, table, first);
+    if (size)
+        fputs("\\endgroup\n", canvas->file);
 }
 
 void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)

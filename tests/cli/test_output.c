@@ -38,7 +38,8 @@ static void a_parameter_goes_across(void **state)
 {
     (void)state;
     assert_string_equal(shell_ok("detcount report in.csv --pivot n --sort n --format csv").out,
-                        "event,mean[9],mean[10]\na,5,18446744073709551615\n'=b,,7\n");
+                        "event,mux,mean[9],mean[10]\na,off,5,18446744073709551615\n"
+                        "'=b,kernel,,\n'=b,off,,7\n");
 }
 
 static void a_wrong_name_gets_the_nearest(void **state)

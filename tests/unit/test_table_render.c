@@ -185,6 +185,18 @@ static void latex_escapes_what_tex_would_act_on(void **state)
     assert_contains(latex, "\né{[U+65E5]}");
 }
 
+static void latex_keeps_large_tables_on_the_paper(void **state)
+{
+    (void)state;
+    struct dc_page page = empty_page();
+    for (int i = 1; i <= 41; i++)
+        add(&page, dc_format(test_pool(), "%0*d", i == 1 ? 110 : 1, i), i);
+    const char *latex = render(dc_render_latex, page);
+    assert_contains(latex, "\\scriptsize");
+    assert_contains(latex, "40 & 40 \\\\\n\\bottomrule");
+    assert_contains(latex, "\\midrule\n41 & 41 \\\\\n\\bottomrule");
+}
+
 static void latex_compiles_with_every_character(void **state)
 {
     (void)state;
@@ -247,6 +259,7 @@ int main(void)
         cmocka_unit_test(markdown_is_a_table_with_numbers_on_the_right),
         cmocka_unit_test(markdown_shows_text_as_it_was),
         cmocka_unit_test(latex_escapes_what_tex_would_act_on),
+        cmocka_unit_test(latex_keeps_large_tables_on_the_paper),
         cmocka_unit_test(latex_compiles_with_every_character),
         cmocka_unit_test(benchmark_entries_have_values_and_names_of_their_own),
     };
