@@ -245,6 +245,8 @@ static enum dc_perf_line classify(const struct row *row, const struct dc_perf_co
 {
     bool familiar = dc_same(row->separator, context->separator);
     for (size_t at = 0; at < row->length; at++) {
+        if (!is_name(row->field[at]))
+            continue;
         struct dc_perf_count ignored;
         bool known = dc_perf_is_known_event(row->field[at]);
         bool after_count = at >= 2 && !row->field[at - 1].length && row->field[at - 2].length &&
@@ -258,7 +260,7 @@ static enum dc_perf_line classify(const struct row *row, const struct dc_perf_co
     if (!familiar)
         return DC_PERF_FOREIGN;
     /* A further metric has an empty count and unit, after any time, place and CPUs. */
-    for (size_t at = 0; at < 4 && at + 2 < row->length; at++)
+    for (size_t at = 0; at < 5 && at + 2 < row->length; at++)
         if (!row->field[at].length && !row->field[at + 1].length)
             return DC_PERF_ASIDE;
     struct dc_digits time;

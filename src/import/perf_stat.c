@@ -20,7 +20,7 @@ struct dc_perf_stat {
     /* The last count waits, since its share may stand on a later line. */
     struct dc_perf_entry held;
     double held_time;
-    bool holding, after_foreign;
+    bool holding, held_top_down, after_foreign;
 
     const char *margin; /* what a log or a mail put before the heading, or NULL */
     size_t heading_line, block_counts;
@@ -178,6 +178,11 @@ static bool may_be_cut(const struct dc_perf_stat *stat, const struct dc_perf_cou
     return count->ends_early;
 }
 
+static bool is_top_down(const char *text)
+{
+    return strstr(text, " tma_");
+}
+
 static int take_count(struct dc_perf_stat *stat, const struct dc_perf_count *count, parser *form)
 {
     struct dc_reader *reader = stat->reader;
@@ -210,6 +215,7 @@ static int take_count(struct dc_perf_stat *stat, const struct dc_perf_count *cou
         return -1;
     stat->held.after_foreign = stat->after_foreign;
     stat->held_time = count->time;
+    stat->held_top_down = form == dc_perf_parse_text && is_top_down(reader->line.text);
     stat->holding = true;
     stat->after_foreign = false;
     stat->form = form;
@@ -258,6 +264,20 @@ static int take_other(struct dc_perf_stat *stat, const char *text)
     return strchr(start, '#') ? release_held(stat) : 0;
 }
 
+/* Top-down metrics may follow any count without a title, and have shares of their own. */
+static int take_metric(struct dc_perf_stat *stat, const char *text,
+                       const struct dc_perf_count *count)
+{
+    bool bare = isnan(count->share) && !count->repeated && !strstr(text, "  #");
+    if (bare || (is_top_down(text) && !stat->held_top_down))
+        return take_other(stat, text);
+    if (stat->holding && isnan(stat->held.share)) {
+        stat->held.share = count->share;
+        stat->held.repeated |= count->repeated;
+    }
+    return 0;
+}
+
 int dc_perf_stat_take_line(struct dc_perf_stat *stat)
 {
     struct dc_line *line = &stat->reader->line;
@@ -277,13 +297,7 @@ int dc_perf_stat_take_line(struct dc_perf_stat *stat)
     case DC_PERF_DAMAGED:
         return refuse_line(stat, text);
     case DC_PERF_METRIC:
-        if (isnan(count.share) && !count.repeated && !strstr(text, "  #"))
-            break;
-        if (stat->holding && isnan(stat->held.share)) {
-            stat->held.share = count.share;
-            stat->held.repeated |= count.repeated;
-        }
-        return 0;
+        return take_metric(stat, text, &count);
     case DC_PERF_ASIDE:
         return 0;
     case DC_PERF_FOREIGN:
