@@ -1,0 +1,186 @@
+#include "study/replay.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "command.h"
+#include "destination.h"
+#include "inputs.h"
+#include "output.h"
+#include "plan/experiment.h"
+#include "record/header.h"
+#include "summary_page.h"
+
+static const struct option_group replay_options = {
+    "What to replay",
+    (const struct option_spec[]){
+        {"mux", 0, OPTION_LIST, "LIST", "Either or both of emulated (Linux's rule) and shuffled"},
+        {"counters", 0, OPTION_LIST, "K[/N],...",
+         "K counters shared by N places (half of the trace's events)"},
+        {"slice", 0, OPTION_LIST, "TIME,...",
+         "The length of a turn, in whole intervals of the trace (one interval)"},
+        {"runs", 'r', OPTION_VALUE, "N",
+         "How many replays (emulated: each place once; shuffled: 200)"},
+        {"seed", 0, OPTION_VALUE, "N", "Seeds the order of shuffled turns (1)"},
+        {0},
+    },
+};
+
+static int read_modes(struct invocation *invocation, struct dc_replay *replay,
+                      struct dc_error *error)
+{
+    static const char *const modes[] = {"emulated", "shuffled", NULL};
+    dc_strings words = option_values(invocation->pool, &invocation->settings, "mux");
+    dc_each (word, &words) {
+        int found = dc_term_parse(modes, "mode", *word, error);
+        if (found < 0)
+            return option_blame(option_find(&invocation->settings, "mux"), error);
+        dc_append(invocation->pool, &replay->muxes, found ? DC_MUX_SHUFFLED : DC_MUX_EMULATED);
+    }
+    return 0;
+}
+
+static int read_options(struct invocation *invocation, struct dc_replay *replay,
+                        struct dc_error *error)
+{
+    struct dc_pool *pool = invocation->pool;
+    const setting_list *settings = &invocation->settings;
+    dc_strings counters = option_values(pool, settings, "counters");
+    dc_strings slices = option_values(pool, settings, "slice");
+    dc_each (text, &counters) {
+        struct dc_sharing *sharing = dc_push(pool, &replay->sharings);
+        if (dc_counters_parse(*text, &sharing->counters, &sharing->places, error))
+            return option_blame(option_find(settings, "counters"), error);
+    }
+    dc_each (text, &slices)
+        if (dc_parse_time(*text, 0, dc_push(pool, &replay->slices), error))
+            return option_blame(option_find(settings, "slice"), error);
+    uint64_t runs = 0;
+    if (option_count(settings, "runs", 1, DC_MAX_RUNS, &runs, error) ||
+        option_count(settings, "seed", 0, UINT64_MAX, &replay->seed, error))
+        return -1;
+    replay->runs = runs;
+    return read_modes(invocation, replay, error);
+}
+
+/* The events' errors under one sharing and turn length, added up. */
+struct level {
+    const struct dc_key *key;
+    double error[DC_MUX_ON], events[DC_MUX_ON];
+    double bars, held, withheld;
+};
+typedef DC_ARRAY(struct level) level_list;
+
+static struct level *find_level(struct dc_pool *pool, level_list *levels, const struct dc_key *key)
+{
+    dc_each (level, levels)
+        if (level->key->counters == key->counters && level->key->places == key->places &&
+            level->key->slice_ns == key->slice_ns)
+            return level;
+    struct level *added = dc_push(pool, levels);
+    added->key = key;
+    return added;
+}
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : NAN;
+}
+
+static void add_level(struct dc_table *table, const struct level *level)
+{
+    double emulated = ratio(level->error[DC_MUX_EMULATED], level->events[DC_MUX_EMULATED]);
+    double shuffled = ratio(level->error[DC_MUX_SHUFFLED], level->events[DC_MUX_SHUFFLED]);
+    const double figures[] = {level->key->counters,
+                              level->key->places,
+                              (double)level->key->slice_ns / 1e9,
+                              emulated,
+                              shuffled,
+                              ratio(level->held, level->bars),
+                              ratio(level->withheld, level->bars + level->withheld)};
+    struct dc_cell *cells = dc_table_add_row(table);
+    for (size_t i = 0; i < DC_LENGTH(figures); i++)
+        cells[i] = dc_number_cell(figures[i]);
+}
+
+/* The answer in a few lines, after the rows of each event. */
+static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
+                         struct dc_page *page)
+{
+    static const struct dc_column columns[] = {
+        {"counters", NULL, DC_STYLE_PLAIN, 0},
+        {"places", NULL, DC_STYLE_PLAIN, 0},
+        {"slice", NULL, DC_STYLE_SECONDS, 0},
+        {"emulated", NULL, DC_STYLE_SHARE, 0},
+        {"shuffled", NULL, DC_STYLE_SHARE, 0},
+        {"held", "bars that held", DC_STYLE_SHARE, 0},
+        {"withheld", "bars withheld", DC_STYLE_SHARE, 0},
+    };
+    level_list levels = {0};
+    dc_each (row, &summary->rows) {
+        const struct dc_scaling_error *error = &row->error;
+        if (!error->runs)
+            continue;
+        struct level *level = find_level(pool, &levels, &row->series->key);
+        level->error[row->series->key.mux] += error->mean_abs;
+        level->events[row->series->key.mux]++;
+        level->bars += (double)error->bars;
+        level->held += error->bars ? error->covered * (double)error->bars : 0;
+        level->withheld += (double)error->withheld;
+    }
+    if (!levels.len)
+        return;
+    struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns));
+    dc_each (level, &levels)
+        add_level(table, level);
+    table = dc_table_view(table, "counters,places,slice,+emulated,+shuffled,+held,+withheld", NULL);
+    table->title = "Mean error over all events";
+    dc_append(pool, &page->sections, table);
+}
+
+static int print(struct invocation *invocation, const struct dc_replay *replay,
+                 struct output *output, struct dc_error *error)
+{
+    struct dc_dataset *recorded = dc_dataset_new(), *replayed = dc_dataset_new();
+    recorded->keep_intervals = true;
+    struct dc_summary summary;
+    int status = -1;
+    if (inputs_read(&invocation->operands, recorded, error) == 0 &&
+        dc_replay_run(replay, recorded, replayed, error) == 0 &&
+        dc_summarize(replayed, &summary, error) == 0) {
+        struct dc_page page = summary_page(invocation->pool, &summary, false);
+        add_overview(invocation->pool, &summary, &page);
+        status = output_print(output, &page, error);
+    }
+    dc_dataset_free(replayed);
+    dc_dataset_free(recorded);
+    return status;
+}
+
+static int run(struct invocation *invocation, struct dc_error *error)
+{
+    struct dc_replay replay = {.seed = 1};
+    if (read_options(invocation, &replay, error) ||
+        destination_spare_inputs(option_text(&invocation->settings, "output"),
+                                 &invocation->operands, error))
+        return -1;
+    struct output *output = output_open(invocation->pool, &invocation->settings, error);
+    if (!output)
+        return -1;
+    int status = print(invocation, &replay, output, error);
+    output_close(output);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "Predict the error of multiplexing from an unmultiplexed trace",
+    .usage = "FILE...",
+    .examples = "  perf stat -I 10 -x, -o trace.csv -e cycles,instructions ./program\n"
+                "  detcount replay trace.csv --counters 4/16\n"
+                "  detcount replay trace.csv --counters 4/8,4/16,4/32 --slice 10ms,40ms\n"
+                "  detcount run -e page-faults --mux off -I 1ms --save trace.jsonl -- ./program\n"
+                "  detcount replay trace.jsonl --mux emulated --counters 4/16 --slice 4ms\n",
+    .groups = (const struct option_group *const[]){&replay_options, &output_options, NULL},
+    .run = run,
+};

@@ -1,0 +1,27 @@
+# `make fuzz` runs each tests/fuzz/fuzz_NAME.c under libFuzzer, ASan and UBSan.
+# FUZZERS=import picks one. Inputs that reach new code, and any that fail, stay in build/fuzz/.
+FUZZERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
+FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined \
+               -fno-sanitize-recover=all
+
+.PHONY: fuzz fuzz-each
+fuzz:
+	@$(DEPS) build test fuzz
+	@+$(MAKE) --no-print-directory -s fuzz-each BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \
+	    CFLAGS='$(FUZZ_CFLAGS)'
+
+fuzz-each: $(FUZZERS:%=fuzz-run-%)
+
+fuzz-run-%: $(BUILD)/fuzz_%
+	@mkdir -p $(BUILD)/corpus/$*
+	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 -verbosity=0 \
+	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fixtures/$*
+	@echo "fuzz: $* passed"
+
+.PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
+$(BUILD)/fuzz_events: $(BUILD)/obj/tests/support/machines.o $(BUILD)/obj/tests/support/support.o
+$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(DC_LIBS) \
+	    -lcmocka $(LDLIBS)

@@ -1,0 +1,25 @@
+/* Predicts the error of multiplexing by running a rotation over a trace that had none. */
+#pragma once
+
+#include "record/dataset.h"
+
+#define DC_SHUFFLED_REPLAYS 200
+
+/* K counters for N places. 0 takes the default, as in `run`. */
+struct dc_sharing {
+    unsigned counters, places;
+};
+
+/* Every combination of the three lists is replayed. An empty list takes its default. */
+struct dc_replay {
+    DC_ARRAY(enum dc_mux) muxes; /* emulated or shuffled; both by default */
+    DC_ARRAY(struct dc_sharing) sharings;
+    DC_ARRAY(uint64_t) slices; /* ns; one interval by default */
+    /* 0: under `emulated`, each place once for each recorded run; else DC_SHUFFLED_REPLAYS. */
+    size_t runs;
+    uint64_t seed;
+};
+
+/* `recorded` must have kept its intervals. Adds a series to `result` for each of its events. */
+int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
+                  struct dc_dataset *result, struct dc_error *error);
