@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include <argp.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_LONG_KEY = 256 };
@@ -98,6 +99,18 @@ int command_parse(struct invocation *invocation, int argc, char **argv, struct d
     return 0;
 }
 
+/* argp leaves a blank line between its groups, and so before every option. */
+static void print_compactly(const char *text, FILE *file)
+{
+    for (const char *line = text, *next; *line; line = next) {
+        next = line + strcspn(line, "\n");
+        next += *next == '\n';
+        bool is_blank = line[strspn(line, " ")] == '\n';
+        if (!is_blank || (*line == '\n' && !dc_starts_with(next, "  ")))
+            fwrite(line, 1, (size_t)(next - line), file);
+    }
+}
+
 void command_help(const struct command *command, FILE *file)
 {
     struct dc_pool *pool = dc_pool_new();
@@ -108,8 +121,17 @@ void command_help(const struct command *command, FILE *file)
         .args_doc = command->usage,
         .doc = dc_format(pool, "%s.", command->summary),
     };
-    argp_help(&argp, file, ARGP_HELP_SHORT_USAGE | ARGP_HELP_PRE_DOC | ARGP_HELP_LONG,
+    char *text;
+    size_t length;
+    FILE *draft = open_memstream(&text, &length);
+    if (!draft)
+        dc_out_of_memory();
+    argp_help(&argp, draft, ARGP_HELP_SHORT_USAGE | ARGP_HELP_PRE_DOC | ARGP_HELP_LONG,
               dc_format(pool, "detcount %s", command->name));
+    if (fclose(draft))
+        dc_out_of_memory();
+    print_compactly(text, file);
+    free(text);
     fprintf(file, "\nExamples:\n%s", command->examples);
     dc_pool_free(pool);
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/number.h"
+#include "plan/rotation.h"
 
 #define IDENTITY "?parameters,?set,label,privilege"
 
@@ -49,12 +49,15 @@ static const char *rotation_title(const struct layout *layout, const struct dc_r
         const struct dc_key *other = &row->series->key;
         if (layout->keep[row - layout->summary->rows.at])
             uniform &= other->counters == key->counters && other->places == key->places &&
-                       other->slice_ns == key->slice_ns;
+                       other->slice_ns == key->slice_ns &&
+                       row->series->first_slice_ns == first->series->first_slice_ns;
     }
-    const char *shape = uniform ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn",
-                                            key->counters, dc_plural(key->counters), key->places,
-                                            dc_time_text(layout->pool, key->slice_ns))
-                                : "";
+    const char *shape =
+        uniform
+            ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
+                        dc_plural(key->counters), key->places,
+                        dc_slice_text(layout->pool, first->series->first_slice_ns, key->slice_ns))
+            : "";
     return dc_format(
         layout->pool, "%s (%s%s)", dc_mux_names[key->mux],
         first->series->source == DC_SOURCE_REPLAY ? "replayed over a trace" : who[key->mux], shape);

@@ -1,33 +1,23 @@
-/* The summary's fields, as design and scripts know them, and a few that restate them in words. */
+/* The summary's fields, as scripts know them, and a few that restate them in words. */
 #include <math.h>
 
 #include "analysis/scaling.h"
 #include "base/number.h"
+#include "keyed_table.h"
 #include "summary_page.h"
 
-#define KEY DC_STYLE_PLAIN, DC_COLUMN_KEY
 #define PLAIN DC_STYLE_PLAIN, 0
 #define SHARE DC_STYLE_SHARE, 0
 #define SIGNED_SHARE DC_STYLE_SIGNED_SHARE, 0
 #define WORDS DC_STYLE_PLAIN, DC_COLUMN_PEOPLE
 
 static const struct dc_column columns[] = {
-    {"workload", NULL, KEY},
-    {"set", NULL, KEY},
-    {"parameters", NULL, KEY},
-    {"event", NULL, KEY},
-    {"copy", NULL, KEY},
-    {"privilege", NULL, KEY},
-    {"mux", NULL, KEY},
-    {"counters", NULL, KEY},
-    {"places", NULL, KEY},
-    {"slice", NULL, DC_STYLE_SECONDS, DC_COLUMN_KEY},
-    {"place", NULL, KEY},
     {"source", NULL, PLAIN},
     {"unit", NULL, PLAIN},
     {"group", NULL, PLAIN},
     {"privilege_applied", NULL, PLAIN},
     {"controls", NULL, PLAIN},
+    {"first_slice", "first slice", DC_STYLE_SECONDS, 0},
     {"status", NULL, PLAIN},
     {"runs", NULL, PLAIN},
     {"uncounted", NULL, PLAIN},
@@ -74,40 +64,19 @@ static const struct dc_column interval_columns[] = {
     {"running", NULL, SHARE},
 };
 
-static void set_text(struct dc_table *table, const char *column, const char *text)
-{
-    dc_table_set(table, column, dc_text_cell(text));
-}
-
-static void set_number(struct dc_table *table, const char *column, long double number)
-{
-    dc_table_set(table, column, dc_number_cell(number));
-}
-
 static long double unless_zero(long double number)
 {
     return number != 0 ? number : NAN;
 }
 
-static void set_identity(struct dc_table *table, const struct dc_series *series)
+static void set_method(struct dc_table *table, const struct dc_series *series)
 {
-    const struct dc_key *key = &series->key;
-    set_text(table, "workload", key->workload);
-    set_text(table, "set", key->set);
-    dc_table_set(table, "parameters", (struct dc_cell){DC_CELL_PAIRS, .pairs = &key->parameters});
-    set_text(table, "event", key->event);
-    set_number(table, "copy", key->copy);
-    set_text(table, "privilege", dc_privilege_names[key->privilege]);
-    set_text(table, "mux", dc_mux_names[key->mux]);
-    set_number(table, "counters", unless_zero(key->counters));
-    set_number(table, "places", unless_zero(key->places));
-    set_number(table, "slice", unless_zero((double)key->slice_ns / 1e9));
-    set_text(table, "place", key->place);
     set_text(table, "source", dc_source_names[series->source]);
     set_text(table, "unit", series->unit);
     set_number(table, "group", series->group < 0 ? NAN : (long double)series->group);
     dc_table_set(table, "privilege_applied", dc_bool_cell(series->filter != DC_FILTER_IGNORED));
     set_text(table, "controls", series->controls);
+    set_number(table, "first_slice", unless_zero((double)series->first_slice_ns / DC_SECOND));
 }
 
 static void set_figures(struct dc_table *table, const struct dc_row *row)
@@ -236,10 +205,10 @@ static void set_intervals(struct dc_table *table, const struct dc_series *series
 struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *summary,
                                bool intervals)
 {
-    struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns) - !intervals);
+    struct dc_table *table = keyed_table_new(pool, columns, DC_LENGTH(columns) - !intervals);
     dc_each (row, &summary->rows) {
-        dc_table_add_row(table);
-        set_identity(table, row->series);
+        keyed_table_add_row(table, &row->series->key);
+        set_method(table, row->series);
         set_figures(table, row);
         if (row->error.runs)
             set_error(table, &row->error);

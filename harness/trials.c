@@ -32,7 +32,8 @@ const struct option_group mux_options = {
          "a PMU is overfilled, else emulated)"},
         {"counters", 0, OPTION_VALUE, "K[/N]",
          "For emulated and shuffled: K counters shared by N places (half of the set)"},
-        {"slice", 0, OPTION_VALUE, "TIME", "The length of one of their turns"},
+        {"slice", 0, OPTION_VALUE, "TIME",
+         "The length of one of their turns (emulated: 4ms; shuffled: from 50us, lengthening)"},
         {0},
     },
 };

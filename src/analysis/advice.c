@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analysis/notes.h"
-#include "base/number.h"
+#include "plan/rotation.h"
 
 #define LARGE_ERROR 0.10
 #define MANY_ROTATIONS 3
@@ -25,10 +25,11 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
         return "got no turn in some runs, which are uncounted, not 0. Measure fewer events at "
                "once, or a longer run.";
     if (row->uncounted) {
-        const char *round = key->places && key->slice_ns
-                                ? dc_format(pool, " (%u places, %s a turn)", key->places,
-                                            dc_time_text(pool, key->slice_ns))
-                                : "";
+        const char *round =
+            key->places && key->slice_ns
+                ? dc_format(pool, " (%u places, %s a turn)", key->places,
+                            dc_slice_text(pool, series->first_slice_ns, key->slice_ns))
+                : "";
         return dc_format(pool,
                          "the run was too short for every event to get a turn in the %s "
                          "rotation%s. Such runs are uncounted, not 0. Use a longer workload%s; %s.",

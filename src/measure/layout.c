@@ -39,6 +39,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
             trial->interval_ns && dc_member_source(member) == DC_SOURCE_PERF_EVENT,
         .series.passes = cell->off_passes,
         .series.order = member->order,
+        .series.first_slice_ns = cell->first_slice_ns,
         .combine = trial->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
     if (member->status == DC_STATUS_OK && is_of_one_core_type(machine, member)) {

@@ -12,6 +12,7 @@ struct dc_plan_cell {
     dc_members members;
     unsigned counters, places; /* 0 unless something rotates */
     uint64_t slice_ns;
+    uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
     bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
     unsigned off_passes;     /* what the same members take unmultiplexed */
 };

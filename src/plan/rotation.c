@@ -1,5 +1,7 @@
 #include "plan/rotation.h"
 
+#include <math.h>
+
 static unsigned common_divisor(unsigned a, unsigned b)
 {
     while (b) {
@@ -124,6 +126,20 @@ const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsig
         if (place < team->first + team->size)
             return team;
     return NULL;
+}
+
+#define LENGTHENING_TIME (100 * DC_MS)
+
+uint64_t dc_lengthened_slice(uint64_t first_ns, uint64_t longest_ns, uint64_t elapsed_ns)
+{
+    double progress = fmin((double)elapsed_ns / (double)LENGTHENING_TIME, 1);
+    return DC_MAX(first_ns, (uint64_t)((double)longest_ns * sqrt(progress)));
+}
+
+const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns)
+{
+    const char *slice = dc_time_text(pool, slice_ns);
+    return first_ns ? dc_format(pool, "%s to %s", dc_time_text(pool, first_ns), slice) : slice;
 }
 
 unsigned dc_default_counters(unsigned places)

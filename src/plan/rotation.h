@@ -9,7 +9,9 @@
 #include "base/terms.h"
 
 #define DC_EMULATED_SLICE (4 * DC_MS)
-#define DC_SHUFFLED_SLICE (400 * DC_US)
+/* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
+#define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
+#define DC_SHUFFLED_SLICE (800 * DC_US)
 
 /* Neighbouring places that are switched as one. Places past the events stand idle. */
 struct dc_team {
@@ -38,6 +40,15 @@ void dc_rotation_turn(struct dc_rotation *rotation);
 
 /* The team that holds a place. */
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place);
+
+/*
+ * The length of a round's turns, once turns have taken `elapsed_ns`. Programs change most as they
+ * start, so short turns are worth most there: they grow with the root of the time.
+ */
+uint64_t dc_lengthened_slice(uint64_t first_ns, uint64_t longest_ns, uint64_t elapsed_ns);
+
+/* "4ms", or "50us to 800us" where there is a first length. */
+const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns);
 
 /* Half of the places, rounded up. */
 unsigned dc_default_counters(unsigned places);

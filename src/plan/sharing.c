@@ -186,6 +186,8 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
     cell->slice_ns = cell->trial->slice_ns          ? cell->trial->slice_ns
                      : cell->mux == DC_MUX_SHUFFLED ? DC_SHUFFLED_SLICE
                                                     : DC_EMULATED_SLICE;
+    if (cell->mux == DC_MUX_SHUFFLED && !cell->trial->slice_ns)
+        cell->first_slice_ns = DC_FIRST_SHUFFLED_SLICE;
     if (cell->counters >= cell->places) {
         dc_add_once(planner->pool, &planner->plan->notes,
                     "With %u counters for %u places nothing is multiplexed, so there is no error "

@@ -38,6 +38,17 @@ static int check_poolable(struct dc_pool *pool, const struct dc_book *earlier,
     return 0;
 }
 
+/* What must agree, beside the key, for two files' rows to be one. */
+static dc_pairs method_of(struct dc_pool *pool, const struct dc_series *series)
+{
+    dc_pairs method = {0};
+    dc_append(pool, &method, {"command", series->command});
+    dc_append(pool, &method, {"controls", series->controls});
+    dc_append(pool, &method, {"source", dc_source_names[series->source]});
+    dc_append(pool, &method, {"the turn", series->first_slice_ns ? "lengthening" : "fixed"});
+    return method;
+}
+
 static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_series *row,
                                    struct dc_error *error)
 {
@@ -48,14 +59,7 @@ static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_s
         series->truth = DC_TRUTH_TWIN;
         return series;
     }
-    const dc_pairs ours = {(struct dc_pair[]){{"command", row->command},
-                                              {"controls", row->controls},
-                                              {"source", dc_source_names[row->source]}},
-                           3, 3};
-    const dc_pairs theirs = {(struct dc_pair[]){{"command", series->command},
-                                                {"controls", series->controls},
-                                                {"source", dc_source_names[series->source]}},
-                             3, 3};
+    const dc_pairs ours = method_of(dataset->pool, row), theirs = method_of(dataset->pool, series);
     const char *difference = dc_pairs_difference(dataset->pool, &ours, &theirs, NULL);
     if (difference) {
         dc_fail(error, DC_USAGE, "'%s' was measured differently in an earlier file (%s)",
