@@ -24,6 +24,14 @@
 #define KNOWN_SHORT_LOADS 12000
 #define KNOWN_SHORT_STORES 9000
 
+/* known-tiny: known-loop with fewer rounds. */
+#define KNOWN_TINY_ROUNDS 100
+#define KNOWN_TINY_INSTRUCTIONS 1006
+#define KNOWN_TINY_BRANCHES 200
+#define KNOWN_TINY_CONDITIONAL_BRANCHES 100
+#define KNOWN_TINY_LOADS 400
+#define KNOWN_TINY_STORES 300
+
 /* known-locked, on x86-64 only: each round has a LOCK ADD, a decrement and a conditional branch. */
 #define KNOWN_LOCKED_ADDS 10000
 #define KNOWN_LOCKED_INSTRUCTIONS 30004
