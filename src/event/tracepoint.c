@@ -78,6 +78,21 @@ int dc_tracepoint_find(struct dc_lookup *lookup, const char *name)
     return 1;
 }
 
+/* tracefs describes none of them. */
+static const char *describe(struct dc_pool *pool, const char *name)
+{
+    static const struct dc_pair by_prefix[] = {
+        {"syscalls:sys_enter_", "calls of "},
+        {"syscalls:sys_exit_", "returns from "},
+        {"raw_syscalls:sys_enter", "system calls of every kind"},
+        {"raw_syscalls:sys_exit", "returns from system calls of every kind"},
+    };
+    for (const struct dc_pair *it = by_prefix; it < by_prefix + DC_LENGTH(by_prefix); it++)
+        if (dc_starts_with(name, it->name))
+            return dc_format(pool, "%s%s", it->value, name + strlen(it->name));
+    return NULL;
+}
+
 void dc_tracepoint_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known)
 {
     struct dc_pool *pool = catalog->pool;
@@ -94,8 +109,8 @@ void dc_tracepoint_list(struct dc_catalog *catalog, const char *glob, dc_known_e
             if (dc_same(*event, "enable") || dc_same(*event, "filter") ||
                 dc_same(*system, "ftrace"))
                 continue;
-            *dc_push(pool, known) = (struct dc_known_event){
-                .name = dc_format(pool, "%s%s", prefix, *event), .origin = "tracepoint"};
+            const char *name = dc_format(pool, "%s%s", prefix, *event);
+            dc_append(pool, known, {name, describe(pool, name), "tracepoint"});
         }
     }
 }

@@ -1,0 +1,114 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "assets.h"
+#include "command.h"
+#include "doctor_page.h"
+#include "output.h"
+
+enum { FEWEST_RUNS = 3, DEFAULT_RUNS = 10, MOST_RUNS = 100000 };
+
+static const struct option_group doctor_options = {
+    "Known counts",
+    (const struct option_spec[]){
+        {"runs", 'r', OPTION_VALUE, "N", "How often to run each workload (10)"},
+        {"try", 0, OPTION_REPEATED, "EVENT=QUANTITY",
+         "Also check that an event counts instructions, branches, cond-branches, loads or stores"},
+        {0},
+    },
+};
+
+static int read_try(struct dc_tester *tester, const char *text, dc_pairs *pairs,
+                    struct dc_error *error)
+{
+    const char *equals = strrchr(text, '=');
+    if (!equals || strchr(equals, '/')) {
+        dc_fail(error, DC_USAGE, "'%s' does not say what the event should count", text);
+        return dc_remedy(error, "Give EVENT=QUANTITY, as in r11c4=cond-branches.");
+    }
+    const char *name = dc_strndup(tester->pool, text, (size_t)(equals - text));
+    dc_events events = {0};
+    if (dc_term_parse(dc_quantity_names, "quantity", equals + 1, error) < 0 ||
+        dc_events_parse(tester->catalog, name, &events, error))
+        return -1;
+    dc_each (event, &events) {
+        if (event->is_fallback || event->kind == DC_EVENT_UNCORE ||
+            event->filter == DC_FILTER_REFUSED ||
+            (event->has_privilege && event->privilege != DC_USER)) {
+            dc_fail(error, DC_USAGE, "the known counts can't judge '%s'", name);
+            return dc_remedy(error, "They are those of one program in user mode. Name events that "
+                                    "follow a process, without :k, :uk or '|'.");
+        }
+        /* Its name= label, if any, can't be parsed again. */
+        dc_append(tester->pool, pairs,
+                  {events.len == 1 && !event->from_glob ? name : event->name, equals + 1});
+    }
+    return 0;
+}
+
+static int read_options(const struct invocation *invocation, struct dc_tester *tester,
+                        struct dc_doctor_options *options, struct dc_error *error)
+{
+    const setting_list *settings = &invocation->settings;
+    if (invocation->operands.len) {
+        dc_fail(error, DC_USAGE, "doctor runs only its own workloads, not '%s'",
+                invocation->operands.at[0]);
+        return dc_remedy(error, "For the overcount of your program, use 'detcount run --expect "
+                                "EVENT=N -- COMMAND'.");
+    }
+    uint64_t runs = DEFAULT_RUNS;
+    if (option_count(settings, "runs", FEWEST_RUNS, MOST_RUNS, &runs, error))
+        return -1;
+    options->runs = (unsigned)runs;
+    dc_strings tries = option_values(tester->pool, settings, "try");
+    dc_each (text, &tries)
+        if (read_try(tester, *text, &options->events, error))
+            return dc_locate(error, "--try");
+    options->workloads = asset_folder(tester->pool, ASSET_WORKLOADS);
+    if (options->workloads &&
+        access(dc_format(tester->pool, "%s/known-loop", options->workloads), X_OK) == 0)
+        return 0;
+    dc_fail(error, DC_FAILURE, "can't find the programs whose counts are known");
+    return dc_remedy(error, "Run detcount from its build folder, or after 'make install'; a copy "
+                            "of the program alone lacks them.");
+}
+
+static int print(struct invocation *invocation, struct dc_tester *tester, struct output *output,
+                 struct dc_error *error)
+{
+    struct dc_doctor_options options = {0};
+    struct dc_findings findings;
+    if (output_check(output, doctor_table(invocation->pool, NULL), error) ||
+        read_options(invocation, tester, &options, error) ||
+        dc_doctor_examine(tester, &options, &findings, error))
+        return -1;
+    struct dc_page page = doctor_page(invocation->pool, &findings);
+    return output_print(output, &page, error);
+}
+
+static int doctor(struct invocation *invocation, struct dc_error *error)
+{
+    struct dc_pool *pool = invocation->pool;
+    struct output *output = output_open(pool, &invocation->settings, error);
+    if (!output)
+        return -1;
+    struct dc_tester tester = dc_tester_open(pool, dc_machine_read(pool, ""));
+    int status = print(invocation, &tester, output, error);
+    output_close(output);
+    dc_tester_close(&tester);
+    return status;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Find out what this machine counts, and whether correctly",
+    .usage = "",
+    .examples = "  detcount doctor\n"
+                "  detcount doctor --runs 1000 --format json\n"
+                "  detcount doctor --try 'br_inst_retired:*=cond-branches'\n\n"
+                "It changes nothing: where something is lacking, it prints the command that would\n"
+                "mend it.\n",
+    .groups = (const struct option_group *const[]){&doctor_options, &output_options, NULL},
+    .starts_processes = true,
+    .run = doctor,
+};

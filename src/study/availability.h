@@ -1,0 +1,33 @@
+/* Whether events open here, found by opening them. `doctor` and `list` both ask. */
+#pragma once
+
+#include "counter/probe.h"
+
+struct dc_tester {
+    struct dc_pool *pool;
+    const struct dc_machine *machine;
+    struct dc_catalog *catalog;
+    struct dc_probe *probe;
+    const char *no_kernel; /* why only user mode may be counted, where that is so */
+};
+
+struct dc_tester dc_tester_open(struct dc_pool *pool, const struct dc_machine *machine);
+/* Slow after tracepoints, so print first. */
+void dc_tester_close(struct dc_tester *tester);
+
+struct dc_availability {
+    enum dc_status status;
+    const char *why;             /* sentences, unless the status is OK */
+    enum dc_privilege privilege; /* the widest that this user may ask of it */
+    bool system_wide;            /* it was tried on whole CPUs, as uncore events must be */
+    bool stays_zero;             /* it happens only in the kernel, which may not be counted */
+    const char *unit;
+};
+
+struct dc_availability dc_try_event(struct dc_tester *tester, const char *name);
+struct dc_availability dc_try_system_wide(struct dc_tester *tester, const char *name);
+/* What the name alone tells, with nothing opened. */
+struct dc_availability dc_foresee_event(struct dc_tester *tester, const char *name);
+
+/* Adds the event to `held` if they all count at once, all the time, in user mode. */
+bool dc_try_holding(struct dc_tester *tester, dc_members *held, const char *name);
