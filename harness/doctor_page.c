@@ -140,10 +140,8 @@ static void add_view(struct dc_page *page, const struct dc_table *table, const c
 /* Whether a check has said why the test did not count. */
 static bool is_explained(const struct dc_findings *findings, const struct dc_known_test *test)
 {
-    bool has_counters = false;
-    dc_each (core, &findings->cores)
-        has_counters |= core->counters > 0;
-    return (test->is_hardware && !has_counters) || dc_same(test->why, findings->user.why) ||
+    return (test->is_hardware && !dc_has_counters(findings)) ||
+           dc_same(test->why, findings->user.why) ||
            (dc_same(test->quantity, "system-calls") && !findings->tracefs.path);
 }
 
@@ -152,7 +150,7 @@ static void note_untried(struct dc_pool *pool, const struct dc_findings *finding
 {
     dc_strings unnamed = {0};
     dc_each (test, &findings->tests) {
-        if (!test->event && findings->cores.at->counters > 0)
+        if (!test->event && dc_has_counters(findings))
             dc_add_once(pool, &unnamed, "%s", test->quantity);
         else if (test->why && !is_explained(findings, test))
             dc_add_once(pool, notes, "%s was not counted: %s", test->event, test->why);
@@ -164,25 +162,45 @@ static void note_untried(struct dc_pool *pool, const struct dc_findings *finding
                     dc_join_prose(pool, &unnamed, unnamed.len), unnamed.at[0]);
 }
 
+static const char *with_counts(struct dc_pool *pool, const struct dc_known_test *test)
+{
+    const struct dc_judgement *judgement = &test->judgement;
+    const char *min = dc_count_text(pool, judgement->min),
+               *max = dc_count_text(pool, judgement->max);
+    return judgement->repeatable ? dc_format(pool, "%s counted %s", test->event, min)
+                                 : dc_format(pool, "%s counted %s to %s", test->event, min, max);
+}
+
+/* Once for all the checks that share it. */
+static void note_advice(struct dc_pool *pool, const dc_checks *checks, const char *advice,
+                        dc_strings *notes)
+{
+    dc_strings names = {0};
+    dc_each (check, checks)
+        if (dc_same(check->advice, advice))
+            dc_add_once(pool, &names, "%s", check->name);
+    dc_add_once(pool, notes, "%s: %s", dc_join_prose(pool, &names, names.len), advice);
+}
+
 static void note_verdicts(struct dc_pool *pool, const struct dc_findings *findings,
                           dc_strings *notes)
 {
     static const char *const meanings[] = {
-        [DC_HEALTH_OFFSET] = "the same count in every run, but not the known one. Differences "
-                             "between runs can be trusted further than totals.",
-        [DC_HEALTH_NOISY] =
-            "near the known count, but not the same in every run. On x86 each "
-            "interrupt or page fault may add one; 'detcount explain' looks for why.",
-        [DC_HEALTH_BROKEN] = "the event opens, but what it counts is not this. Do not use it here.",
+        [DC_HEALTH_OFFSET] = "Such an event repeats, so it can show that two runs did the same "
+                             "work, but its total is wrong.",
+        [DC_HEALTH_NOISY] = "On x86 each interrupt or page fault may add one to a count. 'detcount "
+                            "explain' looks for the cause.",
+        [DC_HEALTH_BROKEN] =
+            "Such an event opens with no error, and counts something else or nothing.",
     };
     for (enum dc_health health = DC_HEALTH_OFFSET; health <= DC_HEALTH_BROKEN; health++) {
         dc_strings events = {0};
         dc_each (test, &findings->tests)
             if (test->judgement.health == health)
-                dc_add_once(pool, &events, "%s", test->event);
+                dc_add_once(pool, &events, "%s", with_counts(pool, test));
         if (events.len)
-            dc_add_once(pool, notes, "%s (%s): %s", dc_health_names[health],
-                        dc_join_prose(pool, &events, events.len), meanings[health]);
+            dc_add_once(pool, notes, "%s: %s. %s", dc_health_names[health],
+                        dc_join(pool, &events, "; "), meanings[health]);
     }
 }
 
@@ -209,7 +227,7 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_findings *findi
     dc_each (check, &checks) {
         mendable[check - checks.at] = check->command;
         if (check->advice)
-            dc_add_once(pool, &page.notes, "%s: %s", check->name, check->advice);
+            note_advice(pool, &checks, check->advice, &page.notes);
     }
     bool *counted = dc_new(pool, bool, findings->tests.len);
     dc_each (test, &findings->tests)

@@ -129,6 +129,13 @@ static void add_section(struct layout *layout, const struct dc_pair *kind)
     }
 }
 
+/* A reason written for `run` may end by sending the reader here. */
+static const char *less_pointer(struct dc_pool *pool, const char *why)
+{
+    const char *pointer = strstr(why, " 'detcount list'");
+    return pointer ? dc_strndup(pool, why, (size_t)(pointer - why)) : why;
+}
+
 static void note_refusals(struct layout *layout)
 {
     enum { MOST_REASONS = 6, MOST_NAMES = 3 };
@@ -143,7 +150,7 @@ static void note_refusals(struct layout *layout)
             if (dc_same(event->availability.why, reasons.at[i]))
                 dc_append(pool, &names, event->known.name);
         dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &names, MOST_NAMES),
-                    reasons.at[i]);
+                    less_pointer(pool, reasons.at[i]));
     }
     if (reasons.len > MOST_REASONS)
         dc_add_once(pool, &layout->page.notes, "--columns event,why gives the other reasons.");

@@ -21,24 +21,43 @@ static int select_cpus(struct dc_pool *pool, const struct dc_scope *scope,
     return 0;
 }
 
-static bool shares_socket(const struct dc_machine *machine, const struct dc_cpu *cpu,
-                          const dc_cpus *others)
+/* Whether one of the others is on the CPU's socket, or with `by_core` on its core. */
+static bool has_neighbour(const struct dc_machine *machine, const struct dc_cpu *cpu,
+                          const dc_cpus *others, bool by_core)
 {
-    dc_each (other, others)
-        if (dc_machine_cpu(machine, *other)->socket == cpu->socket)
+    dc_each (other, &machine->cpus)
+        if (other->socket == cpu->socket &&
+            (!by_core || (other->die == cpu->die && other->core == cpu->core)) &&
+            dc_cpus_has(others, other->id))
             return true;
     return false;
 }
 
-/* An uncore PMU is read through one CPU of each socket; through all, a socket would count often. */
-static bool counts_on(const struct dc_machine *machine, const struct dc_pmu *pmu,
-                      const struct dc_cpu *cpu, const dc_cpus *selected)
+/* As cstate_core does. -C must then not bring in the rest of the socket. */
+static bool belongs_to_cores(const struct dc_machine *machine, const struct dc_pmu *pmu)
 {
-    if (pmu && pmu->cpus.len && !dc_cpus_has(&pmu->cpus, cpu->id))
-        return false;
-    if (pmu && pmu->cpus.len && pmu->kind == DC_PMU_UNCORE)
-        return shares_socket(machine, cpu, selected);
-    return dc_cpus_has(selected, cpu->id);
+    dc_each (cpu, &machine->cpus)
+        if (!has_neighbour(machine, cpu, &pmu->cpus, true))
+            return false;
+    return true;
+}
+
+/* An uncore PMU is read through one CPU of each socket; through all, a socket would count often. */
+static dc_cpus readers_of(struct dc_pool *pool, const struct dc_machine *machine,
+                          const struct dc_pmu *pmu, const dc_cpus *selected)
+{
+    bool is_uncore = pmu && pmu->kind == DC_PMU_UNCORE;
+    if (!is_uncore && (!pmu || !pmu->cpus.len))
+        return *selected;
+    bool by_core = is_uncore && belongs_to_cores(machine, pmu);
+    dc_cpus readers = {0};
+    dc_each (id, &pmu->cpus) {
+        const struct dc_cpu *cpu = dc_machine_cpu(machine, *id);
+        if (cpu && (is_uncore ? has_neighbour(machine, cpu, selected, by_core)
+                              : dc_cpus_has(selected, *id)))
+            dc_append(pool, &readers, *id);
+    }
+    return readers;
 }
 
 static const char *place_name(struct dc_pool *pool, enum dc_split split, const struct dc_cpu *cpu)
@@ -77,13 +96,21 @@ static int place_on_cpus(struct dc_pool *pool, struct dc_member *member,
     }
     if (select_cpus(pool, scope, machine, &selected, error))
         return -1;
+    const struct dc_event *event = member->event;
+    dc_cpus *readers = dc_new(pool, dc_cpus, event->encodings.len);
+    for (size_t i = 0; i < event->encodings.len; i++)
+        readers[i] = readers_of(pool, machine, event->encodings.at[i].pmu, &selected);
     dc_each (cpu, &machine->cpus)
-        dc_each (encoding, &member->event->encodings)
-            if (counts_on(machine, encoding->pmu, cpu, &selected))
-                add_site(pool, member, encoding, cpu->id, place_name(pool, scope->split, cpu));
+        for (size_t i = 0; i < event->encodings.len; i++)
+            if (dc_cpus_has(&readers[i], cpu->id))
+                add_site(pool, member, &event->encodings.at[i], cpu->id,
+                         place_name(pool, scope->split, cpu));
     if (!member->sites.len && member->status == DC_STATUS_OK) {
         member->status = DC_STATUS_NOT_SUPPORTED;
-        member->why = "none of the chosen CPUs has its PMU. Give -C a CPU of that core type.";
+        member->why = event->kind == DC_EVENT_UNCORE
+                          ? "its PMU is read through no CPU of the chosen sockets. Give -C a CPU "
+                            "of its cpumask in /sys/bus/event_source/devices."
+                          : "none of the chosen CPUs has its PMU. Give -C a CPU of that core type.";
     }
     return 0;
 }

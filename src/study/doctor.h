@@ -68,3 +68,5 @@ const struct dc_known_test *dc_core_test(const struct dc_findings *findings,
                                          enum dc_quantity quantity);
 /* It gave the known count, or one near it. */
 bool dc_test_works(const struct dc_known_test *test);
+/* On some type of core. */
+bool dc_has_counters(const struct dc_findings *findings);

@@ -51,6 +51,8 @@ static void check_no_counters(struct writer *writer)
         advice = no_pmu_advice(writer);
     } else if (test->status == DC_STATUS_NOT_COUNTED) {
         finding = "none is free";
+        advice = "Other programs hold every counter. End the profilers and monitoring agents that "
+                 "are running.";
     } else if (test->status == DC_STATUS_OK) {
         finding = "none: they open, but count nonsense";
         advice = "The hypervisor or emulator offers a PMU and does not back it. Trust no hardware "
@@ -231,6 +233,18 @@ static void check_tracefs(struct writer *writer)
             findings->tracefs.command;
 }
 
+static void check_breakpoints(struct writer *writer)
+{
+    const struct dc_findings *findings = writer->findings;
+    if (findings->breakpoints)
+        add(writer, "breakpoints", DC_CHECK_OK,
+            dc_format(writer->pool, "%d at once", findings->breakpoints));
+    else if (findings->user.status != DC_STATUS_OK)
+        add(writer, "breakpoints", DC_CHECK_UNKNOWN, "can't be tried without user-mode");
+    else
+        add(writer, "breakpoints", DC_CHECK_LACKING, "none opens");
+}
+
 dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_findings *findings)
 {
     struct writer writer = {pool, findings, findings->machine, NULL, {0}};
@@ -242,33 +256,43 @@ dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_findings *findi
     check_permission(&writer, "kernel-mode", &findings->kernel, 1, "their work in the kernel");
     check_permission(&writer, "system-wide", &findings->system_wide, 0, "whole CPUs and sockets");
     check_tracefs(&writer);
-    add(&writer, "breakpoints", findings->breakpoints ? DC_CHECK_OK : DC_CHECK_LACKING,
-        findings->breakpoints ? dc_format(pool, "%d at once", findings->breakpoints)
-                              : "none opens");
+    check_breakpoints(&writer);
     return writer.checks;
+}
+
+static const char *hardware_verdict(const struct dc_findings *findings)
+{
+    const char *verdict = "Hardware events do not count here.";
+    dc_each (core, &findings->cores) {
+        if (core->counters > 0)
+            return "Hardware events count here.";
+        if (core->counters < 0)
+            verdict = "This user may not count hardware events.";
+        else if (dc_core_test(findings, core, DC_INSTRUCTIONS)->status == DC_STATUS_NOT_COUNTED)
+            verdict = "No hardware counter is free.";
+    }
+    return verdict;
 }
 
 const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_findings *findings)
 {
-    dc_strings exact = {0};
-    size_t broken = 0;
-    bool counts = false, is_unknown = false;
-    dc_each (core, &findings->cores) {
-        counts |= core->counters > 0;
-        is_unknown |= core->counters < 0;
-    }
+    enum { MOST_NAMES = 3 };
+    dc_strings exact = {0}, broken = {0}, parts = {0};
+    bool has_counters = dc_has_counters(findings);
     dc_each (test, &findings->tests) {
-        broken += test->judgement.health == DC_HEALTH_BROKEN;
-        if (test->judgement.correct && test->is_hardware == counts)
+        if (test->judgement.health == DC_HEALTH_BROKEN)
+            dc_append(pool, &broken, test->event);
+        if (test->judgement.correct && test->is_hardware == has_counters)
             dc_append(pool, &exact, test->event);
     }
-    const char *hardware = counts       ? "Hardware events count here."
-                           : is_unknown ? "This user may not count hardware events."
-                                        : "Hardware events do not count here.";
-    return dc_format(pool, "%s %s%s", hardware,
-                     exact.len ? dc_format(pool, "Exact: %s.", dc_join_prose(pool, &exact, 3))
-                     : counts  ? "None was exact."
-                               : "No other event was exact.",
-                     broken ? dc_format(pool, " Broken: %zu event%s.", broken, dc_plural(broken))
-                            : "");
+    dc_append(pool, &parts, hardware_verdict(findings));
+    if (has_counters && exact.len)
+        dc_add_once(pool, &parts, "Exact: %s.", dc_join_prose(pool, &exact, MOST_NAMES));
+    else if (has_counters)
+        dc_append(pool, &parts, "None of those tried is exact.");
+    else if (exact.len)
+        dc_add_once(pool, &parts, "Of the events that need no PMU, %zu proved exact.", exact.len);
+    if (broken.len)
+        dc_add_once(pool, &parts, "Broken: %s.", dc_join_prose(pool, &broken, MOST_NAMES));
+    return dc_join(pool, &parts, " ");
 }

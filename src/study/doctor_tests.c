@@ -121,3 +121,11 @@ bool dc_test_works(const struct dc_known_test *test)
     enum dc_health health = test->judgement.health;
     return health != DC_HEALTH_UNKNOWN && health != DC_HEALTH_BROKEN;
 }
+
+bool dc_has_counters(const struct dc_findings *findings)
+{
+    dc_each (core, &findings->cores)
+        if (core->counters > 0)
+            return true;
+    return false;
+}
