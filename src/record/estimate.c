@@ -46,6 +46,17 @@ struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum 
 #define LARGEST_TURN_SHARE 0.5
 
 /*
+ * Counts are skewed: a run that missed a burst comes out both too low and too sure of itself. So
+ * above the estimate, the variance grows with the count, as in a score interval, and there is room
+ * for one more burst like the largest in the turns that were missed.
+ */
+static double upper_margin(double value, double margin, double burst, double share)
+{
+    double shift = margin * margin / (2 * value);
+    return shift + hypot(margin, shift) + burst * (1 - share) / share;
+}
+
+/*
  * Each turn's residual is its count less what the mean rate gives for its length. Steps between
  * successive residuals estimate their variance without mistaking a slow phase for noise.
  */
@@ -58,11 +69,14 @@ struct dc_bar dc_error_bar(const struct dc_reading *reading, const struct dc_tur
         return (struct dc_bar){.state = DC_BAR_ONE_BURST};
     double rate = raw / (double)reading->running;
     double share = (double)reading->running / (double)reading->enabled;
-    double steps =
-        sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps;
-    double variance = (1 - share) / (share * share) * turns / (2 * (turns - 1)) * fmax(steps, 0);
+    double steps = fmax(
+        sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps, 0);
+    double variance = (1 - share) / (share * share) * turns / (2 * (turns - 1)) * steps;
     double margin = gsl_cdf_tdist_Pinv(0.975, 2 * (turns - 1) / 3) * sqrt(variance);
     double value = (double)reading->value;
+    /* A turn that is large only because it is long makes no step, and is no burst. */
+    double burst = fmin(fmax(sums->largest - raw / turns, 0), sqrt(steps / 2));
     /* What was seen did happen. */
-    return (struct dc_bar){DC_BAR_GIVEN, fmax(raw, floor(value - margin)), ceil(value + margin)};
+    return (struct dc_bar){DC_BAR_GIVEN, fmax(raw, floor(value - margin)),
+                           ceil(value + upper_margin(value, margin, burst, share))};
 }
