@@ -7,17 +7,25 @@ FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,
                -fno-sanitize-recover=all
 
 .PHONY: fuzz fuzz-each
-fuzz:
+# The result reader starts from a file that this build wrote.
+fuzz: all
 	@$(DEPS) build test fuzz
+	@mkdir -p $(BUILD)/fuzz/corpus/results
+	@$(BUILD)/detcount run -e 'faults,{cs,cpu-clock}' --privilege user --mux off,shuffled -r 1 -I 1 \
+	    -L n=1 --derive 'd = cs - faults' --force --save $(BUILD)/fuzz/corpus/results/start \
+	    -o /dev/null -- ls -{n}
 	@+$(MAKE) --no-print-directory -s fuzz-each BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \
 	    CFLAGS='$(FUZZ_CFLAGS)'
 
 fuzz-each: $(FUZZERS:%=fuzz-run-%)
 
+LONGEST_INPUT := 8192
+fuzz-run-events: LONGEST_INPUT := 128
 fuzz-run-%: $(BUILD)/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$*
-	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 -verbosity=0 \
-	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fixtures/$*
+	@$< -max_total_time=$(FUZZ_SECONDS) -max_len=$(LONGEST_INPUT) -timeout=20 -verbosity=0 \
+	    -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* \
+	    $(wildcard tests/fixtures/$*)
 	@echo "fuzz: $* passed"
 
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o

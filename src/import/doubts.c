@@ -76,6 +76,20 @@ static bool has_wrapped(const struct dc_series *series, uint32_t first_run)
     return false;
 }
 
+void dc_note_crash(struct dc_reader *reader)
+{
+    static const char *const signals[] = {
+        ": Segmentation fault",       ": Aborted", ": Bus error", ": Illegal instruction",
+        ": Floating point exception", ": Killed",
+    };
+    for (size_t i = 0; i < DC_LENGTH(signals); i++)
+        if (dc_ends_with(reader->line.text, signals[i]))
+            dc_note(reader,
+                    "%s says '%s'. perf prints counts for a command that died too, and they were "
+                    "read like any others: remove such runs.",
+                    reader->name, signals[i] + 2);
+}
+
 void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
 {
     const struct dc_series *zero = NULL, *wrapped = NULL;

@@ -111,7 +111,7 @@ static size_t parse_head(struct row *row, struct dc_perf_count *count)
     count->is_total = dc_span_is(field[0], "summary");
     if (count->is_total) {
         at++;
-    } else if (is_number(field[0], &time) && (time.decimals || !row->commas_split) &&
+    } else if (is_number(field[0], &time) && time.decimals &&
                (starts_value(field[1]) || dc_perf_place_kind(field[1]))) {
         count->time = (double)time.value;
         at++;
@@ -281,6 +281,9 @@ static enum dc_perf_line parse_with(const char *text, const char *separator,
         return classify(&row, context);
     bool parsed = parse_with_times(&row, at, count) ||
                   (!count->has_running && parse_without_times(&row, at, count));
+    if (!parsed && count->has_running && count->event.length &&
+        dc_same(separator, context->separator))
+        return DC_PERF_DAMAGED;
     if (!parsed || !is_perfs(&row, context, count))
         return classify(&row, context);
     return context->has_times && !count->has_running ? DC_PERF_DAMAGED : DC_PERF_COUNT;
@@ -326,6 +329,28 @@ static enum dc_perf_line try_separators(const char *text, const char *run,
     return best;
 }
 
+/* A program's unfinished line hides where the first of perf's starts, and so its separator. */
+static bool hides_count(const char *text)
+{
+    for (const char *const *separator = (const char *const[]){",", ";", "|", "\t", NULL};
+         *separator; separator++) {
+        if (!strchr(text, **separator))
+            continue;
+        struct row row;
+        split(text, *separator, &row);
+        for (size_t at = 2; at < row.length; at++) {
+            struct dc_perf_count ignored;
+            struct dc_span value = row.field[at - 2];
+            if (value.length && strchr("0123456789>", value.at[value.length - 1]) &&
+                parse_unit(row.field[at - 1], &ignored) && is_name(row.field[at]) &&
+                dc_perf_is_like_event(row.field[at]) && parse_times(&row, at + 1, &ignored) &&
+                (!row.field[at - 1].length || dc_perf_is_known_event(row.field[at])))
+                return true;
+        }
+    }
+    return false;
+}
+
 enum dc_perf_line dc_perf_parse_csv(const char *line, struct dc_perf_context *context,
                                     struct dc_perf_count *count)
 {
@@ -341,5 +366,5 @@ enum dc_perf_line dc_perf_parse_csv(const char *line, struct dc_perf_context *co
         run = *run == ',' && dc_is_digit(run[1]) ? run + 1 + dc_count_digits(run + 1) : "";
     }
     context->has_times |= best == DC_PERF_COUNT && count->has_running;
-    return best;
+    return best == DC_PERF_FOREIGN && hides_count(text) ? DC_PERF_DAMAGED : best;
 }

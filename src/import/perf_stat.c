@@ -52,7 +52,8 @@ static int end_output(struct dc_perf_stat *stat)
     if (stat->context.in_block && !stat->block_counts)
         dc_note(stat->reader,
                 "A block of %s has a heading but no counts, and was left out. perf prints none "
-                "with --metric-only or --null.",
+                "with --metric-only or --null. If several perfs printed at once, as under mpirun, "
+                "their lines are mixed: give each its own -o FILE.",
                 stat->reader->name);
     stat->context = (struct dc_perf_context){0};
     dc_release((char *)stat->margin);
@@ -124,13 +125,23 @@ static int start_block(struct dc_perf_stat *stat, const char *found)
     return read_command(stat, found + strlen(heading));
 }
 
+static bool is_digit_or_padding(char c)
+{
+    return dc_is_digit(c) || c == ' ';
+}
+
 /* The digits of a margin may differ, as a log's times do. */
 static const char *skip_margin(const char *text, const char *margin)
 {
     size_t i = 0;
-    for (; margin && margin[i]; i++)
-        if (text[i] != margin[i] && !(dc_is_digit(text[i]) && dc_is_digit(margin[i])))
+    bool marked = false; /* otherwise the start of a count could pass for a margin of digits */
+    for (; margin && margin[i]; i++) {
+        bool alike = marked ? is_digit_or_padding(text[i]) && is_digit_or_padding(margin[i])
+                            : dc_is_digit(text[i]) && dc_is_digit(margin[i]);
+        if (text[i] != margin[i] && !alike)
             return text;
+        marked |= !is_digit_or_padding(margin[i]);
+    }
     return text + i;
 }
 
@@ -259,6 +270,7 @@ static int take_other(struct dc_perf_stat *stat, const char *text)
         stat->context.in_intervals = true;
         return release_held(stat);
     }
+    dc_note_crash(stat->reader);
     /* A metric after a line of words, such as TopdownL1, is that of an event that perf hides. */
     stat->after_foreign |= *start != '\0';
     return strchr(start, '#') ? release_held(stat) : 0;
@@ -287,6 +299,9 @@ int dc_perf_stat_take_line(struct dc_perf_stat *stat)
     if (found && memchr(found, '\'', strnlen(found, sizeof(heading) + strlen("process id "))))
         return start_block(stat, found);
     const char *text = skip_margin(line->text, stat->margin);
+    /* A terminal shows the key that stopped perf. */
+    while (dc_starts_with(text, "^C"))
+        text += 2;
     if (stat->context.in_block && ends_block(text))
         return end_output(stat);
     struct dc_perf_count count = dc_perf_blank;

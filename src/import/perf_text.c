@@ -105,6 +105,8 @@ static bool is_unit(struct dc_span word, size_t gap)
 {
     if (ends_names(after(word)))
         return false;
+    if (gap == 1 && !dc_perf_is_known_event(word) && dc_perf_is_known_event(word_at(after(word))))
+        return true;
     return dc_span_is(word, "msec") || dc_span_is(word, "ns") || dc_span_is(word, "Joules") ||
            dc_span_is(word, "MiB") || (gap == 1 && !dc_perf_is_like_event(word));
 }
@@ -145,6 +147,29 @@ static bool names_known_event(const char *text)
     return false;
 }
 
+/* Whether an interval's line starts somewhere in the text, after a program's unfinished one. */
+static bool hides_interval(const char *text)
+{
+    for (; *text; text += DC_MAX(dc_count_digits(text), 1)) {
+        struct dc_digits time;
+        struct dc_perf_count count = dc_perf_blank;
+        if (!dc_is_digit(*text) || !dc_perf_scan_time(text, &time))
+            continue;
+        const char *end = parse_value(parse_place(skip_blanks(text + time.length), &count), &count);
+        if (end && parse_names(end, &count))
+            return true;
+    }
+    return false;
+}
+
+/* The rest of a line that a mail or a terminal wrapped, whose count would pass for a whole one. */
+static bool is_stray_share(const char *text)
+{
+    struct dc_perf_count count = dc_perf_blank;
+    return !strchr(text, '#') && strstr(text, "  (") && parse_brackets(text, &count) &&
+           !isnan(count.share);
+}
+
 /* For a line that is not a count. `text` is what follows its time and place. */
 static enum dc_perf_line classify(const char *text, const struct dc_perf_context *context,
                                   struct dc_perf_count *count)
@@ -152,8 +177,15 @@ static enum dc_perf_line classify(const char *text, const struct dc_perf_context
     bool timed = !isnan(count->time);
     if (!context->in_block && !context->in_intervals)
         return DC_PERF_FOREIGN;
+    /* "(software)" and "(cpu_atom)" are titles of metrics. */
+    bool title =
+        *text == '(' && isalpha((unsigned char)text[1]) && !dc_starts_with(text, "(scaled");
+    if (title)
+        return DC_PERF_FOREIGN;
     if (*text == '#' || *text == '(')
         return parse_brackets(text, count) ? DC_PERF_METRIC : DC_PERF_FOREIGN;
+    if (context->in_block ? is_stray_share(text) : hides_interval(text))
+        return DC_PERF_DAMAGED;
     bool numeric = dc_is_digit(*text) || *text == '<' || *text == '-';
     if (numeric && timed && context->in_intervals)
         return DC_PERF_DAMAGED;
@@ -175,8 +207,9 @@ static bool is_perfs(const char *line, const char *value_end, const struct dc_pe
         return in_column || !context->in_column || dc_perf_is_like_event(count->event);
     /* Lines picked out with grep have no heading, but keep perf's exact columns. */
     bool padded = count->event.at - value_end >= 6;
+    bool named = context->in_column || dc_perf_is_like_event(count->event);
     return (value_end - line == 18 || (in_column && count->place.length)) && padded &&
-           !count->cgroup.length && dc_perf_is_like_event(count->event);
+           !count->cgroup.length && named;
 }
 
 enum dc_perf_line dc_perf_parse_text(const char *line, struct dc_perf_context *context,
