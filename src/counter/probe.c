@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "counter/refusal.h"
 #include "machine/sysfs.h"
+#include "plan/plan.h"
 
 /* For the files that detcount itself opens, and a run's clock. */
 #define SPARE_DESCRIPTORS 24
@@ -86,77 +87,112 @@ static void drop_anchor(struct dc_probe *probe, const struct dc_member *member)
     dc_append(probe->pool, &probe->anchors, anchor);
 }
 
-/* Whether each descriptor for this core type (NULL: any) counts through a moment of work. */
-static bool all_run(const struct dc_bank *bank, const struct dc_unit *unit,
-                    const struct dc_pmu *core)
+struct watched {
+    const struct dc_site *site;
+    int fd;
+    struct dc_count before;
+};
+
+/* A site of this core type (NULL: any) that does not count through a moment of work, or NULL. */
+static const struct dc_site *idle_site(const struct dc_bank *bank, const struct dc_unit *unit,
+                                       const struct dc_pmu *core)
 {
-    struct dc_pool *pool = bank->pool;
-    dc_fds fds = {0};
+    DC_ARRAY(struct watched) all = {0};
     dc_each (slot, &unit->slots) {
         for (size_t i = 0; i < slot->member->sites.len; i++) {
             const struct dc_site *site = &slot->member->sites.at[i];
-            const struct dc_pmu *pmu = site->encoding->pmu;
             bool typed =
                 bank->hybrid && site->cpu < 0 && slot->member->event->kind == DC_EVENT_CORE;
-            if (typed ? pmu == core : !core)
-                dc_append(pool, &fds, slot->fds[i]);
+            if (typed ? site->encoding->pmu == core : !core)
+                dc_append(bank->pool, &all, {site, slot->fds[i], dc_counter_read(slot->fds[i])});
         }
     }
-    struct dc_count *before = dc_new(pool, struct dc_count, fds.len);
-    for (size_t i = 0; i < fds.len; i++)
-        before[i] = dc_counter_read(fds.at[i]);
     for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
         continue;
-    for (size_t i = 0; i < fds.len; i++) {
-        struct dc_count after = dc_counter_read(fds.at[i]);
-        uint64_t running = after.running - before[i].running;
-        if (after.running <= before[i].running || running != after.enabled - before[i].enabled)
-            return false;
+    dc_each (one, &all) {
+        struct dc_count before = one->before, after = dc_counter_read(one->fd);
+        if (after.running <= before.running ||
+            after.running - before.running != after.enabled - before.enabled)
+            return one->site;
     }
-    return true;
+    return NULL;
 }
 
 /* A core type's counters can be tried only from a core of that type. */
-static bool all_run_on_each_core_type(const struct dc_probe *probe, const struct dc_bank *bank,
-                                      const struct dc_unit *unit)
+static const struct dc_site *idle_site_on_any_core(const struct dc_probe *probe,
+                                                   const struct dc_bank *bank,
+                                                   const struct dc_unit *unit)
 {
     cpu_set_t allowed;
-    bool sound = all_run(bank, unit, NULL);
+    const struct dc_site *idle = idle_site(bank, unit, NULL);
     if (!bank->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
-        return sound;
+        return idle;
     dc_each (pmu, &probe->machine->pmus) {
         cpu_set_t of_type;
         CPU_ZERO(&of_type);
         dc_each (cpu, &pmu->cpus)
             if (pmu->kind == DC_PMU_CORE && *cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
                 CPU_SET(*cpu, &of_type);
-        if (CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
-            sound &= all_run(bank, unit, pmu);
+        if (!idle && CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
+            idle = idle_site(bank, unit, pmu);
     }
     sched_setaffinity(0, sizeof(allowed), &allowed);
-    return sound;
+    return idle;
+}
+
+/*
+ * Whether the events that compete with `idle` would fit if nobody else held a counter. A core PMU's
+ * driver checks a new group against an empty PMU, though arm's overlooks a disabled leader.
+ */
+static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_members *members,
+                             const struct dc_site *idle)
+{
+    const struct dc_pmu *pmu = idle->encoding->pmu;
+    bool fit = pmu && pmu->kind == DC_PMU_CORE;
+    dc_fds group = {0};
+    dc_each (member, members) {
+        dc_each (site, &(*member)->sites) {
+            if (!fit || site->cpu != idle->cpu || site->encoding->pmu != pmu)
+                continue;
+            struct perf_event_attr attr = dc_counter_attr(site->encoding, (*member)->privilege);
+            attr.pinned = 0;
+            int fd = attr.exclusive ? -1
+                                    : dc_counter_open(&attr, site->cpu < 0 ? 0 : -1, site->cpu,
+                                                      group.len ? group.at[0] : -1);
+            fit = fd >= 0;
+            if (fit)
+                dc_append(pool, &group, fd);
+        }
+    }
+    while (group.len)
+        close(group.at[--group.len]);
+    return fit;
 }
 
 enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members, const char **why)
 {
     struct dc_bank bank = {.pool = dc_pool_new(), .hybrid = probe->machine->core_pmus > 1};
     struct dc_unit unit = {0};
+    const struct dc_site *idle = NULL;
     enum dc_status status = DC_STATUS_OK;
     dc_each (member, members)
         drop_anchor(probe, *member);
     int failure = dc_bank_open_all(&bank, members, &unit);
+    if (!failure) {
+        dc_counters_enable(&bank.starters);
+        idle = idle_site_on_any_core(probe, &bank, &unit);
+    }
+    dc_bank_close(&bank);
     if (failure) {
         const struct dc_member *refused = members->at[unit.slots.len];
-        dc_bank_close(&bank);
         status = dc_explain_refusal(probe->pool, probe->machine, refused, -failure, why);
-    } else {
-        dc_counters_enable(&bank.starters);
-        if (!all_run_on_each_core_type(probe, &bank, &unit)) {
-            status = DC_STATUS_NOT_COUNTED;
-            *why = "opens but never runs: the NMI watchdog or another program holds the counters "
-                   "that it can use. Stop other profilers, or see 'detcount doctor'.";
-        }
-        dc_bank_close(&bank);
+    } else if (idle && (members->len == 1 || fit_an_empty_pmu(bank.pool, members, idle))) {
+        status = DC_STATUS_NOT_COUNTED;
+        *why = dc_format(probe->pool, "opens but never runs, for want of a free counter. %s",
+                         dc_counter_holder(probe->machine));
+    } else if (idle) {
+        status = DC_STATUS_NOT_SUPPORTED;
+        *why = "the counters can't hold these events at once. Ask for fewer.";
     }
     dc_pool_free(bank.pool);
     return status;

@@ -10,7 +10,10 @@ struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *ma
 /* Slow if tracepoints were tried, at some 40 ms each: print any report first. Takes NULL. */
 void dc_probe_close(struct dc_probe *probe);
 
-/* OK if the members all count together, all the time. Otherwise why not, as sentences. */
+/*
+ * OK if the members all count together, all the time. Otherwise why not, as sentences; the status
+ * is NOT_COUNTED where they would, if others did not hold counters.
+ */
 enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members,
                                 const char **why);
 

@@ -6,14 +6,29 @@
 /* A survey's early passes are full, and trying each again would take quadratic time. */
 #define OPEN_PASSES 16
 
+const char *dc_counter_holder(const struct dc_machine *machine)
+{
+    if (machine->watchdog)
+        return "The NMI watchdog holds one, which 'sudo sysctl kernel.nmi_watchdog=0' frees, and "
+               "another program may hold more.";
+    return "Another program has pinned counters, as profilers and monitoring agents do; the NMI "
+           "watchdog is off. Stop it to free them.";
+}
+
 bool dc_fit_together(const struct dc_planner *planner, const dc_members *members)
 {
     dc_members competitors = dc_competitors(planner->pool, members);
     const char *why;
-    bool fits = !competitors.len || planner->prober->attempt(planner->prober->context, &competitors,
-                                                             &why) == DC_STATUS_OK;
+    enum dc_status status =
+        competitors.len ? planner->prober->attempt(planner->prober->context, &competitors, &why)
+                        : DC_STATUS_OK;
     dc_release(competitors.at);
-    return fits;
+    if (status == DC_STATUS_NOT_COUNTED)
+        dc_add_once(planner->pool, &planner->plan->notes,
+                    "Not every counter is free, so events need more passes, and get less time in a "
+                    "rotation, than this PMU could give them. %s",
+                    dc_counter_holder(planner->machine));
+    return status == DC_STATUS_OK;
 }
 
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event)

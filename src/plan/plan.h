@@ -48,5 +48,8 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
 /* The passes in the order that one round runs them: seeded, so that drift favours none. */
 void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes);
 
+/* Who is likely to hold a counter that isn't free, and the remedy, as sentences. */
+const char *dc_counter_holder(const struct dc_machine *machine);
+
 /* The size of each {group} in order, with 1 for an event outside any. */
 dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_members *members);

@@ -19,36 +19,62 @@ enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_members *members)
     return dc_fit_together(planner, &hardware) ? DC_MUX_EMULATED : DC_MUX_KERNEL;
 }
 
-/* Tries `size` neighbours from `first` on, going round, and a twin of the first if asked. */
+/* What keeps its counters while the others take turns. */
+struct residents {
+    dc_members pinned;
+    bool twin;
+};
+
+static struct dc_member *ungrouped(struct dc_pool *pool, const struct dc_member *member)
+{
+    struct dc_event *event = dc_new(pool, struct dc_event, 1);
+    struct dc_member *lone = dc_new(pool, struct dc_member, 1);
+    *event = *member->event;
+    *lone = *member;
+    event->group = -1;
+    lone->event = event;
+    return lone;
+}
+
+/* The twin, if there is one, is of the first. */
+static bool fit_beside(struct dc_planner *planner, const dc_members *members,
+                       const struct residents *residents)
+{
+    struct dc_pool *pool = dc_pool_new();
+    dc_members all = {0}, competitors = dc_competitors(pool, members);
+    dc_each (member, &residents->pinned)
+        dc_append(pool, &all, *member);
+    dc_each (member, &competitors)
+        dc_append(pool, &all, *member);
+    if (residents->twin && competitors.len)
+        dc_append(pool, &all, ungrouped(pool, competitors.at[0]));
+    bool fits = dc_fit_together(planner, &all);
+    dc_pool_free(pool);
+    return fits;
+}
+
+/* Tries `size` neighbours from `first` on, going round. A window may cut through a group. */
 static bool window_fits(struct dc_planner *planner, const dc_members *competitors, size_t first,
-                        size_t size, bool with_twin)
+                        size_t size, const struct residents *residents)
 {
     struct dc_pool *pool = dc_pool_new();
     dc_members window = {0};
-    for (size_t i = 0; i < size + with_twin; i++) {
-        /* Each alone: a window may cut through a group. */
-        const struct dc_member *member = competitors->at[(first + i % size) % competitors->len];
-        struct dc_event *event = dc_new(pool, struct dc_event, 1);
-        struct dc_member *lone = dc_new(pool, struct dc_member, 1);
-        *event = *member->event;
-        *lone = *member;
-        event->group = -1;
-        lone->event = event;
-        dc_append(pool, &window, lone);
-    }
-    bool fits = dc_fit_together(planner, &window);
+    for (size_t i = 0; i < size; i++)
+        dc_append(pool, &window, ungrouped(pool, competitors->at[(first + i) % competitors->len]));
+    bool fits = fit_beside(planner, &window, residents);
     dc_pool_free(pool);
     return fits;
 }
 
 /* The most that fit at once wherever the rotation stands. */
-static unsigned capacity(struct dc_planner *planner, const dc_members *competitors, bool with_twin)
+static unsigned capacity(struct dc_planner *planner, const dc_members *competitors,
+                         const struct residents *residents)
 {
     size_t size = 0;
-    while (size < competitors->len && window_fits(planner, competitors, 0, size + 1, with_twin))
+    while (size < competitors->len && window_fits(planner, competitors, 0, size + 1, residents))
         size++;
     for (size_t first = 1; first < competitors->len; first++)
-        while (size && !window_fits(planner, competitors, first, size, with_twin))
+        while (size && !window_fits(planner, competitors, first, size, residents))
             size--;
     return (unsigned)size;
 }
@@ -65,7 +91,7 @@ static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *ce
     dc_each (each, members) {
         struct dc_member *member = *each;
         bool is_free = !dc_takes_counter(member);
-        bool rotates = cell->mux != DC_MUX_KERNEL || member->event->group >= 0 || member->order;
+        bool rotates = member->order || (is_free && member->event->group >= 0);
         member->has_twin = member->recorded && rotates && !member->reference &&
                            truth != DC_TRUTH_SEPARATE && (is_free || truth == DC_TRUTH_TWIN);
         if (member->has_twin && !is_free)
@@ -89,27 +115,93 @@ static void refuse_extra_breakpoints(struct dc_planner *planner, const dc_member
     }
 }
 
-static void leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
-                            const dc_members *members)
+/* Each {group}, and each event outside any. */
+static dc_packs groups_of(struct dc_pool *pool, const dc_members *members)
 {
-    bool with_twin = cell->trial->truth == DC_TRUTH_TWIN;
+    dc_packs groups = {0};
+    dc_indexes sizes = dc_group_sizes(pool, members);
+    struct dc_member **first = members->at;
+    dc_each (size, &sizes) {
+        dc_append(pool, &groups, {first, *size, *size});
+        first += *size;
+    }
+    return groups;
+}
+
+/* A twin is pinned, so a group that does not fit beside it would never run. */
+static int check_room_for_twin(struct dc_planner *planner, const dc_members *members,
+                               const struct residents *residents)
+{
+    dc_packs groups = groups_of(planner->pool, members);
+    dc_each (group, &groups) {
+        if (!residents->twin || fit_beside(planner, group, residents))
+            continue;
+        dc_fail(planner->error, DC_CANNOT, "no counter is left for a twin beside %s%s",
+                group->len > 1 ? "the {group} of " : "", group->at[0]->event->name);
+        return dc_remedy(planner->error, "Use --truth separate%s.",
+                         group->len > 1 ? ", or split the group" : "");
+    }
+    return 0;
+}
+
+static bool is_pinned(const dc_members *group)
+{
+    return group->at[0]->sites.at->encoding->attr.pinned;
+}
+
+/* Linux places the pinned groups first, in order. Gives the events that it is left to rotate. */
+static dc_members seat_pinned(struct dc_planner *planner, const dc_members *members,
+                              struct residents *residents)
+{
+    dc_members flexible = {0};
+    dc_packs groups = groups_of(planner->pool, members);
+    for (int pinned = 1; pinned >= 0; pinned--) {
+        dc_each (group, &groups) {
+            if (is_pinned(group) != pinned)
+                continue;
+            bool fits = !residents->pinned.len || fit_beside(planner, group, residents);
+            dc_each (member, group) {
+                if (!fits) {
+                    (*member)->status = DC_STATUS_NOT_COUNTED;
+                    (*member)->why = "would never run under --mux kernel, since pinned (:D) events "
+                                     "leave it no room. Pin fewer, or use --mux off.";
+                } else if (dc_takes_counter(*member) &&
+                           (*member)->event->kind != DC_EVENT_BREAKPOINT) {
+                    dc_append(planner->pool, pinned ? &residents->pinned : &flexible, *member);
+                }
+            }
+        }
+    }
+    return flexible;
+}
+
+static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
+                           const dc_members *members)
+{
+    struct residents residents = {0};
     refuse_extra_breakpoints(planner, members);
-    dc_members hardware = of_kind(planner->pool, members, false);
+    dc_members countable = dc_countable(planner->pool, members);
+    dc_members flexible = seat_pinned(planner, &countable, &residents);
     if (cell->trial->counters || cell->trial->slice_ns)
         note(planner, "--counters and --slice don't apply to --mux kernel, where Linux decides.");
-    if (dc_fit_together(planner, &hardware)) {
-        note(planner, "Under --mux kernel nothing is multiplexed, so there is no error to give: "
-                      "every event fits, and Linux rotates only hardware events. List more of "
-                      "those, or use --mux emulated.");
-        return;
+    if (fit_beside(planner, &flexible, &residents)) {
+        note(planner, "Under --mux kernel nothing needs multiplexing, so there is no error to "
+                      "give: Linux rotates only hardware events, and only when they don't all fit. "
+                      "List more of those, or use --mux emulated.");
+        return 0;
     }
-    cell->counters = capacity(planner, &hardware, with_twin);
-    cell->places = (unsigned)hardware.len;
-    const struct dc_pmu *pmu = hardware.at[0]->sites.at->encoding->pmu;
+    for (size_t i = 0; i < flexible.len; i++)
+        flexible.at[i]->order = (unsigned)i + 1;
+    residents.twin = cell->trial->truth == DC_TRUTH_TWIN;
+    if (check_room_for_twin(planner, &flexible, &residents))
+        return -1;
+    cell->counters = capacity(planner, &flexible, &residents);
+    cell->places = (unsigned)flexible.len;
+    const struct dc_pmu *pmu = flexible.at[0]->sites.at->encoding->pmu;
     cell->slice_ns = pmu ? pmu->mux_ns : 0;
-    for (size_t i = 0; i < hardware.len; i++)
-        hardware.at[i]->order = (unsigned)i + 1;
-    give_twins(planner, cell, members);
+    countable = dc_countable(planner->pool, members);
+    give_twins(planner, cell, &countable);
+    return 0;
 }
 
 static int choose_places(struct dc_planner *planner, struct dc_plan_cell *cell, size_t events)
@@ -137,7 +229,7 @@ static int choose_counters(struct dc_planner *planner, struct dc_plan_cell *cell
     unsigned asked = cell->trial->counters, holds = DC_MAX_PLACES, largest = 1;
     dc_members competitors = dc_competitors(pool, members);
     bool with_twin = cell->trial->truth == DC_TRUTH_TWIN;
-    unsigned fitting = capacity(planner, &competitors, with_twin);
+    unsigned fitting = capacity(planner, &competitors, &(struct residents){.twin = with_twin});
     if (fitting < competitors.len)
         holds = fitting;
     dc_indexes groups = dc_group_sizes(pool, members);
@@ -164,9 +256,9 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
                              const dc_members *members)
 {
     dc_members breakpoints = of_kind(planner->pool, members, true);
+    const struct residents residents = {.twin = cell->trial->truth == DC_TRUTH_TWIN};
     cell->shares_breakpoints =
-        breakpoints.len && !window_fits(planner, &breakpoints, 0, breakpoints.len,
-                                        cell->trial->truth == DC_TRUTH_TWIN);
+        breakpoints.len && !window_fits(planner, &breakpoints, 0, breakpoints.len, &residents);
     dc_each (member, &breakpoints) {
         if (cell->shares_breakpoints && (*member)->privilege != breakpoints.at[0]->privilege) {
             dc_fail(planner->error, DC_USAGE,
@@ -198,7 +290,8 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
     for (size_t i = 0; i < members->len; i++)
         members->at[i]->order = (unsigned)i + 1;
     give_twins(planner, cell, members);
-    return 0;
+    return check_room_for_twin(planner, members,
+                               &(struct residents){.twin = cell->trial->truth == DC_TRUTH_TWIN});
 }
 
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
@@ -206,9 +299,7 @@ int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
     dc_members members = dc_countable(planner->pool, &cell->members);
     if (!members.len)
         return 0;
-    if (cell->mux == DC_MUX_KERNEL)
-        leave_to_kernel(planner, cell, &members);
-    else if (rotate_ourselves(planner, cell, &members))
+    if ((cell->mux == DC_MUX_KERNEL ? leave_to_kernel : rotate_ourselves)(planner, cell, &members))
         return -1;
 
     size_t needed = dc_descriptors(&members) + cell->places - DC_MIN(cell->places, members.len);

@@ -151,7 +151,8 @@ static void every_shipped_experiment_plans_and_is_documented(void **state)
     (void)state;
     need_event("page-faults:u");
     glob_t files;
-    assert_int_equal(glob(source_path("experiments/*.yaml"), 0, NULL, &files), 0);
+    assert_int_equal(
+        glob(dc_format(test_pool(), "%s/*.yaml", source_path("experiments")), 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
         struct outcome plan = shell("detcount run --dry-run -f '%s'", path);

@@ -109,7 +109,7 @@ static void measurements_are_never_written_over(void **state)
     assert_fails(shell("detcount report in.csv -o ./in.csv"), 2, "is an input");
     need_event("page-faults:u");
     assert_fails(shell("detcount run -e page-faults:u -r 3 --save runs -o runs -- true"), 2,
-                 "runs");
+                 "name the same file");
     shell_ok("detcount run -e page-faults:u -r 3 --save kept -- true");
     assert_fails(shell("detcount report in.csv -o kept"), 2, "holds measured runs");
     assert_near(
