@@ -1,0 +1,89 @@
+#include "explain_page.h"
+#include "output.h"
+#include "progress.h"
+#include "trials.h"
+
+#define DEFAULT_RUNS 30
+#define FEWEST_RUNS 3
+#define MOST_RUNS 1000
+
+static const struct option_group *const groups[] = {&event_options, &workload_options,
+                                                    &reference_options, &output_options, NULL};
+
+struct explain {
+    struct dc_lab lab;
+    struct output *output;
+    struct progress progress;
+};
+
+static void show_progress(void *context, uint64_t done, uint64_t most, const char *detail)
+{
+    char text[160];
+    snprintf(text, sizeof(text), "at most; %s", detail);
+    progress_show(context, done, most, text);
+}
+
+static int check_counted(const dc_subjects *subjects, struct dc_error *error)
+{
+    dc_each (subject, subjects)
+        if (dc_subject_answer(subject).finding != DC_FOUND_UNCOUNTED)
+            return 0;
+    dc_fail(error, DC_CANNOT, "none of the events can be counted here");
+    return dc_remedy(error, "The report's notes say why, and 'detcount doctor' what this machine "
+                            "can do.");
+}
+
+static int carry_out(struct explain *explain, const struct invocation *invocation,
+                     struct dc_error *error)
+{
+    struct dc_pool *pool = invocation->pool;
+    const setting_list *settings = &invocation->settings;
+    struct dc_trial trial = {.runs = DEFAULT_RUNS};
+    uint64_t runs, seed;
+    if (option_count(settings, "runs", FEWEST_RUNS, MOST_RUNS, &runs, error) ||
+        trial_from_settings(pool, settings, &invocation->operands, &trial, error) ||
+        seed_from_settings(settings, &seed, error))
+        return -1;
+    explain->output = output_open(pool, settings, error);
+    if (!explain->output || output_check(explain->output, explain_table(pool), error) ||
+        dc_lab_open(&explain->lab, &trial, option_find(settings, "stabilize"), seed, error))
+        return -1;
+    dc_each (warning, &explain->lab.session.header.warnings)
+        warn("%s", *warning);
+
+    dc_subjects subjects = {0};
+    explain->progress = progress_new(!trial.workload.show_output);
+    int status = dc_explain(&explain->lab, trial.privileges.len, &subjects, error);
+    progress_clear(&explain->progress);
+    if (status)
+        return -1;
+    struct dc_page page = explain_page(&explain->lab, &subjects, settings);
+    return output_print(explain->output, &page, error) ? -1 : check_counted(&subjects, error);
+}
+
+static int run_explain(struct invocation *invocation, struct dc_error *error)
+{
+    struct explain explain = {
+        .lab = {.pool = invocation->pool, .progress = show_progress, .context = &explain.progress}};
+    int status = carry_out(&explain, invocation, error);
+    output_close(explain.output);
+    dc_lab_close(&explain.lab);
+    return status;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .summary = "Find what makes a count vary, and the controls that stop it",
+    .usage = "-- COMMAND...",
+    .examples =
+        "  detcount explain -e page-faults -- gcc -c some.c\n"
+        "  detcount explain -e valgrind::instructions -r 10 -- python3 script.py\n"
+        "  detcount explain -e raw_syscalls:sys_enter --stabilize all,fifo -- xz -T2 -kf big\n\n"
+        "--stabilize limits the controls that it may try; the default is all but fifo. It makes\n"
+        "--runs (30) runs with no control, and confirms a set on twice as many. The privilege is\n"
+        "user, or all for an event that happens only in the kernel.\n",
+    .groups = groups,
+    .takes_workload = true,
+    .starts_processes = true,
+    .run = run_explain,
+};
