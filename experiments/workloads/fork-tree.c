@@ -63,6 +63,10 @@ int workload(char **argv)
     if (child)
         return work_and_wait(child);
     char *again[] = {argv[0], argv[1], "after-exec", NULL};
-    bare_syscall(__NR_execve, (long)"/proc/self/exe", (long)again, 0, 0, 0, 0);
+    /* Under Valgrind, only reading the link gives this program. */
+    struct pages path = pages_map(1);
+    bare_syscall(__NR_readlinkat, 0, (long)"/proc/self/exe", (long)path.start, path.page_size - 1,
+                 0, 0);
+    bare_syscall(__NR_execve, (long)path.start, (long)again, 0, 0, 0, 0);
     quit(1, "can't exec /proc/self/exe");
 }
