@@ -4,7 +4,6 @@
 #include "workload/process.h"
 
 #pragma weak dc_step_backend
-#pragma weak dc_valgrind_backend
 
 static enum dc_status attempt(void *context, const dc_members *members, const char **why)
 {
