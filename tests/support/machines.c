@@ -107,6 +107,8 @@ static void build_xeon(const char *root)
     put(power, "events/energy-pkg", "event=0x02");
     put(power, "events/energy-pkg.scale", "2.3283064365386962890625e-10");
     put(power, "events/energy-pkg.unit", "Joules");
+    put(add_pmu(root, "cstate_core", 12), "cpumask", "0-3");
+    put(add_pmu(root, "offline_box", 13), "cpumask", "");
     add_memory_boxes(root);
     add_tracepoints(root);
 }
