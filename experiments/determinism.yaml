@@ -10,8 +10,8 @@ runs: 30
 workloads:
   known-loop: known-loop
   fork-tree: fork-tree 100
-  sort: sort --version
+  sort: sort /etc/passwd
   # Address randomisation moves a real program's pages, and so its counts.
   sort, stabilized:
-    command: sort --version
+    command: sort /etc/passwd
     stabilize: no-aslr,fixed-env

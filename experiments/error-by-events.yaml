@@ -1,8 +1,8 @@
 # How does multiplexing error grow with the number of events that share two counters?
 # Places that no event fills stand idle, so two events show what each of many would get.
 events:
-  - instructions|page-faults
-  - cycles|task-clock
+  - instructions|minor-faults
+  - page-faults
 privilege: user
 mux: [emulated, shuffled]
 counters: 2/{events}

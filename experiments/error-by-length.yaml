@@ -1,7 +1,7 @@
 # How long must a run be for multiplexing error to average out? A round lasts about 10 ms.
 events:
-  - instructions|page-faults
-  - cycles|task-clock
+  - instructions|minor-faults
+  - page-faults
 privilege: user
 mux: [emulated, shuffled]
 counters: 2/8

@@ -18,6 +18,7 @@ Row = dict[str, Any]
 KNOWN = {"known-loop": 1_000_006, "known-short": 30_009}
 STARTS = ["--mux off", "--mux off -I 100us", "--mux off --stabilize all", "--mux kernel"]
 
+# The first is in step with the rotation, which takes 64 ms.
 PHASED = ["lockstep-load 32 3", "lockstep-load 20 5", "lockstep-load 7 14", "phased-load 10 10",
           "phased-load 40 2", "sh -c 'touch-pages 20000; gzip -c /bin/busybox'"]
 
@@ -72,16 +73,17 @@ def overhead() -> None:
 
 def shuffled() -> None:
     begin("Mean absolute error with 4 counters for 16 events, 5 runs (target: at most 1/7)",
-          "Workload", "`kernel`", "`shuffled`", "Ratio", "Bias of `shuffled`", "Bars that hold")
+          "Workload", "`kernel`", "`shuffled`", "Ratio", "Bars that hold")
     # Of 6 counters, one is held and the twin takes one.
     reports = measure([f"-r 5 -w 0 -e {copies(16)} --mux kernel,shuffled --counters 4 --truth twin "
                        f"-- {workload}" for workload in PHASED], held=1)
     named = [(f"`{workload}`", rows) for workload, rows in zip(PHASED, reports)]
-    for name, rows in [*named, ("all", sum(reports, []))]:
+    named += [("all", sum(reports, [])), ("all but the first", sum(reports[1:], []))]
+    for name, rows in named:
         ours = of_mode(rows, "shuffled")
         linux, error = pooled(of_mode(rows, "kernel"), "mean_abs"), pooled(ours, "mean_abs")
-        line(name, f"{linux:.1%}", f"{error:.1%}", f"1/{linux / error:.1f}",
-             f"{pooled(ours, 'bias'):+.2%}", f"{pooled(ours, 'covered', 'bars'):.0%}")
+        line(name, f"{linux:.2%}", f"{error:.2%}", f"1/{linux / error:.1f}",
+             f"{pooled(ours, 'covered', 'bars'):.0%}")
 
 
 def figures(rows: list[Row]) -> list[str]:

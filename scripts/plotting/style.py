@@ -18,13 +18,17 @@ FAINT = "#666666"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 MARKERS = "os^Dv<>P"
+# These look the same from one plot to the next.
+USUAL_MODES = ["not multiplexed", "emulated", "shuffled", "kernel"]
 
 
 class Style:
     """Gives each mode of each file one colour and marker in all figures."""
 
     def __init__(self, modes: Iterable[str], kind: str) -> None:
-        self.order = {mode: i for i, mode in enumerate(dict.fromkeys(modes))}
+        names = list(dict.fromkeys(modes))
+        self.order = {mode: i for i, mode in
+                      enumerate(USUAL_MODES if set(names) <= set(USUAL_MODES) else names)}
         matplotlib.rcdefaults()  # a user's text.usetex would run names through LaTeX
         matplotlib.rcParams.update({
             "font.size": 9, "axes.titlesize": 9, "axes.titlelocation": "left",

@@ -1,4 +1,6 @@
 /* A pivot only moves cells: it never adds, averages or drops any. */
+#include <string.h>
+
 #include "base/terms.h"
 #include "table/cell.h"
 #include "table/shape.h"
@@ -202,9 +204,10 @@ static void note_details(const struct pivot *pivot, dc_strings *notes)
         return;
     }
     dc_each (first, &pivot->tops.firsts) {
-        const char *text = describe(pivot, &hidden, *first);
-        if (*text)
-            dc_add_once(pivot->pool, notes, "Under %s: %s.", top_label(pivot, *first, false), text);
+        const char *text = describe(pivot, &hidden, *first), *top = top_label(pivot, *first, false);
+        /* "Under 4ms: slice=4ms" says nothing. */
+        if (*text && !dc_same(strchr(text, '=') + 1, top))
+            dc_add_once(pivot->pool, notes, "Under %s: %s.", top, text);
     }
 }
 
