@@ -27,6 +27,7 @@ static const struct dc_column columns[] = {
     {"finding", NULL, PLAIN},
     {"controls", NULL, PLAIN},
     {"best_controls", NULL, PLAIN},
+    {"doubtful_controls", NULL, PLAIN},
     FIGURES,
     {"fresh_runs", NULL, PLAIN},
     {"outlier_bound", NULL, DC_STYLE_SHARE, 0},
@@ -213,6 +214,7 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
     bool is_steadier = answer.finding == DC_FOUND_UNEXPLAINED ? answer.helps : varied;
     dc_control_set best = is_steadier ? answer.controls : 0;
     set_controls(layout, table, "best_controls", best);
+    set_controls(layout, table, "doubtful_controls", answer.doubtful);
     set_text(table, "under", controls_text(layout->lab, best));
     set_figures(table, dc_subject_history(subject, best));
     set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
@@ -308,7 +310,9 @@ struct dc_page explain_page(const struct dc_lab *lab, const dc_subjects *subject
         dc_append(pool, &page->sections, layout.commands);
 
     dc_add_once(pool, &page->heading, "Workload: %s", lab->experiment.trials.at->name);
-    dc_add_once(pool, &page->heading, "Controls to try: %s", controls_text(lab, lab->allowed));
+    dc_strings allowed = dc_lab_words(lab, lab->allowed, false);
+    dc_add_once(pool, &page->heading, "Controls to try: %s",
+                allowed.len ? dc_join(pool, &allowed, ", ") : "none");
     add_accounts(&layout, subjects);
     dc_each (subject, subjects)
         if (subject->search)

@@ -29,6 +29,9 @@ const char *subject_label(struct dc_pool *pool, const struct dc_subject *subject
 const char *controls_text(const struct dc_lab *lab, dc_control_set controls)
 {
     dc_strings words = dc_lab_words(lab, controls, false);
+    const dc_control_set all = (DC_CONTROL_SETS - 1) & ~(1U << DC_FIFO);
+    if ((controls & all) == all && !lab->experiment.trials.at->workload.controls.has_cpu)
+        return controls == all ? "all" : "all,fifo";
     return controls ? dc_join(lab->pool, &words, ",") : "none";
 }
 
@@ -58,6 +61,18 @@ static void say_shift(struct account *account)
             dc_share_text(account->pool, (double)(after / before - 1), true));
 }
 
+static void say_doubts(struct account *account)
+{
+    for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
+        if (!(account->answer.doubtful & 1U << control))
+            continue;
+        const struct dc_history *rival =
+            dc_subject_history(account->subject, account->answer.controls & ~(1U << control));
+        say(account, "Without %s only %zu of %zu runs differed, too few to be sure that it helps.",
+            dc_control_names[control], rival->odd, rival->values.len);
+    }
+}
+
 static void say_explained(struct account *account)
 {
     static const char *const sources[] = {
@@ -65,25 +80,26 @@ static void say_explained(struct account *account)
         [DC_PIN] = "the choice of CPUs",        [DC_NO_THP] = "transparent huge pages",
         [DC_HASH_SEEDS] = "random hash seeds",  [DC_FIFO] = "time slicing",
     };
+    dc_control_set doubtful = account->answer.doubtful;
     dc_strings causes = {0};
     for (enum dc_control control = 0; control < DC_CONTROLS; control++)
-        if (account->answer.controls & 1U << control)
+        if (account->answer.controls & ~doubtful & 1U << control)
             dc_append(account->pool, &causes, sources[control]);
     say(account, "varies with %s.", dc_join_prose(account->pool, &causes, DC_CONTROLS));
     say(account, "Under %s%s, %zu fresh runs gave one count.", account->controls,
-        causes.len > 1 ? ", which work only together" : "", account->answer.fresh);
+        causes.len > 1 && !doubtful ? ", which work only together" : "", account->answer.fresh);
     say_how_sure(account);
+    say_doubts(account);
     say_shift(account);
 }
 
 static void say_unconfirmed(struct account *account)
 {
-    say(account,
-        "never varied under %s, in %zu runs, but it varies so seldom otherwise that this may be "
-        "luck.",
-        account->controls,
-        dc_subject_history(account->subject, account->answer.controls)->values.len);
-    say(account, "Raise --runs, or limit --stabilize to those controls, to settle it.");
+    say(account, "unconfirmed: %zu runs under %s gave one count, but that may be luck.",
+        dc_subject_history(account->subject, account->answer.controls)->values.len,
+        account->controls);
+    say_doubts(account);
+    say(account, "To settle it, raise --runs and limit --stabilize to that set.");
 }
 
 static void say_search(struct account *account)

@@ -178,6 +178,9 @@ struct dc_diagnosis dc_diagnose(struct dc_pool *pool, const struct dc_evidence *
                              ? 0
                              : find_settling(evidence->plain),
     };
+    dc_each (witness, &diagnosis.moving)
+        diagnosis.is_tentative |=
+            !witness->follows && fabs(witness->correlation) >= CLOSE_CORRELATION;
     diagnosis.cause = find_miscount(pool, evidence, &diagnosis)
                           ? DC_CAUSE_COUNTER
                           : find_cause(evidence->nature, &diagnosis);

@@ -51,7 +51,8 @@ struct dc_evidence {
 
 struct dc_diagnosis {
     enum dc_cause cause;
-    dc_witnesses moving;              /* the closest to the event first */
+    dc_witnesses moving; /* the closest to the event first */
+    bool is_tentative;   /* some witness is close, but in so few runs that it may be chance */
     const struct dc_witness *culprit; /* that the cause rests on, or NULL */
     /* For a miscount: the witnesses whose subtraction leaves least, and the range that is left. */
     dc_strings subtracted;

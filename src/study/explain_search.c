@@ -18,16 +18,25 @@ const char *const dc_conclusion_names[] = {
     "uncounted", "zero", "deterministic", "explained", "unconfirmed", "unexplained", NULL};
 
 enum {
-    FEWEST_RUNS = 3,     /* that show anything */
-    GLANCE = 5,          /* runs of each single control, for its spread and level */
-    CONVINCING_ODD = 10, /* a rival's odd runs that end its trial... */
-    SUFFICIENT_ODD = 7,  /* ...or that do once the runs are spent */
-    /* In multiples of --runs: */
+    FEWEST_RUNS = 3, /* that show anything */
+    GLANCE = 5,      /* runs of each single control, for its spread and level */
+    NARROWING = 3,   /* a smaller gain comes too easily from a quiet spell on the machine */
+    SMALLEST_UNIT = 10,
+};
+
+/* A rival's odd runs. */
+enum {
+    CONVINCING = 10,
+    SUFFICIENT = 7, /* once the runs are spent */
+    SUGGESTIVE = 3, /* to keep a control, in doubt, beside one that is surely needed */
+};
+
+/* In multiples of --runs. */
+enum {
     FRESH = 2, /* runs that confirm a set */
-    QUIET = 5, /* equal runs of a rival, after which its odd ones are taken to have stopped */
+    LONG = 5,  /* those that do if a control is in doubt; also a rival's time to show an odd run */
     SEARCHING = 23,
     CLOSING = 3,
-    SMALLEST_UNIT = 10,
 };
 
 /* The set that one event is putting to the test. */
@@ -115,6 +124,14 @@ static bool is_nearly_steady(const struct dc_history *history)
     return history->values.len >= GLANCE && history->odd <= DC_MAX(1, history->values.len / 10);
 }
 
+static long double mean_deviation(const struct dc_history *history)
+{
+    long double median = dc_history_describe(history).median, sum = 0;
+    dc_each (value, &history->values)
+        sum += fabsl(*value - median);
+    return sum / history->values.len;
+}
+
 /* For what stays unexplained: the smallest set that nearly does it, or else the largest. */
 static struct request settle_for_less(const struct dc_search *search, size_t event)
 {
@@ -134,40 +151,67 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
     answer->controls = best->controls;
     if (best != plain && after->values.len < (size_t)(nearly ? FRESH : 1) * search->runs)
         return (struct request){.condition = best};
-    answer->helps =
-        nearly || 2 * dc_history_describe(after).stddev < dc_history_describe(before).stddev;
+    answer->helps = nearly || NARROWING * mean_deviation(after) < mean_deviation(before);
     return (struct request){0};
 }
 
-/* Gives false if a rival has stopped varying, so that the set can't be shown to do better. */
+/* How a set has fared against its rivals. */
+struct score {
+    size_t fewest_odd, most_odd;
+    dc_control_set doubtful;
+    bool is_moot;         /* a rival has stopped varying, so the set can't be shown to do better */
+    enum dc_control next; /* the undecided rival with the fewest runs */
+};
+
+static struct score score_of(const struct trial *trial, size_t long_run)
+{
+    struct score score = {.fewest_odd = SIZE_MAX};
+    size_t fewest_runs = SIZE_MAX;
+    for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
+        const struct dc_history *rival = &trial->rivals[control];
+        if (!(trial->controls & 1U << control))
+            continue;
+        score.fewest_odd = DC_MIN(score.fewest_odd, rival->odd);
+        score.most_odd = DC_MAX(score.most_odd, rival->odd);
+        score.doubtful |= rival->odd < SUFFICIENT ? 1U << control : 0;
+        score.is_moot |= !rival->odd && rival->values.len >= long_run;
+        if (rival->odd < CONVINCING && rival->values.len < fewest_runs) {
+            fewest_runs = rival->values.len;
+            score.next = control;
+        }
+    }
+    return score;
+}
+
+/* Gives false if the trial is moot. */
 static bool confirm(struct searcher *searcher, size_t event, struct dc_condition *candidate,
                     struct request *request)
 {
     const struct dc_search *search = searcher->search;
-    struct dc_answer *answer = &search->answers[event];
     struct trial *trial = &searcher->trials[event];
-    size_t counts = candidate->events[event].values.len, fewest_odd = SIZE_MAX;
+    size_t counts = candidate->events[event].values.len, long_run = LONG * unit_of(search->runs);
     if (trial->controls != candidate->controls)
         *trial = (struct trial){.controls = candidate->controls, .chosen_at = counts};
-    for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
-        const struct dc_history *rival = &trial->rivals[control];
-        if (!(candidate->controls & 1U << control))
-            continue;
-        if (!rival->odd && rival->values.len >= QUIET * unit_of(search->runs))
-            return false;
-        if (rival->odd < DC_MIN(fewest_odd, CONVINCING_ODD))
-            *request = (struct request){candidate, true, control};
-        fewest_odd = DC_MIN(fewest_odd, rival->odd);
-    }
-    answer->controls = candidate->controls;
-    answer->fresh = counts - trial->chosen_at;
-    answer->chance = pow(0.5, (double)fewest_odd);
-    bool lasted = answer->fresh >= (size_t)FRESH * search->runs;
-    answer->finding =
-        lasted && fewest_odd >= SUFFICIENT_ODD ? DC_FOUND_EXPLAINED : DC_FOUND_UNCONFIRMED;
-    if (is_spent(searcher))
-        *request = (struct request){0};
-    if (!request->condition && !lasted)
+    struct score score = score_of(trial, long_run);
+    if (score.is_moot)
+        return false;
+
+    size_t fresh = counts - trial->chosen_at;
+    bool lasted = fresh >= (size_t)FRESH * search->runs;
+    bool outlasted =
+        fresh >= long_run && score.most_odd >= CONVINCING && score.fewest_odd >= SUGGESTIVE;
+    search->answers[event] = (struct dc_answer){
+        .finding =
+            outlasted || (lasted && !score.doubtful) ? DC_FOUND_EXPLAINED : DC_FOUND_UNCONFIRMED,
+        .controls = candidate->controls,
+        .doubtful = score.doubtful,
+        .exhaustive = true,
+        .fresh = fresh,
+        .chance = pow(0.5, (double)score.fewest_odd),
+    };
+    if (score.fewest_odd < CONVINCING && !outlasted && !is_spent(searcher))
+        *request = (struct request){candidate, true, score.next};
+    else if (!lasted)
         request->condition = candidate;
     return true;
 }

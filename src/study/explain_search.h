@@ -39,7 +39,8 @@ struct dc_answer {
     enum dc_conclusion finding;
     /* Where unexplained: the set under which to study what is left. */
     dc_control_set controls;
-    bool helps;      /* unexplained, but clearly steadier under that set than under none */
+    dc_control_set doubtful; /* those of the set that it has not been shown to need */
+    bool helps;              /* unexplained, but clearly steadier under that set than under none */
     bool exhaustive; /* every set was tried, or every smaller one where there is an answer */
     size_t fresh;    /* equal runs made after the set was chosen */
     /* That the runs would favour the set so, were one of its controls idle. NaN if untested. */

@@ -31,7 +31,7 @@ struct court {
     struct dc_lab *lab;
     DC_ARRAY(struct candidate) candidates;
     DC_ARRAY(struct hearing *) hearings;
-    size_t spare; /* runs beyond the first --runs of each hearing */
+    size_t spare_rounds; /* of --runs each, beyond every hearing's first */
 };
 
 /* Adds those of the list that count here, or a note on why none does. */
@@ -207,25 +207,6 @@ static int hear_once(struct court *court, struct hearing *hearing, struct dc_err
     return 0;
 }
 
-static int hear(struct court *court, struct dc_subject *subject, struct dc_error *error)
-{
-    struct dc_lab *lab = court->lab;
-    struct hearing *hearing = hearing_for(court, subject);
-    size_t seat = seat_of(hearing, subject), runs = lab->experiment.trials.at->runs;
-    bool attends = seat < hearing->subjects;
-    lab->most = lab->made + runs + court->spare;
-    while (hearing->pass.members.len > hearing->subjects && !hearing->failure) {
-        if (hearing->attempts >= runs) {
-            if (!attends || !court->spare || hearing->histories[seat].odd >= ODD_RUNS_WANTED)
-                break;
-            court->spare--;
-        }
-        if (hear_once(court, hearing, error))
-            return -1;
-    }
-    return 0;
-}
-
 static void diagnose(struct court *court, struct dc_subject *subject)
 {
     struct dc_pool *pool = court->lab->pool;
@@ -252,6 +233,25 @@ static void diagnose(struct court *court, struct dc_subject *subject)
     subject->diagnosis = dc_diagnose(pool, &subject->evidence);
 }
 
+static int hear(struct court *court, struct dc_subject *subject, struct dc_error *error)
+{
+    struct dc_lab *lab = court->lab;
+    struct hearing *hearing = hearing_for(court, subject);
+    size_t runs = lab->experiment.trials.at->runs;
+    bool has_witnesses = hearing->pass.members.len > hearing->subjects;
+    lab->most = lab->made + (court->spare_rounds + 1) * runs;
+    for (size_t until = runs;; until = hearing->attempts + runs, court->spare_rounds--) {
+        while (has_witnesses && !hearing->failure && hearing->attempts < until)
+            if (hear_once(court, hearing, error))
+                return -1;
+        diagnose(court, subject);
+        const struct dc_evidence *evidence = &subject->evidence;
+        if (!evidence->is_paired || hearing->failure || !court->spare_rounds ||
+            (evidence->counts->odd >= ODD_RUNS_WANTED && !subject->diagnosis.is_tentative))
+            return 0;
+    }
+}
+
 static bool is_open(const struct dc_subject *subject)
 {
     return dc_subject_answer(subject).finding == DC_FOUND_UNEXPLAINED;
@@ -259,8 +259,7 @@ static bool is_open(const struct dc_subject *subject)
 
 int dc_call_witnesses(struct dc_lab *lab, dc_subjects *subjects, struct dc_error *error)
 {
-    struct court court = {
-        .lab = lab, .spare = (size_t)(DC_WITNESS_ROUNDS - 1) * lab->experiment.trials.at->runs};
+    struct court court = {.lab = lab, .spare_rounds = DC_WITNESS_ROUNDS - 1};
     bool any = false, for_hardware = false;
     dc_each (subject, subjects) {
         any |= is_open(subject);
@@ -271,6 +270,7 @@ int dc_call_witnesses(struct dc_lab *lab, dc_subjects *subjects, struct dc_error
     dc_each (subject, subjects)
         if (is_open(subject) && hear(&court, subject, error))
             return -1;
+    /* Again, since a shared hearing may have gone on for a later subject. */
     dc_each (subject, subjects)
         if (is_open(subject))
             diagnose(&court, subject);
