@@ -74,6 +74,9 @@ static int read_lines(struct dc_reader *reader)
             return read_listing(reader, stat);
         if (!begun && dc_readings_recognise(text))
             return dc_readings_read(reader);
+        if (!begun && strstr(text, "\"detcount-result\""))
+            return dc_refuse(reader, "Use the file as run --save wrote it, with its header first.",
+                             "other text stands before the header of this result file");
         is_report |= !begun && (strstr(text, "\"detcount-") || strstr(text, ",raw_mean,"));
         if (!is_report && dc_perf_stat_take_line(stat) < 0)
             return -1;

@@ -11,90 +11,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "import/perf_line.h"
+#include "import/perf_fields.h"
 
-enum { MOST_FIELDS = 64, LOOK_AHEAD = 8 };
-
-struct row {
-    const char *separator;
-    bool commas_split; /* a decimal comma is a separator too */
-    bool split_decimal;
-    size_t length;
-    struct dc_span field[MOST_FIELDS + LOOK_AHEAD]; /* empty ones follow the last */
-};
-
-static struct dc_span trimmed(const char *start, const char *end)
-{
-    while (start < end && *start == ' ')
-        start++;
-    while (start < end && end[-1] == ' ')
-        end--;
-    return (struct dc_span){start, (size_t)(end - start)};
-}
-
-static const char *find_separator(const char *text, const char *separator)
-{
-    if (!separator[1])
-        return strchrnul(text, *separator);
-    const char *found = strstr(text, separator);
-    return found ? found : text + strlen(text);
-}
-
-/* Quotes come from a spreadsheet that saved the file again. */
-static void split(const char *text, const char *separator, struct row *row)
-{
-    row->separator = separator;
-    row->commas_split = dc_same(separator, ",");
-    row->split_decimal = false;
-    row->length = 0;
-    const char *end;
-    do {
-        enum dc_perf_state state;
-        const char *quote = *text == '"' ? strchr(text + 1, '"') : NULL;
-        end = find_separator(quote ? quote : text + dc_perf_scan_state(text, &state), separator);
-        row->field[row->length++] = quote ? trimmed(text + 1, quote) : trimmed(text, end);
-        text = *end ? end + strlen(separator) : end;
-    } while (*end && row->length < MOST_FIELDS);
-    for (size_t i = 0; i < LOOK_AHEAD; i++)
-        row->field[row->length + i] = (struct dc_span){end, 0};
-}
-
-static bool is_whole(struct dc_span field)
-{
-    return field.length && dc_count_digits(field.at) == field.length;
-}
-
-static bool is_number(struct dc_span field, struct dc_digits *number)
-{
-    if (!field.length || !dc_is_digit(*field.at))
-        return false;
-    /* The scan must not go on into the next field. */
-    char text[48];
-    if (field.length >= sizeof(text))
-        return false;
-    *(char *)mempcpy(text, field.at, field.length) = '\0';
-    return dc_scan_plain(text, number) && number->length == field.length;
-}
-
-/* How many fields the number at `at` takes, or 0. With `percent`, a % must end it. */
-static size_t number_at(const struct row *row, size_t at, bool percent, struct dc_digits *number)
-{
-    struct dc_span field = row->field[at], next = row->field[at + 1];
-    size_t decimals = next.length - percent;
-    bool joined = row->commas_split && is_whole(field) && (decimals == 2 || decimals == 6) &&
-                  next.at == field.at + field.length + 1 && dc_count_digits(next.at) == decimals;
-    if (joined)
-        field.length += 1 + next.length;
-    if (percent && (!field.length || field.at[--field.length] != '%'))
-        return 0;
-    return is_number(field, number) ? 1 + joined : 0;
-}
-
-static size_t spread_at(const struct row *row, size_t at)
+static size_t spread_at(const struct dc_perf_row *row, size_t at)
 {
     struct dc_digits spread;
     bool undefined = dc_span_is(row->field[at], "-nan%") || dc_span_is(row->field[at], "nan%");
-    return undefined ? 1 : number_at(row, at, true, &spread);
+    return undefined ? 1 : dc_perf_number_at(row, at, true, &spread);
 }
 
 static bool starts_value(struct dc_span field)
@@ -103,7 +26,7 @@ static bool starts_value(struct dc_span field)
 }
 
 /* Reads up to the count, and gives the field after it, or 0. */
-static size_t parse_head(struct row *row, struct dc_perf_count *count)
+static size_t parse_head(struct dc_perf_row *row, struct dc_perf_count *count)
 {
     const struct dc_span *field = row->field;
     struct dc_digits time;
@@ -111,7 +34,7 @@ static size_t parse_head(struct row *row, struct dc_perf_count *count)
     count->is_total = dc_span_is(field[0], "summary");
     if (count->is_total) {
         at++;
-    } else if (is_number(field[0], &time) && time.decimals &&
+    } else if (dc_span_is_number(field[0], &time) && time.decimals &&
                (starts_value(field[1]) || dc_perf_place_kind(field[1]))) {
         count->time = (double)time.value;
         at++;
@@ -119,26 +42,26 @@ static size_t parse_head(struct row *row, struct dc_perf_count *count)
     enum dc_perf_place kind = dc_perf_place_kind(field[at]);
     if (kind)
         count->place = field[at++];
-    if (kind == DC_PLACE_GROUP && is_whole(field[at]) && starts_value(field[at + 1]))
+    if (kind == DC_PLACE_GROUP && dc_span_is_whole(field[at]) && starts_value(field[at + 1]))
         at++;
     if (field[at].length && dc_perf_scan_state(field[at].at, &count->state) == field[at].length)
         return at + 1;
-    size_t taken = number_at(row, at, false, &count->count);
+    size_t taken = dc_perf_number_at(row, at, false, &count->count);
     row->split_decimal = taken == 2;
     /* perf prints neither groups nor three decimals here, so 1.234 has been through other hands. */
     return taken && (count->count.decimals != 3 || field[at + taken].length) ? at + taken : 0;
 }
 
 /* Whether [SPREAD%] RUNNING SHARE starts at this field. */
-static bool parse_times(const struct row *row, size_t at, struct dc_perf_count *count)
+static bool parse_times(const struct dc_perf_row *row, size_t at, struct dc_perf_count *count)
 {
     struct dc_digits running, percent;
     size_t spread = spread_at(row, at);
     at += spread;
-    if (!is_whole(row->field[at]) || !is_number(row->field[at], &running) ||
+    if (!dc_span_is_whole(row->field[at]) || !dc_span_is_number(row->field[at], &running) ||
         running.value >= 0x1p63L)
         return false;
-    size_t taken = number_at(row, at + 1, false, &percent);
+    size_t taken = dc_perf_number_at(row, at + 1, false, &percent);
     if (!taken || percent.decimals > 2 || (row->split_decimal && taken != 2))
         return false;
     count->repeated = spread || spread_at(row, at + 1 + taken);
@@ -157,7 +80,7 @@ static size_t count_slashes(struct dc_span field)
     return slashes;
 }
 
-static struct dc_span joined(const struct row *row, size_t first, size_t last)
+static struct dc_span joined(const struct dc_perf_row *row, size_t first, size_t last)
 {
     struct dc_span end = row->field[last];
     return (struct dc_span){row->field[first].at,
@@ -171,13 +94,14 @@ static bool is_name(struct dc_span name)
     for (size_t i = 0; i < name.length; i++) {
         if (name.at[i] == ' ' && name.at[i + 1] != '[')
             return false;
-        has_letter |= isalpha((unsigned char)name.at[i]) != 0;
+        has_letter |= isalpha((unsigned char)name.at[i]) || (unsigned char)name.at[i] > 0x7f;
     }
     return has_letter;
 }
 
 /* EVENT [CGROUP], from field `at` up to field `end`. */
-static bool parse_event(const struct row *row, size_t at, size_t end, struct dc_perf_count *count)
+static bool parse_event(const struct dc_perf_row *row, size_t at, size_t end,
+                        struct dc_perf_count *count)
 {
     size_t last = at;
     if (!row->separator[1] && strchr(":/-_=", *row->separator))
@@ -190,7 +114,7 @@ static bool parse_event(const struct row *row, size_t at, size_t end, struct dc_
         last++;
     count->event = joined(row, at, last);
     count->cgroup = last + 1 < end ? row->field[last + 1] : (struct dc_span){0};
-    return last + 2 >= end && is_name(count->event) && !is_whole(count->cgroup);
+    return last + 2 >= end && is_name(count->event) && !dc_span_is_whole(count->cgroup);
 }
 
 static bool parse_unit(struct dc_span field, struct dc_perf_count *count)
@@ -199,7 +123,7 @@ static bool parse_unit(struct dc_span field, struct dc_perf_count *count)
     return !field.length || is_name(field);
 }
 
-static bool parse_with_times(const struct row *row, size_t at, struct dc_perf_count *count)
+static bool parse_with_times(const struct dc_perf_row *row, size_t at, struct dc_perf_count *count)
 {
     for (size_t end = at + 2; end < row->length; end++)
         if (parse_times(row, end, count))
@@ -207,7 +131,8 @@ static bool parse_with_times(const struct row *row, size_t at, struct dc_perf_co
     return false;
 }
 
-static bool parse_without_times(const struct row *row, size_t at, struct dc_perf_count *count)
+static bool parse_without_times(const struct dc_perf_row *row, size_t at,
+                                struct dc_perf_count *count)
 {
     size_t end = at;
     while (end < row->length && !spread_at(row, end))
@@ -223,7 +148,7 @@ static bool parse_without_times(const struct row *row, size_t at, struct dc_perf
 }
 
 /* A program may print fields too, so the less a line has of perf's, the more its name must. */
-static bool is_perfs(const struct row *row, const struct dc_perf_context *context,
+static bool is_perfs(const struct dc_perf_row *row, const struct dc_perf_context *context,
                      const struct dc_perf_count *count)
 {
     bool familiar = dc_same(row->separator, context->separator);
@@ -241,7 +166,8 @@ static bool is_perfs(const struct row *row, const struct dc_perf_context *contex
 }
 
 /* For a line that is not a count. */
-static enum dc_perf_line classify(const struct row *row, const struct dc_perf_context *context)
+static enum dc_perf_line classify(const struct dc_perf_row *row,
+                                  const struct dc_perf_context *context)
 {
     bool familiar = dc_same(row->separator, context->separator);
     for (size_t at = 0; at < row->length; at++) {
@@ -273,16 +199,21 @@ static enum dc_perf_line parse_with(const char *text, const char *separator,
                                     const struct dc_perf_context *context,
                                     struct dc_perf_count *count)
 {
-    struct row row;
-    split(text, separator, &row);
+    struct dc_perf_row row;
+    dc_perf_split(text, separator, &row);
     *count = dc_perf_blank;
     size_t at = row.length > 1 ? parse_head(&row, count) : 0;
     if (!at || at >= row.length)
         return classify(&row, context);
     bool parsed = parse_with_times(&row, at, count) ||
                   (!count->has_running && parse_without_times(&row, at, count));
-    if (!parsed && count->has_running && count->event.length &&
-        dc_same(separator, context->separator))
+    bool like_perfs =
+        dc_same(separator, context->separator) || (!count->unit.length && *separator != ' ');
+    if (!parsed && like_perfs && count->has_running && count->event.length)
+        return DC_PERF_DAMAGED;
+    /* Among perf's lines, a count with no unit and a name is perf's, whatever follows. */
+    if (!parsed && context->has_times && dc_same(separator, context->separator) &&
+        *separator != ' ' && !row.field[at].length && is_name(row.field[at + 1]))
         return DC_PERF_DAMAGED;
     if (!parsed || !is_perfs(&row, context, count))
         return classify(&row, context);
@@ -309,20 +240,24 @@ static const char *end_of_first_field(const char *text)
     return text;
 }
 
-/* Tries as the separator each start of the punctuation at `run`. */
+/* Tries as the separator each start of the punctuation at `run`, until one shows the times. */
 static enum dc_perf_line try_separators(const char *text, const char *run,
                                         struct dc_perf_context *context,
                                         struct dc_perf_count *count)
 {
     enum dc_perf_line best = DC_PERF_FOREIGN;
+    const struct dc_perf_context before = *context;
     char separator[sizeof(context->separator)] = {0};
     for (size_t i = 0; i + 1 < sizeof(separator) && run[i] && !isalnum((unsigned char)run[i]);
          i++) {
         separator[i] = run[i];
-        enum dc_perf_line kind = parse_with(text, separator, context, count);
-        if (kind == DC_PERF_COUNT) {
+        struct dc_perf_count found;
+        enum dc_perf_line kind = parse_with(text, separator, &before, &found);
+        if (kind == DC_PERF_COUNT && (best != DC_PERF_COUNT || found.has_running)) {
             memcpy(context->separator, separator, sizeof(separator));
-            return kind;
+            *count = found;
+            if (found.has_running)
+                return kind;
         }
         best = DC_MAX(best, kind);
     }
@@ -336,8 +271,8 @@ static bool hides_count(const char *text)
          *separator; separator++) {
         if (!strchr(text, **separator))
             continue;
-        struct row row;
-        split(text, *separator, &row);
+        struct dc_perf_row row;
+        dc_perf_split(text, *separator, &row);
         for (size_t at = 2; at < row.length; at++) {
             struct dc_perf_count ignored;
             struct dc_span value = row.field[at - 2];

@@ -119,7 +119,7 @@ static const char *parse_names(const char *value_end, struct dc_perf_count *coun
         count->unit = word;
         word = word_at(after(word));
     }
-    if (ends_names(word.at) || dc_count_digits(word.at) == word.length)
+    if (ends_names(word.at) || strspn(word.at, "0123456789.,%-") >= word.length)
         return NULL;
     count->event = word;
     word = word_at(after(word));
@@ -153,7 +153,7 @@ static bool hides_interval(const char *text)
     for (; *text; text += DC_MAX(dc_count_digits(text), 1)) {
         struct dc_digits time;
         struct dc_perf_count count = dc_perf_blank;
-        if (!dc_is_digit(*text) || !dc_perf_scan_time(text, &time))
+        if (!dc_is_digit(*text) || !dc_perf_scan_time(text, &time) || text[time.length] != ' ')
             continue;
         const char *end = parse_value(parse_place(skip_blanks(text + time.length), &count), &count);
         if (end && parse_names(end, &count))

@@ -113,6 +113,9 @@ static int take_event(struct dc_readings_layout *layout, struct dc_key *key)
     if (!event)
         return dc_refuse(reader, "Name the event in every row, and remove rows of totals or notes.",
                          "the row has no event");
+    if (strcasecmp(event, "total") == 0 || strcasecmp(event, "sum") == 0)
+        dc_note(reader, "In %s, '%s' was read as an event. If it is a row of totals, remove it.",
+                reader->name, event);
     bool narrowed = dc_event_split_privilege(reader->pool, event, &key->event, &key->privilege);
     int privilege = take_term(layout, DC_FIELD_PRIVILEGE, dc_privilege_names, (int)key->privilege);
     if (privilege < 0)

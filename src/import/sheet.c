@@ -180,6 +180,9 @@ static int parse_number(struct dc_sheet *sheet, const char *column, const char *
                digits[number.length + strspn(digits + number.length, " ")]) {
         return parse_exponent(sheet, column, text, value);
     }
+    /* Past the digits that 64 bits hold, only strtold rounds correctly. */
+    if (is_plain && plain.decimals && plain.length > 20)
+        return parse_exponent(sheet, column, text, value);
     *value = negative ? -number.value : number.value;
     return 0;
 }

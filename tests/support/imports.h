@@ -1,0 +1,21 @@
+/* Reading text as a file, and what came of it. */
+#pragma once
+
+#include "analysis/summary.h"
+
+/* Each must be accepted. Intervals are kept. */
+struct dc_dataset *import_bytes(const void *bytes, size_t size);
+struct dc_dataset *import_text(const char *text);
+/* A file of tests/fixtures/import/. */
+struct dc_dataset *import_fixture(const char *name);
+
+/* It must be refused as bad input, with a remedy. Gives the cause, which starts "input:LINE: ". */
+const char *import_refusal(const char *text);
+
+/*
+ * The rows, joined by "; ". Each is its label and mean, then what is not the usual: the unit, the
+ * share if it was multiplexed, the status, and "x3" for three runs.
+ */
+const char *rows_of(struct dc_dataset *dataset);
+/* The summary's notes, a line each. */
+const char *notes_on(struct dc_dataset *dataset);
