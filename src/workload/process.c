@@ -99,6 +99,17 @@ static void reap(struct dc_process *process)
     }
 }
 
+void dc_process_check_time(struct dc_process *process)
+{
+    uint64_t timeout = process->launch->workload.timeout_ns, now = dc_now();
+    if (process->ended)
+        return;
+    if (timeout && now >= process->started + timeout)
+        set_ending(process, DC_TIMED_OUT, 1);
+    else if (process->stopped_at && now >= process->stopped_at + STOP_PATIENCE)
+        set_ending(process, DC_STOPPED, 1);
+}
+
 int dc_process_wait(struct dc_process *process, uint64_t until, struct dc_error *error)
 {
     uint64_t timeout = process->launch->workload.timeout_ns;
@@ -113,14 +124,8 @@ int dc_process_wait(struct dc_process *process, uint64_t until, struct dc_error 
             return dc_interrupted(signal, error);
         if (signal == SIGCHLD)
             reap(process);
-        if (process->ended)
-            break;
-        now = dc_now();
-        if (now >= time_out)
-            set_ending(process, DC_TIMED_OUT, 1);
-        else if (process->stopped_at && now >= process->stopped_at + STOP_PATIENCE)
-            set_ending(process, DC_STOPPED, 1);
-        else if (now >= until)
+        dc_process_check_time(process);
+        if (dc_now() >= until)
             break;
     }
     return 0;

@@ -38,6 +38,8 @@ int dc_process_wait(struct dc_process *process, uint64_t until, struct dc_error 
 
 /* For a caller that waits itself: takes in a status that wait(2) gave for `pid`. */
 void dc_process_note_status(struct dc_process *process, int status);
+/* For such a caller too: has it `ended` once it has timed out, or stayed stopped too long. */
+void dc_process_check_time(struct dc_process *process);
 
 /* Makes this thread wake on time while the run lasts, even on a CPU that the workload keeps busy.
  */
