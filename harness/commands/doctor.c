@@ -105,7 +105,7 @@ const struct command doctor_command = {
     .usage = "",
     .examples = "  detcount doctor\n"
                 "  detcount doctor --runs 1000 --format json\n"
-                "  detcount doctor --try 'br_inst_retired:*=cond-branches'\n\n"
+                "  detcount doctor --try r11c4=cond-branches\n\n"
                 "It changes nothing: where something is lacking, it prints the command that would\n"
                 "mend it.\n",
     .groups = (const struct option_group *const[]){&doctor_options, &output_options, NULL},

@@ -148,7 +148,7 @@ static int reject_unknown(struct dc_lookup *lookup, const char *name)
         if (dc_is_known_system(name))
             return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
                                     "This kernel has no tracepoint of that system; its module may "
-                                    "not be loaded. `detcount list '*:*'` shows those it has.");
+                                    "not be loaded. `detcount list tracepoint` shows those it has.");
     }
     return dc_lookup_unknown(lookup, "event", &nearest,
                              "`detcount list` shows the events of this machine.");

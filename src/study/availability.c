@@ -3,7 +3,6 @@
 #include "measure/backend.h"
 
 #pragma weak dc_step_backend
-#pragma weak dc_valgrind_backend
 
 struct dc_tester dc_tester_open(struct dc_pool *pool, const struct dc_machine *machine)
 {
