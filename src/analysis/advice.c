@@ -53,7 +53,7 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
     const struct dc_scaling_error *error = &row->error;
     if ((key->mux != DC_MUX_KERNEL && key->mux != DC_MUX_EMULATED) || !error->runs ||
         !key->slice_ns || !key->places || error->mean_abs < LARGE_ERROR ||
-        error->mean_abs < 2 * error->noise_floor)
+        error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
         return NULL;
     double rotations = row->seconds * 1e9 / ((double)key->slice_ns * key->places);
     const char *period = dc_time_text(pool, key->slice_ns * key->places);

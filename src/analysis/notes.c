@@ -109,7 +109,7 @@ static const char *rotated_breakpoint(struct dc_pool *pool, const struct dc_row 
         row->series->source != DC_SOURCE_PERF_EVENT)
         return NULL;
     return "every hit of a breakpoint slows the workload while it is watched, which biases its "
-           "scaled count. --mux off is exact.";
+           "scaled count by more than any error bar shows. --mux off is exact.";
 }
 
 static dc_observation *const observations[] = {

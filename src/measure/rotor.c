@@ -172,22 +172,35 @@ static int take_seat(struct dc_rotor *rotor, struct player *player)
         carried->enabled -= others.enabled;
         carried->running -= others.running;
     }
-    dc_each (fd, &(*seat)->unit.leaders)
-        dc_append(rotor->bank->pool, &rotor->going_on, *fd);
+    dc_counters_enable(&(*seat)->unit.leaders);
+    dc_counters_enable(&(*seat)->unit.leaders);
     return 0;
 }
 
-static int change_seats(struct dc_rotor *rotor)
+/* The next member from `from` on that must leave its seat or, if `arriving`, find one. */
+static unsigned next_to_move(const struct dc_rotor *rotor, unsigned from, bool arriving)
 {
     const dc_members *members = &rotor->pass->members;
+    while (from < members->len &&
+           !(needs_seat(rotor, members->at[from]) && !rotor->players[from].seat == arriving &&
+             dc_rotation_team(&rotor->rotation, from)->on == arriving))
+        from++;
+    return from;
+}
+
+/* One register at a time: a workload that nothing watches races ahead. */
+static int change_seats(struct dc_rotor *rotor)
+{
+    size_t count = rotor->pass->members.len;
     int status = 0;
-    for (unsigned i = 0; i < members->len; i++)
-        if (rotor->players[i].seat && !dc_rotation_team(&rotor->rotation, i)->on)
-            leave_seat(&rotor->players[i]);
-    for (unsigned i = 0; i < members->len && !status; i++)
-        if (needs_seat(rotor, members->at[i]) && !rotor->players[i].seat &&
-            dc_rotation_team(&rotor->rotation, i)->on)
-            status = take_seat(rotor, &rotor->players[i]);
+    for (unsigned leaver = 0, comer = 0; !status && (leaver < count || comer < count);) {
+        leaver = next_to_move(rotor, leaver, false);
+        comer = next_to_move(rotor, comer, true);
+        if (leaver < count)
+            leave_seat(&rotor->players[leaver]);
+        if (comer < count)
+            status = take_seat(rotor, &rotor->players[comer]);
+    }
     return status;
 }
 

@@ -128,11 +128,9 @@ const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsig
     return NULL;
 }
 
-#define LENGTHENING_TIME (100 * DC_MS)
-
 uint64_t dc_lengthened_slice(uint64_t first_ns, uint64_t longest_ns, uint64_t elapsed_ns)
 {
-    double progress = fmin((double)elapsed_ns / (double)LENGTHENING_TIME, 1);
+    double progress = fmin((double)elapsed_ns / (double)DC_LENGTHENING_TIME, 1);
     return DC_MAX(first_ns, (uint64_t)((double)longest_ns * sqrt(progress)));
 }
 

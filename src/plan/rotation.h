@@ -12,6 +12,7 @@
 /* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
 #define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
 #define DC_SHUFFLED_SLICE (800 * DC_US)
+#define DC_LENGTHENING_TIME (100 * DC_MS)
 
 /* Neighbouring places that are switched as one. Places past the events stand idle. */
 struct dc_team {

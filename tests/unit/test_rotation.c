@@ -1,0 +1,115 @@
+#include "plan/rotation.h"
+#include "support/support.h"
+
+/* `groups` has a digit for each group's size. */
+static struct dc_rotation rotation_of(enum dc_mux mux, const char *groups, unsigned counters,
+                                      unsigned places, uint64_t seed)
+{
+    dc_indexes sizes = {0};
+    for (; *groups; groups++)
+        dc_append(test_pool(), &sizes, (size_t)(*groups - '0'));
+    return dc_rotation_new(test_pool(), mux, &sizes, counters, places, dc_random_seed(seed, 0));
+}
+
+/* A word for each turn, with an x for each place that counts. */
+static const char *turns_of(struct dc_rotation rotation, unsigned places, unsigned turns)
+{
+    char *text = dc_new(test_pool(), char, (size_t)turns *(places + 1)), *at = text;
+    while (turns--) {
+        dc_rotation_turn(&rotation);
+        for (unsigned place = 0; place < places; place++)
+            *at++ = dc_rotation_team(&rotation, place)->on ? 'x' : '.';
+        *at++ = turns ? ' ' : '\0';
+    }
+    return text;
+}
+
+static void emulated_slides_by_one_from_the_open_order(void **state)
+{
+    (void)state;
+    assert_string_equal(turns_of(rotation_of(DC_MUX_EMULATED, "11111", 2, 5, 1), 5, 6),
+                        "xx... .xx.. ..xx. ...xx x...x xx...");
+}
+
+static void emulated_stops_at_the_first_group_that_does_not_fit(void **state)
+{
+    (void)state;
+    assert_string_equal(turns_of(rotation_of(DC_MUX_EMULATED, "131", 3, 5, 1), 5, 4),
+                        "x.... .xxx. x...x x....");
+}
+
+static void spare_places_take_turns_too(void **state)
+{
+    (void)state;
+    assert_string_equal(turns_of(rotation_of(DC_MUX_EMULATED, "1", 1, 3, 1), 3, 4),
+                        "x.. .x. ..x x..");
+}
+
+static void shuffled_is_fair_and_within_the_counters_for_any_shape(void **state)
+{
+    (void)state;
+    enum { TURNS = 600 };
+    const char *const shapes[] = {"", "2", "2131", "44"};
+    for (unsigned places = 9; places <= 20; places++) {
+        for (unsigned counters = 4; counters < places; counters++) {
+            const char *groups = shapes[(places + counters) % DC_LENGTH(shapes)];
+            struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, groups, counters, places, 7);
+            unsigned turns[20] = {0};
+            for (unsigned turn = 0; turn < TURNS; turn++) {
+                unsigned on = 0;
+                dc_rotation_turn(&rotation);
+                for (unsigned place = 0; place < places; place++) {
+                    on += dc_rotation_team(&rotation, place)->on;
+                    turns[place] += dc_rotation_team(&rotation, place)->on;
+                }
+                assert_in_range(on, 1, counters);
+            }
+            for (unsigned place = 1; place < places; place++)
+                assert_near(turns[place], turns[0], 1);
+        }
+    }
+}
+
+static void shuffled_keeps_groups_whole(void **state)
+{
+    (void)state;
+    struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "33311", 4, 16, 1);
+    for (unsigned first = 0; first < 9; first += 3)
+        assert_ptr_equal(dc_rotation_team(&rotation, first),
+                         dc_rotation_team(&rotation, first + 2));
+}
+
+static void each_round_has_a_fresh_order_that_the_seed_decides(void **state)
+{
+    (void)state;
+    const char *turns = turns_of(rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 5), 4, 4 * 300);
+    dc_strings orders = {0};
+    for (size_t round = 0; round < 300; round++)
+        dc_add_once(test_pool(), &orders, "%.19s", turns + 20 * round);
+    assert_int_equal(orders.len, 24);
+    assert_string_equal(turns, turns_of(rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 5), 4, 4 * 300));
+    assert_string_not_equal(turns, turns_of(rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 6), 4, 4 * 300));
+}
+
+static void turns_lengthen_with_the_root_of_the_time(void **state)
+{
+    (void)state;
+    assert_int_equal(dc_lengthened_slice(50, 800, 0), 50);
+    assert_int_equal(dc_lengthened_slice(50, 800, DC_LENGTHENING_TIME / 4), 400);
+    assert_int_equal(dc_lengthened_slice(50, 800, DC_LENGTHENING_TIME), 800);
+    assert_int_equal(dc_lengthened_slice(50, 800, UINT64_MAX), 800);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(emulated_slides_by_one_from_the_open_order),
+        cmocka_unit_test(emulated_stops_at_the_first_group_that_does_not_fit),
+        cmocka_unit_test(spare_places_take_turns_too),
+        cmocka_unit_test(shuffled_is_fair_and_within_the_counters_for_any_shape),
+        cmocka_unit_test(shuffled_keeps_groups_whole),
+        cmocka_unit_test(each_round_has_a_fresh_order_that_the_seed_decides),
+        cmocka_unit_test(turns_lengthen_with_the_root_of_the_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

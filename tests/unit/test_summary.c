@@ -1,0 +1,167 @@
+#include <math.h>
+
+#include "analysis/scaling.h"
+#include "base/number.h"
+#include "support/datasets.h"
+#include "support/support.h"
+
+static struct dc_row row_of(const char *values)
+{
+    return dc_describe(add_series(made_up_dataset(), "e", DC_MUX_OFF, values));
+}
+
+static const struct dc_summary *judged(const char *off, const char *multiplexed)
+{
+    struct dc_dataset *dataset = made_up_dataset();
+    add_series(dataset, "e", DC_MUX_EMULATED, multiplexed);
+    if (off)
+        add_series(dataset, "e", DC_MUX_OFF, off);
+    return summary_of(dataset);
+}
+
+static void figures_match_those_worked_out_on_paper(void **state)
+{
+    (void)state;
+    struct dc_row row = row_of("2 4 4 4 5 5 7 9 -");
+    assert_int_equal(row.runs, 8);
+    assert_int_equal(row.uncounted, 1);
+    assert_int_equal(row.distinct, 5);
+    assert_near(row.mean, 5, 0);
+    assert_near(row.median, 4.5, 0);
+    assert_near(row.min, 2, 0);
+    assert_near(row.max, 9, 0);
+    assert_near(row.stddev, sqrt(32.0 / 7), 1e-12);
+    assert_near(row.cv, sqrt(32.0 / 7) / 5, 1e-12);
+    assert_near(row.running, 8.0 / 9, 1e-12);
+    assert_near(row.commonest[0].value, 4, 0);
+    assert_int_equal(row.commonest[0].runs, 3);
+}
+
+static void verdicts_change_at_their_boundaries(void **state)
+{
+    (void)state;
+    const struct dc_pair cases[] = {
+        {"7", "unknown"},
+        {"7 7", "unknown"},
+        {"7 8", "variable"},
+        {"7 7 7", "deterministic"},
+        {"0 0 0", "zero"},
+        {"0 0 1", "variable"},
+        {"1000000 1000000 1000100", "near-deterministic"},
+        {"1000000 1000000 1000101", "variable"},
+    };
+    for (size_t i = 0; i < DC_LENGTH(cases); i++)
+        assert_string_equal(dc_verdict_names[row_of(cases[i].name).verdict], cases[i].value);
+    assert_near(row_of("7 7 7").outlier_bound, 0.776393, 1e-6);
+    assert_true(isnan(row_of("0 0 0").outlier_bound));
+}
+
+static void counts_above_2_to_the_53_differ_by_one(void **state)
+{
+    (void)state;
+    struct dc_row row = row_of("18446744073709551613 18446744073709551614 18446744073709551615");
+    assert_int_equal(row.verdict, DC_VERDICT_NEAR_DETERMINISTIC);
+    assert_int_equal(row.distinct, 3);
+    assert_near(row.mean, UINT64_MAX - 1, 0);
+    assert_near(row.stddev, 1, 1e-12);
+}
+
+static void a_twin_judges_each_run(void **state)
+{
+    (void)state;
+    /* Errors of +10%, -10%, +20% and +20%; t(3) is 3.182446. */
+    struct dc_scaling_error error = judged(NULL, "110/100 180/200 60/50 120/100 -")->rows.at->error;
+    assert_int_equal(error.runs, 4);
+    assert_near(error.bias, 0.1, 1e-12);
+    assert_near(error.bias_high, 0.1 + 3.182446 * sqrt(0.02) / 2, 1e-6);
+    assert_near(error.mean_abs, 0.15, 1e-12);
+    assert_near(error.max_abs, 0.2, 1e-12);
+    assert_near(error.noise_floor, 0, 0);
+}
+
+static void separate_runs_bring_their_noise_with_them(void **state)
+{
+    (void)state;
+    /* Both sides have variance 100 and mean 100, so Welch gives t(4), which is 2.776445. */
+    const struct dc_summary *summary = judged("90 100 110", "110 90 100");
+    struct dc_scaling_error error = summary->rows.at->error;
+    assert_int_equal(error.truth, DC_TRUTH_SEPARATE);
+    assert_near(error.noise_floor, 0.2 / 3, 1e-12);
+    assert_near(error.bias_low, -2.776445 * sqrt(200.0 / 3) / 100, 1e-6);
+    assert_contains(lines_of(&judged("90 100 110", "101 99 100")->notes), "no error is detectable");
+    assert_lacks(lines_of(&judged("90 100 110", "150 160 170")->notes), "no error is detectable");
+}
+
+static void there_is_no_error_without_multiplexing_or_a_truth(void **state)
+{
+    (void)state;
+    assert_int_equal(judged("5 5 5", "5 5 5")->rows.at[1].error.runs, 0);
+    assert_int_equal(judged("0 0 0", "0 2 0")->rows.at->error.runs, 0);
+    assert_int_equal(judged(NULL, "1 2 3")->rows.at->error.runs, 0);
+}
+
+static void user_is_never_the_truth_for_all(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = made_up_dataset();
+    add_series(dataset, "e", DC_MUX_KERNEL, "200 200");
+    add_series(dataset, "e:u", DC_MUX_OFF, "100 100");
+    assert_int_equal(summary_of(dataset)->rows.at->error.runs, 0);
+}
+
+static void bars_are_judged_against_each_runs_truth(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = made_up_dataset();
+    struct dc_series *series = add_series(dataset, "e", DC_MUX_SHUFFLED, "100/105 100/200 100/100");
+    dc_append(dataset->pool, &series->bars, {DC_BAR_GIVEN, 79, 121});
+    dc_append(dataset->pool, &series->bars, {DC_BAR_GIVEN, 90, 110});
+    dc_append(dataset->pool, &series->bars, {.state = DC_BAR_FEW_TURNS});
+    const struct dc_summary *summary = summary_of(dataset);
+    assert_int_equal(summary->rows.at->error.bars, 2);
+    assert_int_equal(summary->rows.at->error.withheld, 1);
+    assert_near(summary->rows.at->error.covered, 0.5, 0);
+    assert_near(summary->rows.at->error.half_width, (0.2 + 0.05) / 2, 1e-12);
+    assert_near(summary->rows.at->low, 84.5, 0);
+    assert_contains(lines_of(&summary->notes), "too few turns");
+}
+
+/* Four places with turns of 4 ms, in runs of that length. */
+static const char *advice_on(const char *values, uint64_t run_ms)
+{
+    struct dc_dataset *dataset = made_up_dataset();
+    const struct dc_key key = {
+        .event = "e", .mux = DC_MUX_KERNEL, .counters = 1, .places = 4, .slice_ns = 4 * DC_MS};
+    struct dc_series *series = add_keyed_series(dataset, key, values);
+    series->passes = 4;
+    dc_each (reading, &series->readings)
+        reading->enabled = run_ms * DC_MS;
+    return lines_of(&summary_of(dataset)->notes);
+}
+
+static void advice_tells_open_order_from_being_in_step(void **state)
+{
+    (void)state;
+    const char *high = "190/100 192/100 191/100";
+    assert_contains(advice_on(high, 20), "biased by open order");
+    assert_contains(advice_on(high, 20), "--mux off is exact and takes 4 passes");
+    assert_contains(advice_on(high, 500), "in step");
+    assert_string_equal(advice_on("101/100 99/100 100/100", 500), "");
+    assert_contains(advice_on("- -", 2), "too short for every event to get a turn");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_match_those_worked_out_on_paper),
+        cmocka_unit_test(verdicts_change_at_their_boundaries),
+        cmocka_unit_test(counts_above_2_to_the_53_differ_by_one),
+        cmocka_unit_test(a_twin_judges_each_run),
+        cmocka_unit_test(separate_runs_bring_their_noise_with_them),
+        cmocka_unit_test(there_is_no_error_without_multiplexing_or_a_truth),
+        cmocka_unit_test(user_is_never_the_truth_for_all),
+        cmocka_unit_test(bars_are_judged_against_each_runs_truth),
+        cmocka_unit_test(advice_tells_open_order_from_being_in_step),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
