@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 
@@ -82,8 +83,17 @@ static int dispatch(struct dc_pool *pool, int argc, char **argv, struct dc_error
     return invocation.command->run(&invocation, error);
 }
 
+/* Otherwise the next file that we open would take its number, and get what is printed. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = 0; fd <= 2; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
 int main(int argc, char **argv)
 {
+    fill_standard_descriptors();
     /* A closed pipe or a file-size limit is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

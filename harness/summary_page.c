@@ -63,12 +63,27 @@ static const char *rotation_title(const struct layout *layout, const struct dc_r
         first->series->source == DC_SOURCE_REPLAY ? "replayed over a trace" : who[key->mux], shape);
 }
 
+/* An event that can't be counted at all is shown once, not in every mode. */
+static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    if (series->key.mux == DC_MUX_OFF || series->status == DC_STATUS_OK)
+        return false;
+    struct dc_key key = series->key;
+    key.mux = DC_MUX_OFF;
+    key.counters = key.places = 0;
+    key.slice_ns = 0;
+    const struct dc_series *off = dc_dataset_find(layout->summary->dataset, &key);
+    return off && off->status == series->status;
+}
+
 static void add_section(struct layout *layout, const char *workload, enum dc_mux mux)
 {
     const struct dc_row *first = NULL;
     dc_each (row, &layout->summary->rows) {
         const struct dc_key *key = &row->series->key;
-        bool kept = key->mux == mux && dc_same(key->workload, workload) && !is_folded(row);
+        bool kept = key->mux == mux && dc_same(key->workload, workload) && !is_folded(row) &&
+                    !repeats_a_refusal(layout, row);
         layout->keep[row - layout->summary->rows.at] = kept;
         if (kept && !first)
             first = row;

@@ -24,6 +24,10 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
     if (row->uncounted && series->source == DC_SOURCE_IMPORT)
         return "got no turn in some runs, which are uncounted, not 0. Measure fewer events at "
                "once, or a longer run.";
+    if (key->mux == DC_MUX_KERNEL && series->source == DC_SOURCE_PERF_EVENT && !series->order &&
+        series->group < 0 && !series->why && (row->multiplexed || row->uncounted))
+        return "fitted when the runs were planned, but counted only part of the time: another "
+               "program has taken a counter since. Stop it, or measure again.";
     if (row->uncounted) {
         const char *round =
             key->places && key->slice_ns
@@ -42,8 +46,9 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
         return NULL;
     return dc_format(pool,
                      "the run ended before its first turn in the %s rotation did, so it was not "
-                     "multiplexed and has no error. Use a longer workload or a shorter --slice.",
-                     dc_mux_names[key->mux]);
+                     "multiplexed and has no error. Use a longer workload or %s.",
+                     dc_mux_names[key->mux],
+                     key->mux == DC_MUX_KERNEL ? "--mux shuffled" : "a shorter --slice");
 }
 
 const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)

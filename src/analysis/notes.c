@@ -112,10 +112,28 @@ static const char *rotated_breakpoint(struct dc_pool *pool, const struct dc_row 
            "scaled count by more than any error bar shows. --mux off is exact.";
 }
 
+static const char *counted_switching(struct dc_pool *pool, const struct dc_row *row)
+{
+    const struct dc_key *key = &row->series->key;
+    (void)pool;
+    if (!row->multiplexed || key->mux == DC_MUX_KERNEL || key->privilege == DC_USER ||
+        row->series->source != DC_SOURCE_PERF_EVENT || row->max == 0)
+        return NULL;
+    bool of_interruptions = dc_same(key->event, "context-switches") || dc_same(key->event, "cs") ||
+                            dc_starts_with(key->event, "sched:sched_switch") ||
+                            dc_starts_with(key->event, "irq");
+    bool may_be_why = row->error.truth_series && row->error.bias_low > 0 && row->error.bias < 0.1;
+    if (!of_interruptions && !may_be_why)
+        return NULL;
+    return "each switch of detcount's rotation interrupts the workload, and the kernel's work for "
+           "that is counted too. Use --privilege user, a longer --slice or --mux off.";
+}
+
 static dc_observation *const observations[] = {
     given_reason,       broken_truth,      zero_count,         ignored_filter,
     few_runs,           odd_runs,          random_addresses,   dc_advise_on_turns,
-    dc_advise_on_order, dc_advise_on_bars, rotated_breakpoint, missing_error,
+    dc_advise_on_order, dc_advise_on_bars, rotated_breakpoint, counted_switching,
+    missing_error,
 };
 
 #define NAMED_IN_A_NOTE 4

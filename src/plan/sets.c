@@ -137,14 +137,16 @@ static void try_group(struct dc_planner *planner, const dc_members *group)
     enum dc_status status = planner->prober->attempt(planner->prober->context, group, &why);
     if (status == DC_STATUS_OK)
         return;
-    why = dc_format(planner->pool,
-                    "each counts alone, but their {group} of %zu %s. A group must fit at once; "
-                    "split it. 'detcount doctor' shows how many counters are free.",
-                    group->len,
-                    status == DC_STATUS_NOT_COUNTED
-                        ? "opens and never runs: it is too large, or the NMI watchdog or another "
-                          "program holds a counter"
-                        : "is too large for the counters, or mixes PMUs");
+    why = status == DC_STATUS_NOT_COUNTED
+              ? dc_format(planner->pool,
+                          "each counts alone, but their {group} of %zu opens and never runs. A "
+                          "group must fit at once; split it, or free a counter. %s",
+                          group->len, dc_counter_holder(planner->machine))
+              : dc_format(planner->pool,
+                          "each counts alone, but their {group} of %zu is too large for the "
+                          "counters, or mixes PMUs. A group must fit at once; split it. 'detcount "
+                          "doctor' shows how many counters are free.",
+                          group->len);
     dc_each (member, group) {
         (*member)->status = status;
         (*member)->why = why;

@@ -8,7 +8,7 @@ static enum dc_status attempt(void *counters, const dc_members *members, const c
     *why = "it does not fit.";
     return dc_competitors(test_pool(), members).len <= *(unsigned *)counters
                ? DC_STATUS_OK
-               : DC_STATUS_NOT_COUNTED;
+               : DC_STATUS_NOT_SUPPORTED;
 }
 
 struct request {
