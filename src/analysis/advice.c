@@ -60,8 +60,9 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
         !key->slice_ns || !key->places || error->mean_abs < LARGE_ERROR ||
         error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
         return NULL;
-    double rotations = row->seconds * 1e9 / ((double)key->slice_ns * key->places);
-    const char *period = dc_time_text(pool, key->slice_ns * key->places);
+    uint64_t period_ns = key->slice_ns * (series->round_turns ? series->round_turns : key->places);
+    double rotations = row->seconds * 1e9 / (double)period_ns;
+    const char *period = dc_time_text(pool, period_ns);
     if (rotations >= MANY_ROTATIONS)
         return dc_format(pool,
                          "the error stays large over many rotations, so the workload's phases may "

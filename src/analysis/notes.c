@@ -1,6 +1,7 @@
 #include "analysis/notes.h"
 
 #include "analysis/scaling.h"
+#include "analysis/subjects.h"
 #include "record/ledger.h"
 
 static const char *given_reason(struct dc_pool *pool, const struct dc_row *row)
@@ -136,25 +137,12 @@ static dc_observation *const observations[] = {
     missing_error,
 };
 
-#define NAMED_IN_A_NOTE 4
-
 struct topic {
     const char *words;
-    dc_strings subjects;
+    dc_subjects subjects;
 };
 
-static const char *subject_of(struct dc_pool *pool, const struct dc_key *key, bool many_trials)
-{
-    const char *label = dc_key_label(pool, key);
-    if (!many_trials)
-        return label;
-    if (!key->parameters.len)
-        return dc_format(pool, "%s in %s", label, key->workload);
-    return dc_format(pool, "%s in %s (%s)", label, key->workload,
-                     dc_pairs_text(pool, &key->parameters));
-}
-
-static void gather(struct dc_summary *summary, dc_observation *observe, bool many_trials)
+static void gather(struct dc_summary *summary, dc_observation *observe, size_t trials)
 {
     struct dc_pool *pool = dc_pool_new();
     DC_ARRAY(struct topic) topics = {0};
@@ -169,11 +157,11 @@ static void gather(struct dc_summary *summary, dc_observation *observe, bool man
         if (!topic)
             topic = dc_push(pool, &topics);
         topic->words = words;
-        dc_add_once(pool, &topic->subjects, "%s", subject_of(pool, &row->series->key, many_trials));
+        dc_subjects_add(pool, &topic->subjects, &row->series->key);
     }
     dc_each (topic, &topics)
         dc_add_once(summary->dataset->pool, &summary->notes, "%s: %s",
-                    dc_join_prose(pool, &topic->subjects, NAMED_IN_A_NOTE), topic->words);
+                    dc_subjects_text(pool, &topic->subjects, trials), topic->words);
     dc_pool_free(pool);
 }
 
@@ -185,9 +173,7 @@ void dc_write_notes(struct dc_summary *summary)
     dc_ledger_notes(dataset, &summary->notes);
     dc_each (note, &dataset->notes)
         dc_append(dataset->pool, &summary->notes, *note);
-    bool many_trials = false;
-    dc_each (row, &summary->rows)
-        many_trials |= !dc_key_same_trial(&row->series->key, &summary->rows.at->series->key);
+    size_t trials = dc_count_trials(dataset);
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
-        gather(summary, observations[i], many_trials);
+        gather(summary, observations[i], trials);
 }

@@ -59,12 +59,18 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
 static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
                      const struct dc_plan_cell *cell, struct dc_header *header)
 {
+    dc_members rotated = {0};
+    dc_each (member, &cell->members)
+        if ((*member)->order)
+            dc_append(pool, &rotated, *member);
+    size_t round_turns = cell->places - rotated.len + dc_group_sizes(pool, &rotated).len;
     dc_each (each, &cell->members) {
         struct dc_member *member = *each;
         if (!member->recorded)
             continue;
         member->row = header->rows.len;
         struct dc_header_row row = describe(pool, machine, cell, member);
+        row.series.round_turns = member->order ? (unsigned)round_turns : 0;
         dc_each (place, &member->places) {
             row.series.key.place = *place;
             dc_append(pool, &header->rows, row);

@@ -67,6 +67,8 @@ struct dc_series {
     bool is_summary;    /* perf stat -r: each reading stands for several runs that we can't see */
     unsigned passes;    /* that its set takes under --mux off; 0 if unknown */
     unsigned order;     /* its place in a rotation's order, from 1; 0 if unknown */
+    unsigned
+        round_turns; /* after which Linux's rule repeats: a {group} moves as one; 0 if unknown */
     uint64_t first_slice_ns; /* where turns lengthen to the key's slice; else 0 */
     size_t failed;           /* runs left out */
     size_t not_whole;        /* of those, `off` runs in which it did not count all the time */

@@ -51,6 +51,7 @@ static const struct dc_json_field row_fields[] = {
     {"intervals", DC_JSON_BOOL, ROW(has_intervals), NULL},
     {"off_passes", DC_JSON_UNSIGNED, ROW(passes), NULL},
     {"order", DC_JSON_UNSIGNED, ROW(order), NULL},
+    {"round_turns", DC_JSON_UNSIGNED, ROW(round_turns), NULL},
     {"first_slice_ns", DC_JSON_U64, ROW(first_slice_ns), NULL},
     {"combine", DC_JSON_TERM, offsetof(struct dc_header_row, combine), dc_combine_names},
     {0},

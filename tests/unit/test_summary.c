@@ -134,6 +134,7 @@ static const char *advice_on(const char *values, uint64_t run_ms)
         .event = "e", .mux = DC_MUX_KERNEL, .counters = 1, .places = 4, .slice_ns = 4 * DC_MS};
     struct dc_series *series = add_keyed_series(dataset, key, values);
     series->passes = 4;
+    series->order = 1;
     dc_each (reading, &series->readings)
         reading->enabled = run_ms * DC_MS;
     return lines_of(&summary_of(dataset)->notes);
@@ -150,6 +151,17 @@ static void advice_tells_open_order_from_being_in_step(void **state)
     assert_contains(advice_on("- -", 2), "too short for every event to get a turn");
 }
 
+static void a_note_names_a_workload_only_where_others_differ(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = made_up_dataset();
+    add_keyed_series(dataset, (struct dc_key){.workload = "x", .event = "b"}, "0 0 0");
+    add_keyed_series(dataset, (struct dc_key){.workload = "x", .event = "a"}, "1 1 1");
+    add_keyed_series(dataset, (struct dc_key){.workload = "y", .event = "b"}, "0 0 0");
+    add_keyed_series(dataset, (struct dc_key){.workload = "y", .event = "a"}, "0 0 0");
+    assert_contains(lines_of(&summary_of(dataset)->notes), "b and a in y: 0 in every run");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +174,7 @@ int main(void)
         cmocka_unit_test(user_is_never_the_truth_for_all),
         cmocka_unit_test(bars_are_judged_against_each_runs_truth),
         cmocka_unit_test(advice_tells_open_order_from_being_in_step),
+        cmocka_unit_test(a_note_names_a_workload_only_where_others_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
