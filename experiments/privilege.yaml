@@ -10,4 +10,3 @@ runs: 30
 workloads:
   - known-loop # hardly enters the kernel
   - touch-pages 1000 # spends most of its time there
-  - sleep 0.001

@@ -45,7 +45,7 @@ def draw_lines(figure: Figure, style: Style, lines: list[tuple[str, list[Row]]])
     for axes in (size, bias):
         show_shares(axes.xaxis, signed=axes is bias)
         axes.grid(axis="x")
-        axes.tick_params(axis="y", length=0)
+        axes.tick_params(axis="y", length=0, pad=7)
         for index in range(1, len(lines), 2):
             axes.axhspan(index - 0.5, index + 0.5, color="#f5f5f5", linewidth=0, zorder=0)
 

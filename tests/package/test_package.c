@@ -10,7 +10,7 @@ static void make(const char *arguments)
              source_path("."), source_path("."), arguments);
 }
 
-static void assert_does_main_job(const char *detcount)
+static void assert_does_main_job(const char *detcount, const char *experiments)
 {
     need_event("page-faults:u");
     write_file("some.c", "int main(void) { return 0; }\n");
@@ -19,8 +19,19 @@ static void assert_does_main_job(const char *detcount)
                                 detcount);
     assert_true(number_at(find_row(report, "event=page-faults mux=off"), "mean") > 100);
     assert_non_null(find_row(report, "event=page-faults mux=emulated"));
-    /* doctor needs the workloads that ship with the program. */
-    assert_contains(shell("PATH=/usr/bin:/bin '%s' doctor", detcount).out, "touch-pages");
+
+    /* These need the workloads and the script that ship with the program. */
+    report = shell_json("PATH=/usr/bin:/bin '%s' run -f '%s/determinism.yaml' -r 3 --format json "
+                        "--save runs.jsonl --force",
+                        detcount, experiments);
+    assert_non_null(find_row(report, "workload=known-loop event=page-faults status=ok"));
+    assert_contains(shell_ok("PATH=/usr/bin:/bin '%s' doctor", detcount).out, "exact");
+    struct outcome plot =
+        shell("PATH=/usr/bin:/bin '%s' plot runs.jsonl --figure runs -o runs.svg", detcount);
+    if (plot.status)
+        assert_fails(plot, 4, "matplotlib");
+    else
+        assert_contains(read_file("runs.svg"), "known-loop");
 }
 
 static void installed_tree_can_be_moved(void **state)
@@ -28,7 +39,7 @@ static void installed_tree_can_be_moved(void **state)
     (void)state;
     make("install DESTDIR=\"$PWD/staging area\" PREFIX=/opt/tools");
     shell_ok("mv 'staging area/opt/tools' moved && ln -s moved/bin/detcount link");
-    assert_does_main_job("./link");
+    assert_does_main_job("./link", "moved/share/detcount/experiments");
 }
 
 static void uninstall_leaves_only_what_others_put_there(void **state)
@@ -88,10 +99,10 @@ static void debian_package_works(void **state)
     const char *libraries[] = {"libgsl", "libpfm4", "libjansson", "libyaml", "libsmartcols"};
     for (size_t i = 0; i < DC_LENGTH(libraries); i++)
         assert_contains(depends, libraries[i]);
-    assert_does_main_job("deb/usr/bin/detcount");
+    assert_does_main_job("deb/usr/bin/detcount", "deb/usr/share/detcount/experiments");
 }
 
-static void clone_builds_and_equals_the_tarball(void **state)
+static void clone_and_tarball_build(void **state)
 {
     (void)state;
     if (shell("test -e '%s/.git'", source_path(".")).status) {
@@ -100,10 +111,15 @@ static void clone_builds_and_equals_the_tarball(void **state)
     }
     shell_ok("git clone -q 'file://%s' clone", source_path("."));
     make("dist");
-    shell_ok("tar -xf " BUILD "/detcount-" DC_VERSION ".tar.gz && "
-             "diff -r -x .git clone detcount-" DC_VERSION);
+    shell_ok("tar -xf " BUILD "/detcount-" DC_VERSION ".tar.gz && mv detcount-" DC_VERSION
+             " tarball && diff -r -x .git clone tarball");
     shell_ok("env -i PATH=/usr/bin:/bin make -s -C clone -j$(nproc) CFLAGS=-O0");
-    assert_does_main_job("clone/build/detcount");
+    assert_does_main_job("clone/build/detcount", "clone/experiments");
+
+    /* An installed copy must outlive its source. */
+    shell_ok("env -i PATH=/usr/bin:/bin make -s -C tarball -j$(nproc) CFLAGS=-O0 install "
+             "PREFIX=\"$PWD/from-tarball\" && rm -r tarball");
+    assert_does_main_job("from-tarball/bin/detcount", "from-tarball/share/detcount/experiments");
 }
 
 int main(void)
@@ -114,7 +130,7 @@ int main(void)
         cmocka_unit_test(manual_has_every_option),
         cmocka_unit_test(bash_completes_commands_and_options),
         cmocka_unit_test(debian_package_works),
-        cmocka_unit_test(clone_builds_and_equals_the_tarball),
+        cmocka_unit_test(clone_and_tarball_build),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
