@@ -1,0 +1,64 @@
+/* Samples added up by where they fell, and how far two such profiles are apart. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+/* A value with the ends of its 95% interval. NaN where there is none. */
+struct dc_bounded {
+    double value, low, high;
+};
+
+/* Of the samples that tell one. */
+struct dc_latencies {
+    double count, sum, squares;
+};
+
+struct dc_bin {
+    double weight; /* the periods of its samples */
+    struct dc_latencies latencies;
+};
+
+/* Bins are numbered by the caller, densely. Zeroed, it is empty. */
+struct dc_profile {
+    DC_ARRAY(struct dc_bin) bins;
+    double samples, weight, squares;
+    struct dc_latencies latencies;
+};
+typedef DC_ARRAY(struct dc_profile) dc_profiles;
+
+/* A latency of 0 is none. */
+void dc_profile_add(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
+                    double latency);
+void dc_profile_merge(struct dc_pool *pool, struct dc_profile *sum, const struct dc_profile *part);
+
+double dc_profile_share(const struct dc_profile *profile, size_t bin);
+/*
+ * Wilson's interval, for a profile that adds up `runs` runs. It is as wide as one run's, because a
+ * program that repeats itself gives the same samples again, and more runs then tell nothing new.
+ */
+struct dc_bounded dc_profile_interval(const struct dc_profile *profile, size_t bin, size_t runs);
+/* The mean, with Student's interval. */
+struct dc_bounded dc_mean_latency(const struct dc_latencies *latencies);
+/* The bins that have weight, heaviest first. */
+dc_indexes dc_profile_ranking(struct dc_pool *pool, const struct dc_profile *profile);
+
+/* Total variation distance: the share of the weight that would have to move. NaN if one is empty.
+ */
+double dc_profile_distance(const struct dc_profile *a, const struct dc_profile *b);
+
+struct dc_distortion {
+    double distance; /* the runs' mean, from the sum of the reference's runs; NaN without samples */
+    double noise;    /* the most that chance explains */
+    bool distorted;
+};
+
+/*
+ * Chance is simulated: as many samples as each run had are drawn at random from one run of the
+ * reference and compared with its other runs. So the workload's own variation counts as noise too.
+ * The limit is three standard deviations and one sample above the mean of that.
+ */
+struct dc_distortion dc_judge_profiles(const dc_profiles *runs, const dc_profiles *reference,
+                                       uint64_t seed);

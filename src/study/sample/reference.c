@@ -1,0 +1,132 @@
+/* What samples are judged against: each event's count, and its profile at the finest safe period.
+ */
+#include <math.h>
+
+#include "study/sample/steps.h"
+
+#define MOST_CENSUS_EVENTS 5e6 /* that a run may have for all to be sampled */
+#define SAFE_PER_SECOND 20000
+#define SHORTEST_THINNED 31 /* smaller primes divide too many loops */
+#define TOLERATED_LOSS 0.005
+#define MOST_ATTEMPTS 4
+#define CYCLES_PER_NS 3 /* a guess, for events that can't be counted */
+
+uint64_t dc_period_from(const struct dc_subject *subject, uint64_t least)
+{
+    if (subject->trigger == DC_BY_IBS)
+        return DC_IBS_STEP * dc_prime_from(DC_MAX(least / DC_IBS_STEP + 1, SHORTEST_THINNED));
+    return least > 1 ? dc_prime_from(least) : 1;
+}
+
+/* The kernel throttles by the tick, so a burst must stay below its limit too. */
+static uint64_t unthrottled_period(const struct dc_sample_study *study,
+                                   const struct dc_subject *subject, size_t sharers)
+{
+    double rate = fmin(SAFE_PER_SECOND, (double)study->most_per_second / 4) / (double)sharers;
+    double per_ns = subject->trigger == DC_BY_TIMER ? 1
+                    : isnan(subject->events)        ? CYCLES_PER_NS
+                                                    : subject->events / fmax(subject->cpu_ns, 1);
+    return dc_period_from(subject, (uint64_t)ceil(per_ns * DC_SECOND / rate));
+}
+
+uint64_t dc_safe_period(const struct dc_sample_study *study, const struct dc_subject *subject,
+                        size_t sharers)
+{
+    return subject->trigger == DC_BY_KERNEL ? 1 : unthrottled_period(study, subject, sharers);
+}
+
+static uint64_t first_period(const struct dc_sample_study *study, const struct dc_subject *subject,
+                             size_t sharers)
+{
+    if (subject->trigger != DC_BY_KERNEL || !(subject->events > MOST_CENSUS_EVENTS))
+        return dc_safe_period(study, subject, sharers);
+    return dc_prime_from((uint64_t)fmax(subject->events / MOST_CENSUS_EVENTS, SHORTEST_THINNED));
+}
+
+/* A busy machine may be why samples were lost, so that gets a second chance. */
+static uint64_t next_period(const struct dc_sample_study *study, const struct dc_subject *subject,
+                            size_t sharers, int attempt)
+{
+    const struct dc_sampling *last = subject->reference;
+    uint64_t period = last->pace.value, longer = DC_MAX(4 * period, SHORTEST_THINNED);
+    if (last->total.throttled > 0)
+        return dc_period_from(subject, DC_MAX(longer, unthrottled_period(study, subject, sharers)));
+    return attempt == 1 ? period : dc_period_from(subject, longer);
+}
+
+static bool is_sound(const struct dc_sampling *reference)
+{
+    const struct dc_sampled_total *total = &reference->total;
+    return total->lost <= TOLERATED_LOSS * total->samples && total->throttled == 0 &&
+           total->running > 1 - TOLERATED_LOSS;
+}
+
+static int count(struct dc_sample_study *study, const struct dc_sample_job *job,
+                 struct dc_error *error)
+{
+    /* An event with a twin needs this only to choose the reference's period. */
+    unsigned runs = 1;
+    dc_each (sampling, &job->samplings)
+        if (dc_takes_counter((*sampling)->member))
+            runs = study->request->trial.runs;
+    study->planned += runs;
+    for (unsigned i = 0; i < runs; i++)
+        if (dc_sample_take(study, job, "counting", error))
+            return -1;
+    dc_each (sampling, &job->samplings) {
+        struct dc_subject *subject = (*sampling)->subject;
+        double kept = (double)(*sampling)->runs.len;
+        subject->events = kept > 0 ? 0 : NAN;
+        dc_each (run, &(*sampling)->runs) {
+            subject->events += run->has_twin ? (double)run->twin / kept : NAN;
+            subject->cpu_ns += (double)run->clock / kept;
+            subject->tasks += (double)run->tasks / kept;
+        }
+    }
+    return 0;
+}
+
+/* Samples the counted subjects that have no sound reference yet. */
+static int refer(struct dc_sample_study *study, const struct dc_sample_job *counted, int attempt,
+                 struct dc_error *error)
+{
+    struct dc_sample_job job = {.cell = counted->cell};
+    size_t sharers = 0;
+    dc_each (sampling, &counted->samplings)
+        sharers += (*sampling)->subject->trigger != DC_BY_KERNEL;
+    sharers = DC_MAX(sharers, 1);
+    dc_each (sampling, &counted->samplings) {
+        struct dc_subject *subject = (*sampling)->subject;
+        if (attempt && (subject->reference_is_sound || !subject->reference->runs.len))
+            continue;
+        uint64_t period = attempt ? next_period(study, subject, sharers, attempt)
+                                  : first_period(study, subject, sharers);
+        subject->reference =
+            dc_sampling_new(study, subject->member, job.cell, (struct dc_pace){.value = period});
+        dc_append(study->pool, &job.samplings, subject->reference);
+    }
+    /* Two at least, to see how much the workload's own profile varies. */
+    unsigned runs = job.samplings.len ? DC_MAX(study->request->trial.runs, 2) : 0;
+    study->planned += runs;
+    for (unsigned i = 0; i < runs; i++)
+        if (dc_sample_take(study, &job, "taking the reference", error))
+            return -1;
+    dc_each (sampling, &job.samplings) {
+        dc_sampling_add_up(study, *sampling);
+        (*sampling)->subject->reference_is_sound = is_sound(*sampling);
+    }
+    return 0;
+}
+
+int dc_take_references(struct dc_sample_study *study, struct dc_error *error)
+{
+    dc_each (pass, &study->plan.passes) {
+        struct dc_sample_job job = dc_subjects_job(study, pass, (struct dc_pace){0});
+        if (job.samplings.len && count(study, &job, error))
+            return -1;
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++)
+            if (refer(study, &job, attempt, error))
+                return -1;
+    }
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* Places where samples fall, named so that they are the same in every process and run. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+struct dc_spot {
+    const char *object; /* a file's name without its folder, or a word such as "[heap]" */
+    const char *symbol; /* or NULL */
+    bool has_offset;
+    int64_t offset;
+    uint64_t address; /* of the variable or page, if that was always the same; else 0 */
+    size_t number;
+};
+
+/* Gives each spot a number, from 0. Set `pool` and zero the rest. */
+struct dc_spots {
+    struct dc_pool *pool;
+    size_t most_offsets; /* further ones are taken together, by object; 0 for no limit */
+    DC_ARRAY(struct dc_spot *) all;
+    size_t offsets;
+    void *tree;
+};
+
+/* The spot's strings must last as long as the pool. */
+size_t dc_spot_number(struct dc_spots *spots, struct dc_spot spot);
+/* Ends the numbering. `all` stays. */
+void dc_spots_close(struct dc_spots *spots);
+
+/* "main", "libz.so.1+0x3a10" or "[vdso]". */
+const char *dc_spot_name(struct dc_pool *pool, const struct dc_spot *spot);
+
+/* For tdestroy, where a pool owns the items. */
+void dc_leave_to_pool(void *item);

@@ -1,0 +1,114 @@
+/* How wrong are a sampled total and a sampled profile? Samples a workload, and judges the result.
+ */
+#pragma once
+
+#include "analysis/period.h"
+#include "analysis/sampled_total.h"
+#include "base/number.h"
+#include "counter/probe.h"
+#include "counter/sampler.h"
+#include "plan/plan.h"
+#include "study/sample/spaces.h"
+#include "workload/launch.h"
+
+/* The kernel's timer fires no more often than this, whatever the period of a clock. */
+#define DC_CLOCK_FLOOR (10 * DC_US)
+/* AMD's IBS drops the low bits of a period. */
+#define DC_IBS_STEP 16
+
+struct dc_sample_request {
+    struct dc_trial trial; /* with one set, and its privileges and modes given */
+    DC_ARRAY(struct dc_pace) paces;
+    size_t pages; /* of each ring; 0 for the default */
+    bool wants_data;
+    double accuracy;
+    uint64_t seed;
+    void (*progress)(void *context, uint64_t done, uint64_t total, const char *detail);
+    void *context;
+};
+
+/* What makes an event's samples. */
+enum dc_trigger {
+    DC_BY_KERNEL, /* the event's own code, so that every one can be sampled */
+    DC_BY_TIMER,
+    DC_BY_PMU,
+    DC_BY_IBS,
+};
+
+/* One event at one privilege, however often it is listed. */
+struct dc_subject {
+    const struct dc_member *member;
+    enum dc_trigger trigger;
+    struct dc_sampling *reference;
+    double events, cpu_ns, tasks; /* in runs that only count it; `events` may be NaN */
+    bool reference_is_sound;      /* it lost next to nothing and was not throttled */
+    struct dc_period_advice advice;
+    const struct dc_sampling *recommended; /* at that period or just below; or NULL */
+};
+
+/* Ways to add up samples' data, with the study's spots of the same index. */
+enum dc_data_view { DC_DATA_PLACES, DC_DATA_REGIONS, DC_DATA_LEVELS, DC_DATA_VIEWS };
+
+typedef DC_ARRAY(long double) dc_walls;
+
+/* One event, sampled at one pace in one mode. */
+struct dc_sampling {
+    struct dc_subject *subject; /* NULL if the event can't be sampled */
+    const struct dc_member *member;
+    const struct dc_plan_cell *cell;
+    struct dc_pace pace;
+    bool wants_data;
+
+    dc_sampled_runs runs;
+    dc_profiles profiles; /* for each run */
+    dc_walls walls;
+    size_t failed;
+    struct dc_profile data[DC_DATA_VIEWS];
+
+    struct dc_sampled_total total;
+    struct dc_profile profile; /* of all runs */
+    struct dc_distortion distortion;
+    struct dc_bounded overhead;
+    /* Where it is multiplexed: the same pace without that, and whether it made a difference. */
+    const struct dc_sampling *unmultiplexed;
+    bool shares_moved;
+    /* Where it is in step with a loop: a pace nearby that was tried and is not. */
+    const struct dc_sampling *out_of_step;
+};
+typedef DC_ARRAY(struct dc_sampling *) dc_samplings;
+
+struct dc_sample_study {
+    struct dc_pool *pool;
+    const struct dc_sample_request *request;
+    struct dc_machine *machine;
+    struct dc_catalog *catalog;
+    struct dc_probe *probe;
+    struct dc_plan plan;
+    struct dc_launch launch;
+    uint64_t most_per_second; /* kernel.perf_event_max_sample_rate */
+
+    DC_ARRAY(struct dc_subject *) subjects;
+    dc_samplings rows; /* those that were asked for */
+    dc_samplings all;  /* with those that serve to judge them */
+    DC_ARRAY(struct dc_sample_job) jobs;
+    dc_walls bare_walls; /* of runs without any event */
+    uint64_t done, planned;
+
+    struct dc_shelf shelf;
+    struct dc_spots functions, data[DC_DATA_VIEWS];
+    bool lost_notices, loss_is_rough, left_running;
+    dc_strings notes;
+};
+
+/* Tries the events and makes the rows, still empty. Close the study even if this fails. */
+int dc_sample_open(struct dc_pool *pool, const struct dc_sample_request *request,
+                   struct dc_sample_study *study, struct dc_error *error);
+/* Makes the runs, and fills in the rows and the notes. */
+int dc_sample_run(struct dc_sample_study *study, struct dc_error *error);
+/* Slow after tracepoints, so print the report first. */
+void dc_sample_close(struct dc_sample_study *study);
+
+/* "page-faults:u" */
+const char *dc_subject_label(struct dc_pool *pool, const struct dc_member *member);
+/* "period 1,009" or "4,000 Hz" */
+const char *dc_pace_text(struct dc_pool *pool, struct dc_pace pace);
