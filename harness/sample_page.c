@@ -74,7 +74,7 @@ static dc_indexes leading_functions(const struct layout *layout, const dc_sampli
         double share = 0;
         dc_each (sampling, samplings)
             share = fmax(share, dc_profile_share(&(*sampling)->profile, bin));
-        dc_profile_add(layout->pool, &largest, bin, share, 0);
+        dc_profile_put(layout->pool, &largest, bin, share, 0);
     }
     return dc_profile_ranking(layout->pool, &largest);
 }

@@ -27,7 +27,7 @@ static void add_latencies(struct dc_latencies *sum, const struct dc_latencies *p
     sum->squares += part->squares;
 }
 
-void dc_profile_add(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
+void dc_profile_put(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
                     double latency)
 {
     const struct dc_latencies one = {latency > 0, latency, latency * latency};

@@ -30,7 +30,7 @@ struct dc_profile {
 typedef DC_ARRAY(struct dc_profile) dc_profiles;
 
 /* A latency of 0 is none. */
-void dc_profile_add(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
+void dc_profile_put(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
                     double latency);
 void dc_profile_merge(struct dc_pool *pool, struct dc_profile *sum, const struct dc_profile *part);
 

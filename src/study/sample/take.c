@@ -52,7 +52,7 @@ static void add_data(struct take *take, struct haul *haul, const struct dc_recor
         spots[DC_DATA_LEVELS].object = "not given";
     for (int view = 0; view < DC_DATA_VIEWS; view++)
         if (spots[view].object)
-            dc_profile_add(take->pool, &haul->data[view],
+            dc_profile_put(take->pool, &haul->data[view],
                            dc_spot_number(&take->study->data[view], spots[view]),
                            (double)record->sample.period, (double)record->sample.latency);
 }
@@ -63,7 +63,7 @@ static void take_sample(void *context, size_t tap, const struct dc_record *recor
     struct haul *haul = &take->hauls[tap];
     size_t function =
         dc_spot_number(&take->study->functions, dc_spaces_code(&take->spaces, record));
-    dc_profile_add(take->pool, &haul->code, function, (double)record->sample.period, 0);
+    dc_profile_put(take->pool, &haul->code, function, (double)record->sample.period, 0);
     haul->periods += record->sample.period;
     if (take->job->samplings.at[tap]->wants_data)
         add_data(take, haul, record);
