@@ -263,8 +263,11 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
         dc_fail(error, DC_USAGE, "can't derive %s: %s and %s were never counted in one run%s",
                 formula->name, formula->left, formula->right,
                 work->left.narrowed || work->right.narrowed ? "" : " at one privilege");
-        return dc_remedy(error, "Put both in one set and give --derive to 'detcount run', which "
-                                "then keeps them together. To mix privileges, write :u or :k.");
+        return dc_remedy(error,
+                         "Put both in one set and give --derive to 'detcount run', which "
+                         "then keeps them together. To mix privileges, write :u or :k in -e "
+                         "too, with --privilege all. step:: and valgrind:: events share runs "
+                         "only with their own kind.");
     }
     dc_note_derived(work->dataset, formula, &work->results);
     return 0;
@@ -276,4 +279,28 @@ int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *
     int result = derive(&work, formula, error);
     dc_pool_free(work.scratch);
     return result;
+}
+
+int dc_derive_rehearse(const struct dc_header *header, struct dc_error *error)
+{
+    if (!header->derive.len)
+        return 0;
+    struct dc_dataset *dataset = dc_dataset_new();
+    struct dc_series **series = dc_new(dataset->pool, struct dc_series *, header->rows.len);
+    dataset->derive = header->derive;
+    for (size_t i = 0; i < header->rows.len; i++) {
+        const struct dc_series *row = &header->rows.at[i].series;
+        series[i] = dc_dataset_series(dataset, &row->key, row->source);
+        *series[i] = *row;
+    }
+    dc_each (pass, &header->passes) {
+        dc_each (row, &pass->rows)
+            dc_append(dataset->pool, &series[*row]->readings, {.value = 1, .run = dataset->runs});
+        dataset->runs++;
+    }
+    int status = 0;
+    for (size_t i = 0; i < header->derive.len && !status; i++)
+        status = dc_derive(dataset, header->derive.at[i], error);
+    dc_dataset_free(dataset);
+    return status;
 }

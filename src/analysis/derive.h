@@ -1,7 +1,7 @@
 /* Rows worked out from two others, run by run. */
 #pragma once
 
-#include "record/dataset.h"
+#include "record/header.h"
 
 /*
  * Adds a series for each place and privilege at which the formula's two events were counted in the
@@ -9,3 +9,6 @@
  * A formula that stands twice in dataset->derive is applied once.
  */
 int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *error);
+
+/* Fails as dc_derive would once the header's runs are made, so that none is made in vain. */
+int dc_derive_rehearse(const struct dc_header *header, struct dc_error *error);

@@ -21,6 +21,10 @@ int dc_controls_add(struct dc_controls *controls, const char *word, struct dc_er
         return 0;
     }
     int found = dc_term_parse(dc_control_names, "control", word, error);
+    /* By spelling alone, "aslr" is nearest to "all". */
+    for (int control = 0; found < 0 && strlen(word) > 2 && control < DC_CONTROLS; control++)
+        if (strcasestr(dc_control_names[control], word))
+            return dc_remedy(error, "Did you mean '%s'?", dc_control_names[control]);
     for (int control = 0; control < DC_CONTROLS; control++)
         controls->on[control] |= control == found || (dc_same(word, "all") && control != DC_FIFO);
     return found < 0 ? -1 : 0;

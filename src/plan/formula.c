@@ -59,3 +59,13 @@ int dc_formula_parse(struct dc_pool *pool, const char *text, struct dc_formula *
     }
     return 0;
 }
+
+bool dc_formula_spans_privileges(struct dc_pool *pool, const struct dc_formula *formula)
+{
+    const char *left, *right;
+    enum dc_privilege of_left, of_right;
+    bool left_says = dc_event_split_privilege(pool, formula->left, &left, &of_left);
+    bool right_says = dc_event_split_privilege(pool, formula->right, &right, &of_right);
+    return (of_left == DC_ALL) != (of_right == DC_ALL) &&
+           ((left_says && right_says) || dc_same(left, right));
+}

@@ -122,6 +122,6 @@ int dc_controls_apply(const struct dc_launch *launch)
 int dc_controls_blame(enum dc_control control, int cause, struct dc_error *error)
 {
     dc_fail(error, DC_CANNOT, "the control %s can't be applied: %s", dc_control_names[control],
-            strerror(cause));
+            control == DC_PIN && cause == EINVAL ? "that CPU is not available" : strerror(cause));
     return dc_remedy(error, "%s", table[control].remedy);
 }
