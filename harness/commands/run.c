@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "analysis/derive.h"
 #include "base/number.h"
 #include "gates.h"
 #include "inputs.h"
@@ -293,7 +294,8 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
     run->dataset->keep_intervals = given(run, "show-intervals");
     run->gates = gates_open(run->pool, &run->settings, error);
     if (!run->gates || open_output(run, error) || open_writer(run, error) ||
-        dc_session_open(run->dataset->pool, &run->experiment, &run->session, error))
+        dc_session_open(run->dataset->pool, &run->experiment, &run->session, error) ||
+        dc_derive_rehearse(&run->session.header, error))
         return -1;
     warn_of_refusals(run);
     if (!given(run, "dry-run"))

@@ -156,6 +156,10 @@ static struct privileges choose_privileges(const struct dc_planner *planner,
                                            const struct dc_trial *trial)
 {
     struct privileges privileges = {{DC_USER, DC_ALL}, planner->prober->no_kernel ? 1 : 2};
+    /* Events with their own privilege then share the runs of those counted in all modes. */
+    dc_each (formula, &planner->formulas)
+        if (!planner->prober->no_kernel && dc_formula_spans_privileges(planner->pool, formula))
+            privileges = (struct privileges){{DC_ALL}, 1};
     if (trial->privileges.len)
         privileges.len = 0;
     dc_each (privilege, &trial->privileges)
