@@ -30,6 +30,7 @@ const char *const dc_field_names[] = {
     [DC_FIELD_SOURCE] = "source",
     [DC_FIELD_UNIT] = "unit",
     [DC_FIELD_SCALE] = "scale",
+    [DC_FIELD_FIRST_SLICE] = "first_slice",
     [DC_FIELD_GROUP] = "group",
     [DC_FIELD_FILTER] = "filter",
     [DC_FIELD_TRUTH_FROM] = "truth_from",

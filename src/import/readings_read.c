@@ -94,6 +94,7 @@ static int describe(struct dc_reader *reader, struct dc_series *series,
         return 0;
     series->source = given->source;
     series->scale = given->scale;
+    series->first_slice_ns = given->first_slice_ns;
     series->group = given->group;
     series->filter = given->filter;
     series->truth = given->truth;

@@ -70,6 +70,18 @@ static int take_real(struct dc_readings_layout *layout, enum dc_field field, lon
                      "%s is too large", dc_field_names[field]);
 }
 
+static int take_slice(struct dc_readings_layout *layout, enum dc_field field, uint64_t *ns)
+{
+    long double seconds = 0;
+    if (take_real(layout, field, &seconds) < 0)
+        return -1;
+    if (seconds < 0 || seconds > 1e9L)
+        return dc_refuse(layout->sheet.reader, "Give the length of one turn in seconds.",
+                         "%s is out of range", dc_field_names[field]);
+    *ns = (uint64_t)roundl(seconds * DC_SECOND);
+    return 0;
+}
+
 /* The index of the word among the names, or `otherwise` if the field is missing. */
 static int take_term(struct dc_readings_layout *layout, enum dc_field field,
                      const char *const *names, int otherwise)
@@ -133,19 +145,14 @@ static int take_key(struct dc_readings_layout *layout, struct dc_key *key)
     key->workload = text_or(layout, DC_FIELD_WORKLOAD, DC_UNNAMED);
     key->set = text_or(layout, DC_FIELD_SET, "default");
     key->place = text_or(layout, DC_FIELD_PLACE, NULL);
-    long double slice = 0;
     int mux = take_term(layout, DC_FIELD_MUX, dc_mux_names, DC_MUX_ON);
     if (mux < 0 || take_event(layout, key) < 0 || take_parameters(layout, &key->parameters) < 0 ||
         take_small(layout, DC_FIELD_COPY, &key->copy) < 0 ||
         take_small(layout, DC_FIELD_COUNTERS, &key->counters) < 0 ||
         take_small(layout, DC_FIELD_PLACES, &key->places) < 0 ||
-        take_real(layout, DC_FIELD_SLICE, &slice) < 0)
+        take_slice(layout, DC_FIELD_SLICE, &key->slice_ns) < 0)
         return -1;
-    if (slice < 0 || slice > 1e9L)
-        return dc_refuse(layout->sheet.reader, "Give the length of one turn in seconds.",
-                         "the slice is out of range");
     key->mux = (enum dc_mux)mux;
-    key->slice_ns = (uint64_t)roundl(slice * DC_SECOND);
     return 0;
 }
 
@@ -167,6 +174,7 @@ int dc_readings_parse_subject(struct dc_readings_layout *layout,
     if (source < 0 || filter < 0 || truth < 0 || summary < 0 ||
         take_small(layout, DC_FIELD_GROUP, &group) < 0 ||
         take_small(layout, DC_FIELD_FAILED, &failed) < 0 ||
+        take_slice(layout, DC_FIELD_FIRST_SLICE, &series->first_slice_ns) < 0 ||
         take_real(layout, DC_FIELD_SCALE, &scale) < 0)
         return -1;
     series->unit = text_or(layout, DC_FIELD_UNIT, NULL);

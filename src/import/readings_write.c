@@ -119,6 +119,8 @@ static void set_description(struct writer *writer, const struct dc_series *serie
     set_text(writer, DC_FIELD_EXPECT, expectation(writer, &series->key));
     if (series->scale != 1)
         set_real(writer, DC_FIELD_SCALE, series->scale, true);
+    if (series->first_slice_ns)
+        set_real(writer, DC_FIELD_FIRST_SLICE, (double)series->first_slice_ns / DC_SECOND, true);
     if (series->group >= 0)
         set_count(writer, DC_FIELD_GROUP, (uint64_t)series->group);
     if (series->filter != dc_event_filter(series->key.event))
