@@ -19,7 +19,7 @@ extern const char *const dc_health_names[];
 struct dc_judgement {
     enum dc_health health;
     bool repeatable, correct;
-    bool is_zero;                   /* 0 in every run, which repeats and shows nothing */
+    bool is_zero;                    /* 0 in every run, which repeats and shows nothing */
     long double min, max, overcount; /* the last is the mean less the known count; NaN for no run */
 };
 
