@@ -2,6 +2,7 @@
  */
 #include "summary_page.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -25,8 +26,10 @@ struct layout {
     struct dc_pool *pool;
     const struct dc_summary *summary;
     struct dc_page *page;
-    bool *keep;
+    bool *keep; /* for each row: it is in the section being made */
 };
+
+typedef DC_ARRAY(const struct dc_row *) row_list;
 
 /* A survey's events that never happened would bury the rest. */
 static bool is_folded(const struct dc_row *row)
@@ -35,8 +38,9 @@ static bool is_folded(const struct dc_row *row)
            !row->error.runs;
 }
 
-static const char *rotation_title(const struct layout *layout, const struct dc_row *first)
+static const char *rotation_title(const struct layout *layout, const row_list *rows)
 {
+    const struct dc_row *first = rows->at[0];
     static const char *const who[] = {
         [DC_MUX_KERNEL] = "rotated by Linux",
         [DC_MUX_EMULATED] = "Linux's rule, rotated by detcount",
@@ -45,12 +49,11 @@ static const char *rotation_title(const struct layout *layout, const struct dc_r
     };
     const struct dc_key *key = &first->series->key;
     bool uniform = key->counters && key->slice_ns;
-    dc_each (row, &layout->summary->rows) {
-        const struct dc_key *other = &row->series->key;
-        if (layout->keep[row - layout->summary->rows.at])
-            uniform &= other->counters == key->counters && other->places == key->places &&
-                       other->slice_ns == key->slice_ns &&
-                       row->series->first_slice_ns == first->series->first_slice_ns;
+    dc_each (row, rows) {
+        const struct dc_key *other = &(*row)->series->key;
+        uniform &= other->counters == key->counters && other->places == key->places &&
+                   other->slice_ns == key->slice_ns &&
+                   (*row)->series->first_slice_ns == first->series->first_slice_ns;
     }
     const char *shape =
         uniform
@@ -77,35 +80,33 @@ static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *
     return off && off->status == series->status;
 }
 
-static void add_section(struct layout *layout, const char *workload, enum dc_mux mux)
+static void add_section(struct layout *layout, const row_list *rows, enum dc_mux mux)
 {
-    const struct dc_row *first = NULL;
-    dc_each (row, &layout->summary->rows) {
-        const struct dc_key *key = &row->series->key;
-        bool kept = key->mux == mux && dc_same(key->workload, workload) && !is_folded(row) &&
-                    !repeats_a_refusal(layout, row);
-        layout->keep[row - layout->summary->rows.at] = kept;
-        if (kept && !first)
-            first = row;
-    }
-    if (!first)
+    row_list shown = {0};
+    dc_each (row, rows)
+        if ((*row)->series->key.mux == mux && !is_folded(*row) && !repeats_a_refusal(layout, *row))
+            dc_append(layout->pool, &shown, *row);
+    if (!shown.len)
         return;
+    dc_each (row, &shown)
+        layout->keep[*row - layout->summary->rows.at] = true;
     struct dc_table *view = dc_table_view(
         layout->page->rows, mux == DC_MUX_OFF ? off_columns : rotated_columns, layout->keep);
-    view->title = dc_format(layout->pool, "%s: %s", workload,
-                            mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, first));
+    dc_each (row, &shown)
+        layout->keep[*row - layout->summary->rows.at] = false;
+    view->title = dc_format(layout->pool, "%s: %s", shown.at[0]->series->key.workload,
+                            mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
     dc_append(layout->pool, &layout->page->sections, view);
 }
 
-static void add_intervals(struct layout *layout, const char *workload)
+static void add_intervals(struct layout *layout, const row_list *rows)
 {
     struct dc_pool *pool = layout->pool;
     struct dc_table *table = dc_table_new(pool, interval_columns, DC_LENGTH(interval_columns));
-    table->title = dc_format(pool, "%s: intervals (a dash: no turn)", workload);
-    dc_each (row, &layout->summary->rows) {
-        const struct dc_series *series = row->series;
-        if (!dc_same(series->key.workload, workload))
-            continue;
+    table->title =
+        dc_format(pool, "%s: intervals (a dash: no turn)", rows->at[0]->series->key.workload);
+    dc_each (row, rows) {
+        const struct dc_series *series = (*row)->series;
         const char *label = dc_key_label(pool, &series->key);
         if (series->key.parameters.len)
             label = dc_format(pool, "%s (%s)", label, dc_pairs_text(pool, &series->key.parameters));
@@ -153,7 +154,7 @@ static int by_determinism(const void *a, const void *b)
 static struct dc_summary ranked(struct dc_pool *pool, const struct dc_summary *summary)
 {
     struct dc_summary result = {.dataset = summary->dataset, .notes = summary->notes};
-    DC_ARRAY(const struct dc_row *) survey = {0};
+    row_list survey = {0};
     dc_each (row, &summary->rows) {
         if (row->series->from_glob)
             dc_append(pool, &survey, row);
@@ -205,20 +206,39 @@ static void add_heading(struct layout *layout)
         dc_add_once(pool, &layout->page->heading, "Controls: %s", dc_join(pool, &controls, "; "));
 }
 
+typedef DC_ARRAY(row_list) workload_list;
+
+static workload_list by_workload(struct dc_pool *pool, const struct dc_summary *summary)
+{
+    workload_list workloads = {0};
+    /* A hash table, since an imported file can hold many thousands. */
+    json_t *indexes = json_object();
+    dc_each (row, &summary->rows) {
+        const char *name = row->series->key.workload;
+        if (!json_object_get(indexes, name)) {
+            if (json_object_set_new_nocheck(indexes, name, json_integer((json_int_t)workloads.len)))
+                dc_out_of_memory();
+            dc_append(pool, &workloads, {0});
+        }
+        row_list *rows = &workloads.at[json_integer_value(json_object_get(indexes, name))];
+        dc_append(pool, rows, row);
+    }
+    json_decref(indexes);
+    return workloads;
+}
+
 struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals)
 {
     struct dc_summary ordered = ranked(pool, summary);
     struct dc_page page = {.format = "detcount-summary",
                            .rows = summary_table(pool, &ordered, intervals)};
     struct layout layout = {pool, &ordered, &page, dc_new(pool, bool, ordered.rows.len)};
-    dc_strings workloads = {0};
-    dc_each (row, &summary->rows)
-        dc_add_once(pool, &workloads, "%s", row->series->key.workload);
+    workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
         for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
-            add_section(&layout, *workload, mux);
+            add_section(&layout, workload, mux);
         if (intervals)
-            add_intervals(&layout, *workload);
+            add_intervals(&layout, workload);
     }
     if (!page.sections.len)
         dc_append(pool, &page.sections, dc_table_view(page.rows, off_columns, layout.keep));

@@ -170,11 +170,10 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
         set_text(table, "bias_interval",
                  dc_format(pool, "%s to %s", dc_share_text(pool, error->bias_low, true),
                            dc_share_text(pool, error->bias_high, true)));
-    if (isfinite(row->low) && row->mean > 0)
-        set_text(
-            table, "bar",
-            dc_format(pool, "+-%s",
-                      dc_share_text(pool, (row->high - row->low) / 2 / (double)row->mean, false)));
+    if (isfinite(row->low))
+        set_text(table, "bar",
+                 dc_format(pool, "%s to %s", dc_count_text(pool, floor(row->low)),
+                           dc_count_text(pool, ceil(row->high))));
 }
 
 double interval_running(const struct dc_interval *interval)

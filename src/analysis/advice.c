@@ -51,6 +51,17 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
                      key->mux == DC_MUX_KERNEL ? "--mux shuffled" : "a shorter --slice");
 }
 
+/* Whether the first round held far more than its share, and enough to explain half of the bias. */
+static bool starts_with_a_burst(const struct dc_row *row, double rotations)
+{
+    const struct dc_series *series = row->series;
+    if (series->closing_count == 0)
+        return false;
+    double share = series->opening_count / series->closing_count, bias = row->error.bias;
+    double leverage = bias > 0 ? 1 / row->running - 1 : 1;
+    return share * rotations > 1.5 && share * leverage > fabs(bias) / 2;
+}
+
 const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
@@ -63,12 +74,13 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
     uint64_t period_ns = key->slice_ns * (series->round_turns ? series->round_turns : key->places);
     double rotations = row->seconds * 1e9 / (double)period_ns;
     const char *period = dc_time_text(pool, period_ns);
-    if (rotations >= MANY_ROTATIONS)
-        return dc_format(pool,
-                         "the error stays large over many rotations, so the workload's phases may "
-                         "be in step with the %s rotation, which repeats every %s. --mux shuffled "
-                         "breaks the step; %s.",
-                         dc_mux_names[key->mux], period, exact_way(pool, series));
+    if (rotations >= MANY_ROTATIONS && !starts_with_a_burst(row, rotations))
+        return dc_format(
+            pool,
+            "the error stays large over many rotations. The workload may be in step with the %s "
+            "rotation, which repeats every %s, or do most of its work in a few bursts, which fall "
+            "to the same events every time. --mux shuffled helps with both; %s.",
+            dc_mux_names[key->mux], period, exact_way(pool, series));
     if (error->bias_low > 0 || error->bias_high < 0)
         return dc_format(pool,
                          "biased by open order. The %s rotation always starts with the events "

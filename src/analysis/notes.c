@@ -19,7 +19,8 @@ static const char *zero_count(struct dc_pool *pool, const struct dc_row *row)
     if (series->filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
         return "always 0 under 'user', because it happens only in the kernel. That shows nothing "
                "about determinism; count it with --privilege all.";
-    if (series->key.mux != DC_MUX_OFF || series->from_glob || row->verdict != DC_VERDICT_ZERO)
+    if (series->key.mux != DC_MUX_OFF || series->from_glob || row->verdict != DC_VERDICT_ZERO ||
+        series->source == DC_SOURCE_DERIVED)
         return NULL;
     return "0 in every run, which shows nothing about determinism. Try a workload that causes it.";
 }

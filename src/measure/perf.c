@@ -122,7 +122,9 @@ static void read_slot(struct dc_pool *pool, const struct dc_slot *slot, struct d
     }
 }
 
-static void read_members(const struct counting *counting, bool final)
+enum moment { AT_MARK, AFTER_FIRST_ROUND, AT_END };
+
+static void read_members(const struct counting *counting, enum moment moment)
 {
     struct dc_pool *pool = counting->job->pool;
     struct dc_entry *entries = counting->run->entries.at;
@@ -130,12 +132,16 @@ static void read_members(const struct counting *counting, bool final)
         const struct dc_member *member = counting->members->at[i];
         if (!member->recorded)
             continue;
-        read_slot(pool, slot_of(counting, i), entries,
-                  final ? offsetof(struct dc_entry, counts) : offsetof(struct dc_entry, marks));
-        if (final)
+        if (moment == AT_MARK) {
+            read_slot(pool, slot_of(counting, i), entries, offsetof(struct dc_entry, marks));
+        } else if (moment == AFTER_FIRST_ROUND) {
+            read_slot(pool, counting->twins[i], entries, offsetof(struct dc_entry, opening));
+        } else {
+            read_slot(pool, slot_of(counting, i), entries, offsetof(struct dc_entry, counts));
             read_slot(pool, counting->twins[i], entries, offsetof(struct dc_entry, twin));
-        for (size_t place = 0; final && counting->rotor && place < member->places.len; place++)
-            entries[place].turns = dc_rotor_sums(counting->rotor, i, place);
+            for (size_t place = 0; counting->rotor && place < member->places.len; place++)
+                entries[place].turns = dc_rotor_sums(counting->rotor, i, place);
+        }
         entries += member->places.len;
     }
 }
@@ -149,7 +155,7 @@ static int mark(const struct counting *counting, struct dc_error *error)
     }
     dc_append(counting->job->pool, &run->marks,
               {dc_now() - counting->process.started, read_clock(counting)});
-    read_members(counting, false);
+    read_members(counting, AT_MARK);
     return 0;
 }
 
@@ -166,6 +172,10 @@ static int turn(struct counting *counting, bool *begun, struct dc_error *error)
         return 0;
     *begun = true;
     int status = dc_rotor_turn(counting->rotor);
+    /* What the start of a run holds tells bias by open order from being in step. */
+    if (counting->job->pass->cell->mux == DC_MUX_EMULATED &&
+        dc_rotor_ended_first_round(counting->rotor))
+        read_members(counting, AFTER_FIRST_ROUND);
     if (!status)
         return 0;
     dc_fail(error, DC_CANNOT, "can't move a breakpoint: %s", strerror(-status));
@@ -221,7 +231,7 @@ static int count(struct counting *counting, struct dc_error *error)
         dc_counters_disable(&counting->bank.leaders);
     run->clock_ns = read_clock(counting);
     run->turns_ns = counting->rotor ? dc_rotor_finish(counting->rotor) : 0;
-    read_members(counting, true);
+    read_members(counting, AT_END);
     return 0;
 }
 

@@ -253,6 +253,11 @@ int dc_rotor_turn(struct dc_rotor *rotor)
     return status;
 }
 
+bool dc_rotor_ended_first_round(const struct dc_rotor *rotor)
+{
+    return rotor->rotation.turns == rotor->rotation.teams.len + 1;
+}
+
 uint64_t dc_rotor_slice(const struct dc_rotor *rotor)
 {
     return rotor->slice_ns;

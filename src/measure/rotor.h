@@ -12,6 +12,7 @@ int dc_rotor_open(struct dc_bank *bank, const struct dc_pass *pass, struct dc_ra
 
 /* Begins the next turn. 0, or minus the errno. */
 int dc_rotor_turn(struct dc_rotor *rotor);
+bool dc_rotor_ended_first_round(const struct dc_rotor *rotor);
 /* The length of the turn under way. */
 uint64_t dc_rotor_slice(const struct dc_rotor *rotor);
 

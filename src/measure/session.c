@@ -25,6 +25,9 @@ static int ready_launches(struct dc_session *session, struct dc_error *error)
         struct dc_launch *launch = &session->launches[i];
         status = dc_launch_init(session->pool, launch, &experiment->trials.at[i].workload, error);
         launch->file_limit = dc_probe_file_limit(session->probe);
+        if (!status && launch->cpu >= 0 && !launch->workload.controls.has_cpu)
+            dc_add_once(session->pool, &session->header.notes,
+                        "'pin' chose CPU %d; pin=CPU chooses another.", launch->cpu);
         if (!status && dc_launch_is_privileged(launch))
             dc_add_once(session->pool, &session->header.warnings,
                         "%s is set-uid, set-gid or has capabilities. Where that changes its "

@@ -70,8 +70,10 @@ struct dc_series {
     unsigned
         round_turns; /* after which Linux's rule repeats: a {group} moves as one; 0 if unknown */
     uint64_t first_slice_ns; /* where turns lengthen to the key's slice; else 0 */
-    size_t failed;           /* runs left out */
-    size_t not_whole;        /* of those, `off` runs in which it did not count all the time */
+    /* Twins' counts after the first round of their runs and at the end, added up, where known. */
+    double opening_count, closing_count;
+    size_t failed;    /* runs left out */
+    size_t not_whole; /* of those, `off` runs in which it did not count all the time */
 
     DC_ARRAY(struct dc_reading) readings;
     /* These two follow `readings` by index and may stop short; use the functions below. */

@@ -86,6 +86,9 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
     if (is_whole(&twin, &entry->twin, combine, run))
         dc_series_set_truth(dataset, series, twin.value * series->scale);
+    dc_each (count, &entry->opening)
+        series->opening_count += (double)count->raw;
+    series->closing_count += entry->opening.len ? (double)twin.raw : 0;
     if (dataset->keep_intervals && series->has_intervals)
         add_intervals(dataset, series, combine, run, entry);
 }

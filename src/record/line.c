@@ -29,6 +29,7 @@ static const struct keyed numbers[] = {
 static const struct keyed count_lists[] = {
     {"counts", offsetof(struct dc_entry, counts)},
     {"twins", offsetof(struct dc_entry, twin)},
+    {"openings", offsetof(struct dc_entry, opening)},
     {"marked", offsetof(struct dc_entry, marks)},
 };
 
@@ -164,7 +165,7 @@ static struct dc_entry *entry_at(struct scanner *in, size_t index)
         memset(&run->entries.at[index], 0, (run->entries.cap - index) * sizeof(struct dc_entry));
     }
     struct dc_entry *entry = &run->entries.at[run->entries.len++];
-    entry->counts.len = entry->twin.len = entry->marks.len = 0;
+    entry->counts.len = entry->twin.len = entry->opening.len = entry->marks.len = 0;
     entry->turns = (struct dc_turn_sums){0};
     return entry;
 }

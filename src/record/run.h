@@ -30,8 +30,9 @@ void dc_turn_log_add(struct dc_turn_log *log, double count, double length);
 /* One row's share of a run. Each list has a count for every descriptor of the row. */
 struct dc_entry {
     dc_counts counts;
-    dc_counts twin;  /* empty without one */
-    dc_counts marks; /* the counts so far at each of the run's marks, one mark after another */
+    dc_counts twin;    /* empty without one */
+    dc_counts opening; /* the twin after the first round of an emulated rotation, or empty */
+    dc_counts marks;   /* the counts so far at each of the run's marks, one mark after another */
     struct dc_turn_sums turns;
 };
 

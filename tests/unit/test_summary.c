@@ -127,7 +127,7 @@ static void bars_are_judged_against_each_runs_truth(void **state)
 }
 
 /* Four places with turns of 4 ms, in runs of that length. */
-static const char *advice_on(const char *values, uint64_t run_ms)
+static const char *advice_on(const char *values, uint64_t run_ms, double opening_share)
 {
     struct dc_dataset *dataset = made_up_dataset();
     const struct dc_key key = {
@@ -135,6 +135,8 @@ static const char *advice_on(const char *values, uint64_t run_ms)
     struct dc_series *series = add_keyed_series(dataset, key, values);
     series->passes = 4;
     series->order = 1;
+    series->opening_count = opening_share;
+    series->closing_count = 1;
     dc_each (reading, &series->readings)
         reading->enabled = run_ms * DC_MS;
     return lines_of(&summary_of(dataset)->notes);
@@ -144,11 +146,12 @@ static void advice_tells_open_order_from_being_in_step(void **state)
 {
     (void)state;
     const char *high = "190/100 192/100 191/100";
-    assert_contains(advice_on(high, 20), "biased by open order");
-    assert_contains(advice_on(high, 20), "--mux off is exact and takes 4 passes");
-    assert_contains(advice_on(high, 500), "in step");
-    assert_string_equal(advice_on("101/100 99/100 100/100", 500), "");
-    assert_contains(advice_on("- -", 2), "too short for every event to get a turn");
+    assert_contains(advice_on(high, 20, 0), "biased by open order");
+    assert_contains(advice_on(high, 20, 0), "--mux off is exact and takes 4 passes");
+    assert_contains(advice_on(high, 480, 1.0 / 30), "in step");
+    assert_contains(advice_on(high, 480, 0.9), "biased by open order");
+    assert_string_equal(advice_on("101/100 99/100 100/100", 500, 0), "");
+    assert_contains(advice_on("- -", 2, 0), "too short for every event to get a turn");
 }
 
 static void a_note_names_a_workload_only_where_others_differ(void **state)
