@@ -30,6 +30,7 @@ fuzz-run-%: $(BUILD)/fuzz_%
 
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
 $(BUILD)/fuzz_events: $(BUILD)/obj/tests/support/machines.o $(BUILD)/obj/tests/support/support.o
+$(BUILD)/fuzz_events: DC_LIBS += -Wl,--wrap=pfm_get_event_next
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(LIBRARY)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(DC_LIBS) \
 	    -lcmocka $(LDLIBS)

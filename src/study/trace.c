@@ -10,10 +10,6 @@
 /* Timers wake a little late, so intervals of 10.13 ms were asked for as 10 ms. */
 #define TIMER_SLACK 0.03
 
-static const char how_to_record[] =
-    "Record one with no more events than the CPU has counters: detcount run --mux off -I 10ms "
-    "--save FILE, or perf stat -I 10 -x, -o FILE.";
-
 static bool starts_run(const struct dc_series *series, const struct dc_interval *interval)
 {
     return interval == series->intervals.at || interval->reading.run != interval[-1].reading.run;
@@ -87,8 +83,8 @@ static uint64_t nominal_time(double seconds)
     return (uint64_t)round(ns / (double)unit) * unit;
 }
 
-static int refuse_multiplexed(struct dc_pool *pool, const struct dc_series *series,
-                              struct dc_error *error)
+static void blame_multiplexing(struct dc_pool *pool, const struct dc_series *series,
+                               struct dc_error *error)
 {
     double enabled = 0, running = 0;
     dc_each (reading, &series->readings) {
@@ -99,33 +95,37 @@ static int refuse_multiplexed(struct dc_pool *pool, const struct dc_series *seri
             "the trace is multiplexed, so it holds no truth: %s was counted for %s of the time",
             dc_key_label(pool, &series->key),
             dc_share_text(pool, running / fmax(enabled, 1), false));
-    return dc_remedy(error, "%s", how_to_record);
 }
 
-/* detcount measures each mode in runs of its own, so its `off` runs are whole beside any others. */
-static int find_usable(struct dc_pool *pool, const struct dc_dataset *dataset,
-                       const struct dc_series **first, struct dc_error *error)
+/*
+ * The first series that can be replayed, or NULL on failure. detcount measures each mode in runs of
+ * its own, so its `off` runs are whole beside any others.
+ */
+static const struct dc_series *first_usable(struct dc_pool *pool, const struct dc_dataset *dataset,
+                                            struct dc_error *error)
 {
-    const struct dc_series *multiplexed = NULL;
-    *first = NULL;
+    const struct dc_series *first = NULL, *multiplexed = NULL;
+    bool spoilt = false;
     dc_each (each, &dataset->series) {
         const struct dc_series *series = *each;
         bool whole = series->key.mux == DC_MUX_OFF;
         if (!series->intervals.len)
             continue;
-        if (!whole && series->source == DC_SOURCE_IMPORT)
-            return refuse_multiplexed(pool, series, error);
+        spoilt |= !whole && series->source == DC_SOURCE_IMPORT;
         if (!whole && !multiplexed)
             multiplexed = series;
-        if (whole && !*first)
-            *first = series;
+        if (whole && !first)
+            first = series;
     }
-    if (*first)
-        return 0;
+    if (first && !spoilt)
+        return first;
     if (multiplexed)
-        return refuse_multiplexed(pool, multiplexed, error);
-    dc_fail(error, DC_USAGE, "there are no intervals to replay: a trace has counts over time");
-    return dc_remedy(error, "%s", how_to_record);
+        blame_multiplexing(pool, multiplexed, error);
+    else
+        dc_fail(error, DC_USAGE, "there are no intervals to replay: a trace has counts over time");
+    dc_remedy(error, "Record one with no more events than the CPU has counters: detcount run "
+                     "--mux off -I 10ms --save FILE, or perf stat -I 10 -x, -o FILE.");
+    return NULL;
 }
 
 static bool side_by_side(const struct dc_key *a, const struct dc_key *b)
@@ -151,10 +151,9 @@ static int check_interval(struct dc_pool *pool, const struct dc_trace *trace,
 int dc_trace_from(struct dc_pool *pool, const struct dc_dataset *dataset, struct dc_trace *trace,
                   struct dc_error *error)
 {
-    const struct dc_series *first, *longest;
-    if (find_usable(pool, dataset, &first, error))
+    const struct dc_series *first = first_usable(pool, dataset, error), *longest = first;
+    if (!first)
         return -1;
-    longest = first;
     *trace = (struct dc_trace){0};
     dc_each (each, &dataset->series) {
         const struct dc_series *series = *each;

@@ -3,6 +3,17 @@
 #include "fuzz.h"
 #include "support/machines.h"
 
+// NOLINTBEGIN(*-reserved-identifier,cert-dcl*)
+int __real_pfm_get_event_next(int index);
+int __wrap_pfm_get_event_next(int index);
+
+/* Hints and globs would go through all of libpfm4's events for every input: a few will do. */
+int __wrap_pfm_get_event_next(int index)
+{
+    return index % 2 ? -1 : __real_pfm_get_event_next(index);
+}
+// NOLINTEND(*-reserved-identifier,cert-dcl*)
+
 static const struct dc_machine *pick_machine(uint8_t byte)
 {
     static const char *const names[] = {"xeon", "alder-lake", "zen", "big-little"};
