@@ -87,6 +87,7 @@ static const char *const works_around_a_held_counter_commands[] = {
     COUNT_PASSES("", "$(repeat 12 instructions:u)"),
     COUNT_PASSES("hold-counters 1 ", "$(repeat 12 instructions:u)"),
     "hold-counters 6 " RUN "-e instructions:u -- known-short",
+    RUN "-e $(repeat 6 instructions:u) -- hold-counters 2 steady-load 10",
     NULL,
 };
 
@@ -97,6 +98,11 @@ static void works_around_a_held_counter(void **state)
     assert_string_equal(guest_ok(state, 1).out, "2\n");
     assert_string_equal(guest_ok(state, 2).out, "3\n");
     assert_fails(guest_outcome(state, 3), 4, "Another program has pinned counters");
+
+    /* Taken after planning: a scaled count must not pass for an exact one. */
+    json_t *late = parse_json(guest_outcome(state, 4).out);
+    assert_null(field(find_row(late, "copy=5"), "mean"));
+    assert_contains(notes_of(late), "held a counter");
 }
 
 static const char *const names_groups_that_cannot_count_commands[] = {
