@@ -3,8 +3,6 @@
 #include "measure/layout.h"
 #include "workload/process.h"
 
-#pragma weak dc_step_backend
-
 static enum dc_status attempt(void *context, const dc_members *members, const char **why)
 {
     struct dc_session *session = context;

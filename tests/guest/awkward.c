@@ -1,0 +1,111 @@
+/* What is hard on a stepper, by name. Each checks that it behaved as it would have unstepped. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ADDITIONS 200
+
+static atomic_int total;
+static volatile sig_atomic_t handled;
+
+static void handle(int signal)
+{
+    (void)signal;
+    handled++;
+}
+
+static void *add(void *nothing)
+{
+    for (int i = 0; i < ADDITIONS; i++) {
+        int seen = atomic_fetch_add(&total, 1) + 1;
+        atomic_compare_exchange_strong(&total, &seen, seen);
+        seen = -1;
+        atomic_compare_exchange_strong(&total, &seen, 0);
+    }
+    return nothing;
+}
+
+static int atomics(char **argv)
+{
+    add(argv);
+    return total != ADDITIONS;
+}
+
+/* The first thread spins, so the others must not starve. */
+static int threads(char **argv)
+{
+    pthread_t others[2];
+    for (int i = 0; i < 2; i++)
+        pthread_create(&others[i], NULL, add, argv);
+    while (total < 2 * ADDITIONS)
+        continue;
+    for (int i = 0; i < 2; i++)
+        pthread_join(others[i], NULL);
+    return total != 2 * ADDITIONS;
+}
+
+static int signals(char **argv)
+{
+    (void)argv;
+    signal(SIGUSR1, handle);
+    signal(SIGUSR2, SIG_IGN);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = handle}, NULL);
+    const int sent[] = {SIGUSR1, SIGUSR2, SIGTRAP, SIGTRAP, SIGWINCH};
+    for (size_t i = 0; i < sizeof(sent) / sizeof(*sent); i++)
+        raise(sent[i]);
+    return handled != 3;
+}
+
+/* Under a tracer alone, the child's SIGCHLD interrupts the sleep. */
+static int spawns(char **argv)
+{
+    pid_t child;
+    int status;
+    if (posix_spawnp(&child, argv[0], NULL, NULL, argv, environ))
+        return 1;
+    return nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL) ||
+           waitpid(child, &status, 0) != child || status;
+}
+
+static void *execute(void *argv)
+{
+    execvp(*(char **)argv, argv);
+    _exit(1);
+}
+
+static int thread_execs(char **argv)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, execute, argv);
+    pause();
+    return 1;
+}
+
+static int cpus(char **argv)
+{
+    cpu_set_t own;
+    return sched_getaffinity(0, sizeof(own), &own) || CPU_COUNT(&own) != strtol(argv[0], NULL, 10);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*act)(char **argv);
+    } acts[] = {{"atomics", atomics}, {"threads", threads},           {"signals", signals},
+                {"spawns", spawns},   {"thread-execs", thread_execs}, {"cpus", cpus}};
+    for (size_t i = 0; argc > 1 && i < sizeof(acts) / sizeof(*acts); i++)
+        if (strcmp(argv[1], acts[i].name) == 0)
+            return acts[i].act(argv + 2);
+    return 2;
+}
