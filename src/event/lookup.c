@@ -5,6 +5,7 @@
 
 #include "event/catalog.h"
 #include "event/generic.h"
+#include "event/pmu_terms.h"
 #include "event/spelling.h"
 
 bool dc_parse_integer(const char *text, uint64_t *value)
@@ -76,6 +77,46 @@ void dc_lookup_encode(struct dc_lookup *lookup, struct perf_event_attr attr,
         (struct dc_encoding){attr, pmu && pmu->kind != DC_PMU_OTHER ? pmu : NULL};
 }
 
+/*
+ * Arm's driver in Linux 6.1 refuses a generic event that names its PMU. The architecture's code
+ * for the same event works on any kernel, and sysfs lists it only if the core has it. Branches are
+ * left out because kernels differ in which code they mean by that.
+ */
+static unsigned arm_code(const struct perf_event_attr *attr, const struct dc_pmu *pmu)
+{
+    static const struct {
+        const char *alias;
+        unsigned code;
+    } codes[PERF_COUNT_HW_MAX] = {
+        [PERF_COUNT_HW_CPU_CYCLES] = {"cpu_cycles", 0x11},
+        [PERF_COUNT_HW_INSTRUCTIONS] = {"inst_retired", 0x08},
+        [PERF_COUNT_HW_CACHE_REFERENCES] = {"l1d_cache", 0x04},
+        [PERF_COUNT_HW_CACHE_MISSES] = {"l1d_cache_refill", 0x03},
+        [PERF_COUNT_HW_BRANCH_MISSES] = {"br_mis_pred", 0x10},
+        [PERF_COUNT_HW_BUS_CYCLES] = {"bus_cycles", 0x1d},
+        [PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = {"stall_frontend", 0x23},
+        [PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = {"stall_backend", 0x24},
+    };
+    if (attr->type != PERF_TYPE_HARDWARE || attr->config >= DC_LENGTH(codes) ||
+        !dc_starts_with(pmu->name, "armv"))
+        return 0;
+    const char *alias = codes[attr->config].alias;
+    return alias && dc_pmu_has_alias(pmu, alias) ? codes[attr->config].code : 0;
+}
+
+static struct perf_event_attr on_core_type(struct perf_event_attr attr, const struct dc_pmu *pmu)
+{
+    unsigned code = arm_code(&attr, pmu);
+    if (code)
+        attr.config = code;
+    /* The kernel reads a PMU from config's high half only for its two generic types. */
+    if (code || attr.type == PERF_TYPE_RAW)
+        attr.type = pmu->type;
+    else
+        attr.config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
+    return attr;
+}
+
 void dc_lookup_encode_generic(struct dc_lookup *lookup, struct perf_event_attr attr,
                               const struct dc_pmu *only)
 {
@@ -86,13 +127,8 @@ void dc_lookup_encode_generic(struct dc_lookup *lookup, struct perf_event_attr a
     dc_each (pmu, &lookup->machine->pmus) {
         if (pmu->kind != DC_PMU_CORE || (only && pmu != only))
             continue;
-        /* The kernel reads a PMU from config's high half only for its two generic types. */
-        struct perf_event_attr on_pmu = attr;
-        if (lookup->machine->core_pmus > 1 && attr.type == PERF_TYPE_RAW)
-            on_pmu.type = pmu->type;
-        else if (lookup->machine->core_pmus > 1)
-            on_pmu.config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
-        dc_lookup_encode(lookup, on_pmu, pmu);
+        dc_lookup_encode(lookup, lookup->machine->core_pmus > 1 ? on_core_type(attr, pmu) : attr,
+                         pmu);
     }
 }
 
@@ -146,9 +182,10 @@ static int reject_unknown(struct dc_lookup *lookup, const char *name)
         if (!dc_catalog_tracefs(lookup->catalog)->path)
             return dc_tracepoint_unreadable(lookup);
         if (dc_is_known_system(name))
-            return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                                    "This kernel has no tracepoint of that system; its module may "
-                                    "not be loaded. `detcount list tracepoint` shows those it has.");
+            return dc_lookup_absent(
+                lookup, DC_STATUS_NOT_SUPPORTED,
+                "This kernel has no tracepoint of that system; its module may "
+                "not be loaded. `detcount list tracepoint` shows those it has.");
     }
     return dc_lookup_unknown(lookup, "event", &nearest,
                              "`detcount list` shows the events of this machine.");

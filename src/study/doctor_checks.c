@@ -173,7 +173,8 @@ static void check_pmus(struct writer *writer)
     dc_each (pmu, &writer->machine->pmus) {
         dc_add_once(pool, &families, "%s", dc_pmu_family(pool, pmu));
         if (pmu->kind == DC_PMU_CORE)
-            dc_add_once(pool, &types, "%s on CPUs %s", pmu->name, dc_cpus_text(pool, &pmu->cpus));
+            dc_add_once(pool, &types, "%s on CPU%s %s", pmu->name, dc_plural(pmu->cpus.len),
+                        dc_cpus_text(pool, &pmu->cpus));
     }
     dc_each (family, &families) {
         size_t boxes = 0;

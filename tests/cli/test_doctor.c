@@ -55,6 +55,15 @@ static void events_that_need_no_pmu_are_exact(void **state)
     assert_true(number_at(row, "overcount") == 0);
 }
 
+static void reference_counters_are_exact(void **state)
+{
+    (void)state;
+    need_event("valgrind::instructions");
+    find_row(examination(), "event=valgrind::instructions verdict=exact min=1006");
+    need_event("step::instructions");
+    find_row(examination(), "event=step::instructions verdict=exact min=1006");
+}
+
 static void it_agrees_with_run_on_what_is_permitted(void **state)
 {
     (void)state;
@@ -173,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_claims_no_counters_where_there_are_none),
         cmocka_unit_test(events_that_need_no_pmu_are_exact),
+        cmocka_unit_test(reference_counters_are_exact),
         cmocka_unit_test(it_agrees_with_run_on_what_is_permitted),
         cmocka_unit_test(an_event_that_counts_something_else_is_broken),
         cmocka_unit_test(it_changes_no_mount),

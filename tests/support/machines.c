@@ -145,6 +145,7 @@ static void build_big_little(const char *root)
         put(pmu, "cpus", big ? "4-5" : "0-3");
         put(pmu, "format/event", "config:0-15");
         put(pmu, "events/br_retired", "event=0x0021");
+        put(pmu, "events/inst_retired", "event=0x0008");
     }
     put(add_pmu(root, "arm_spe_0", 10), "cpumask", "4-5");
 }

@@ -38,6 +38,8 @@ static void a_hybrid_machine_gets_one_encoding_for_each_core_type(void **state)
     assert_string_equal(encodings_of("alder-lake", "cpu_atom/cycles/"), "0:a00000000");
     assert_string_equal(encodings_of("alder-lake", "cpu_atom/r7ec4/"), "10:7ec4");
     assert_string_equal(encodings_of("big-little", "br_retired"), "8:21 9:21");
+    assert_string_equal(encodings_of("big-little", "instructions"), "8:8 9:8");
+    assert_string_equal(encodings_of("big-little", "bus-cycles"), "0:800000006 0:900000006");
     assert_contains(parse_event("alder-lake", "cpu/event=1/").why, "cpu_atom, cpu_core");
 }
 
