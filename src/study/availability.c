@@ -2,8 +2,6 @@
 
 #include "measure/backend.h"
 
-#pragma weak dc_step_backend
-
 struct dc_tester dc_tester_open(struct dc_pool *pool, const struct dc_machine *machine)
 {
     struct dc_probe *probe = dc_probe_open(pool, machine);
@@ -45,8 +43,7 @@ static enum dc_status attempt(struct dc_tester *tester, struct dc_member *member
         return dc_probe_attempt(tester->probe, &alone, &member->why);
     const struct dc_backend *backend =
         source == DC_SOURCE_STEP ? &dc_step_backend : &dc_valgrind_backend;
-    member->why = "it is not built in.";
-    return backend ? backend->check(tester->pool, member, &member->why) : DC_STATUS_NOT_SUPPORTED;
+    return backend->check(tester->pool, member, &member->why);
 }
 
 static struct dc_availability examine(struct dc_tester *tester, const char *name, bool system_wide,
