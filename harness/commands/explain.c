@@ -4,6 +4,7 @@
 #include "trials.h"
 
 #define DEFAULT_RUNS 30
+#define DEFAULT_REFERENCE_RUNS 10 /* each takes tens of times as long */
 #define FEWEST_RUNS 3
 #define MOST_RUNS 1000
 
@@ -39,7 +40,7 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
     struct dc_pool *pool = invocation->pool;
     const setting_list *settings = &invocation->settings;
     struct dc_trial trial = {.runs = DEFAULT_RUNS};
-    uint64_t runs, seed;
+    uint64_t runs = DEFAULT_REFERENCE_RUNS, seed;
     if (option_count(settings, "runs", FEWEST_RUNS, MOST_RUNS, &runs, error) ||
         trial_from_settings(pool, settings, &invocation->operands, &trial, error) ||
         seed_from_settings(settings, &seed, error))
@@ -51,9 +52,10 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
     dc_each (warning, &explain->lab.session.header.warnings)
         warn("%s", *warning);
 
+    const struct dc_explain_options options = {trial.privileges.len, (unsigned)runs};
     dc_subjects subjects = {0};
     explain->progress = progress_new(!trial.workload.show_output);
-    int status = dc_explain(&explain->lab, trial.privileges.len, &subjects, error);
+    int status = dc_explain(&explain->lab, &options, &subjects, error);
     progress_clear(&explain->progress);
     if (status)
         return -1;
@@ -77,11 +79,12 @@ const struct command explain_command = {
     .usage = "-- COMMAND...",
     .examples =
         "  detcount explain -e page-faults -- gcc -c some.c\n"
-        "  detcount explain -e valgrind::instructions -r 10 -- python3 script.py\n"
+        "  detcount explain -e valgrind::instructions -- python3 script.py\n"
         "  detcount explain -e raw_syscalls:sys_enter --stabilize all,fifo -- xz -T2 -kf big\n\n"
         "--stabilize limits the controls that it may try; the default is all but fifo. It makes\n"
-        "--runs (30) runs with no control, and confirms a set on twice as many. The privilege is\n"
-        "user, or all for an event that happens only in the kernel.\n",
+        "--runs runs with no control (30, or 10 for step:: and valgrind::), and confirms a set on\n"
+        "twice as many. The privilege is user, or all for an event that happens only in the "
+        "kernel.\n",
     .groups = groups,
     .takes_workload = true,
     .starts_processes = true,

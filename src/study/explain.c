@@ -58,8 +58,8 @@ static int measure(void *context, dc_control_set controls, long double *counts, 
     return status;
 }
 
-static int search_pass(struct dc_lab *lab, const struct dc_pass *planned, dc_subjects *subjects,
-                       struct dc_error *error)
+static int search_pass(struct dc_lab *lab, const struct dc_pass *planned, unsigned runs,
+                       dc_subjects *subjects, struct dc_error *error)
 {
     struct dc_pass *pass = dc_new(lab->pool, struct dc_pass, 1);
     struct dc_search *search = dc_new(lab->pool, struct dc_search, 1);
@@ -78,7 +78,7 @@ static int search_pass(struct dc_lab *lab, const struct dc_pass *planned, dc_sub
     *search = (struct dc_search){
         .events = pass->members.len,
         .allowed = lab->allowed,
-        .runs = lab->experiment.trials.at->runs,
+        .runs = runs,
         .seed = lab->experiment.seed,
         .patience = PATIENCE_SECONDS / (double)lab->session.plan.passes.len,
         .measure = measure,
@@ -87,27 +87,29 @@ static int search_pass(struct dc_lab *lab, const struct dc_pass *planned, dc_sub
     return dc_search_run(lab->pool, search, error);
 }
 
-static int investigate(struct dc_lab *lab, dc_subjects *subjects, struct dc_error *error)
+static int investigate(struct dc_lab *lab, const struct dc_explain_options *options,
+                       dc_subjects *subjects, struct dc_error *error)
 {
     const struct dc_plan *plan = &lab->session.plan;
-    unsigned runs = lab->experiment.trials.at->runs;
     for (size_t i = 0; i < plan->passes.len; i++) {
+        const struct dc_pass *pass = &plan->passes.at[i];
+        unsigned runs = pass->source == DC_SOURCE_PERF_EVENT ? lab->experiment.trials.at->runs
+                                                             : options->reference_runs;
         lab->most = lab->made + (plan->passes.len - i) * dc_search_limit(runs) +
                     (uint64_t)DC_WITNESS_ROUNDS * runs;
-        if ((i == 0 && dc_lab_warm_up(lab, error)) ||
-            search_pass(lab, &plan->passes.at[i], subjects, error))
+        if ((i == 0 && dc_lab_warm_up(lab, error)) || search_pass(lab, pass, runs, subjects, error))
             return -1;
     }
     return dc_call_witnesses(lab, subjects, error);
 }
 
-int dc_explain(struct dc_lab *lab, bool own_privilege, dc_subjects *subjects,
+int dc_explain(struct dc_lab *lab, const struct dc_explain_options *options, dc_subjects *subjects,
                struct dc_error *error)
 {
     struct dc_supervision supervision;
-    list_subjects(lab, own_privilege, subjects);
+    list_subjects(lab, options->own_privilege, subjects);
     dc_supervise(&supervision);
-    int status = investigate(lab, subjects, error);
+    int status = investigate(lab, options, subjects, error);
     dc_supervise_end(&supervision);
     return status;
 }

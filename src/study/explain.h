@@ -17,8 +17,12 @@ struct dc_subject {
 };
 typedef DC_ARRAY(struct dc_subject) dc_subjects;
 
-/* `own_privilege`: the user chose it, so events that are always 0 in user mode stay there. */
-int dc_explain(struct dc_lab *lab, bool own_privilege, dc_subjects *subjects,
+struct dc_explain_options {
+    bool own_privilege; /* the user chose it, so even events that are 0 in user mode stay there */
+    unsigned reference_runs; /* in place of the trial's, for step:: and valgrind:: events */
+};
+
+int dc_explain(struct dc_lab *lab, const struct dc_explain_options *options, dc_subjects *subjects,
                struct dc_error *error);
 
 /* One that does not count is `uncounted`. */

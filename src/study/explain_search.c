@@ -220,14 +220,13 @@ static struct request try_controls(struct searcher *searcher, size_t event)
 {
     const struct dc_search *search = searcher->search;
     bool spent = is_spent(searcher);
+    size_t glance = DC_MAX(FEWEST_RUNS, DC_MIN(search->runs / 3, GLANCE));
     for (size_t i = 1; i < search->conditions.len; i++) {
         struct dc_condition *condition = &search->conditions.at[i];
         const struct dc_history *history = &condition->events[event];
         struct request request = {0};
-        size_t wanted = !history->odd ? search->runs
-                        : __builtin_popcount(condition->controls) == 1
-                            ? DC_MIN(search->runs, GLANCE)
-                            : 0;
+        bool is_single = __builtin_popcount(condition->controls) == 1;
+        size_t wanted = !history->odd ? search->runs : is_single ? glance : 0;
         if ((history->odd && (spent || history->values.len >= wanted)) ||
             is_broken(search, condition))
             continue;
