@@ -69,14 +69,14 @@ static void add_totals(struct layout *layout)
 /* The functions with the largest share in any of these. */
 static dc_indexes leading_functions(const struct layout *layout, const dc_samplings *samplings)
 {
-    struct dc_profile largest = {0};
+    struct dc_histogram largest = {0};
     for (size_t bin = 0; bin < layout->study->functions.all.len; bin++) {
         double share = 0;
         dc_each (sampling, samplings)
-            share = fmax(share, dc_profile_share(&(*sampling)->profile, bin));
-        dc_profile_put(layout->pool, &largest, bin, share, 0);
+            share = fmax(share, dc_histogram_share(&(*sampling)->profile, bin));
+        dc_histogram_add(layout->pool, &largest, bin, share, 0);
     }
-    return dc_profile_ranking(layout->pool, &largest);
+    return dc_histogram_ranking(layout->pool, &largest);
 }
 
 static void add_share_columns(struct dc_table *table, const struct dc_sampling *sampling)
@@ -98,7 +98,7 @@ static void add_function(const struct layout *layout, struct dc_table *table,
     *cell++ = dc_text_cell(dc_spot_name(layout->pool, spot));
     *cell++ = dc_text_cell(spot->object);
     dc_each (each, samplings) {
-        struct dc_bounded share = dc_profile_interval(&(*each)->profile, bin, (*each)->runs.len);
+        struct dc_bounded share = dc_histogram_interval(&(*each)->profile, bin, (*each)->runs.len);
         *cell++ = dc_number_cell(share.value);
         if (*each != (*each)->subject->reference)
             *cell++ = dc_text_cell(share_range(layout->pool, share, false));
@@ -114,7 +114,7 @@ static void add_other_functions(struct dc_table *table, const dc_samplings *samp
     dc_each (each, samplings) {
         double share = 0;
         for (size_t i = 0; i < count; i++)
-            share += dc_profile_share(&(*each)->profile, bins[i]);
+            share += dc_histogram_share(&(*each)->profile, bins[i]);
         *cell = dc_number_cell(fmin(share, 1));
         cell += *each == (*each)->subject->reference ? 1 : 2;
     }

@@ -134,13 +134,13 @@ static struct dc_table *profile_table(struct dc_pool *pool, const struct dc_samp
                                       const struct dc_sampling *sampling)
 {
     struct dc_table *table = new_shares(pool, "symbol,object");
-    dc_indexes ranking = dc_profile_ranking(pool, &sampling->profile);
+    dc_indexes ranking = dc_histogram_ranking(pool, &sampling->profile);
     dc_each (bin, &ranking) {
         const struct dc_spot *spot = study->functions.all.at[*bin];
         dc_table_add_row(table);
         set_text(table, "symbol", dc_spot_name(pool, spot));
         set_text(table, "object", spot->object);
-        set_share(table, dc_profile_interval(&sampling->profile, *bin, sampling->runs.len));
+        set_share(table, dc_histogram_interval(&sampling->profile, *bin, sampling->runs.len));
     }
     return table;
 }
@@ -152,11 +152,11 @@ struct dc_table *sample_data_table(struct dc_pool *pool, const struct dc_sample_
     static const char *const names[] = {[DC_DATA_PLACES] = "symbol,object,address",
                                         [DC_DATA_REGIONS] = "object",
                                         [DC_DATA_LEVELS] = "level"};
-    const struct dc_profile *profile = &row->data[view];
+    const struct dc_histogram *profile = &row->data[view];
     struct dc_table *table = new_shares(pool, names[view]);
     for (size_t i = 0; i < DC_LENGTH(latency_columns); i++)
         dc_append(pool, &table->columns, latency_columns[i]);
-    dc_indexes ranking = dc_profile_ranking(pool, profile);
+    dc_indexes ranking = dc_histogram_ranking(pool, profile);
     size_t listed = ranking.len > most + 1 ? most : ranking.len;
     double rest = 1;
     for (size_t i = 0; i < listed; i++) {
@@ -166,9 +166,9 @@ struct dc_table *sample_data_table(struct dc_pool *pool, const struct dc_sample_
             set_text(table, "object", spot->object);
         if (spot->address)
             set_text(table, "address", dc_format(pool, "0x%" PRIx64, spot->address));
-        set_share(table, dc_profile_interval(profile, spot->number, row->runs.len));
+        set_share(table, dc_histogram_interval(profile, spot->number, row->runs.len));
         set_latency(table, &profile->bins.at[spot->number].latencies);
-        rest -= dc_profile_share(profile, spot->number);
+        rest -= dc_histogram_share(profile, spot->number);
     }
     if (listed < ranking.len) {
         dc_table_add_row(table)[0] =

@@ -26,13 +26,13 @@ uint64_t dc_prime_up_to(uint64_t most)
     return DC_MAX(most, 1);
 }
 
-struct dc_period_advice dc_advise_period(const struct dc_profile *reference, double events,
+struct dc_period_advice dc_advise_period(const struct dc_histogram *reference, double events,
                                          double tasks, double accuracy, uint64_t shortest)
 {
     /* Even a share of 0 or 1 is uncertain by about one sample. */
     double spread = accuracy;
     for (size_t i = 0; i < reference->bins.len; i++) {
-        double share = dc_profile_share(reference, i);
+        double share = dc_histogram_share(reference, i);
         spread = fmax(spread, share * (1 - share));
     }
     double for_shares = events / ceil(Z95_SQUARED * spread / (accuracy * accuracy));

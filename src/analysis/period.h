@@ -1,7 +1,7 @@
 /* Choosing sampling periods. Primes, because a period that shares a factor with a loop aliases. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/histogram.h"
 
 /* The smallest prime that is at least `least`. */
 uint64_t dc_prime_from(uint64_t least);
@@ -19,5 +19,5 @@ struct dc_period_advice {
  * The longest period at which one run gives every share to within `accuracy` (95%), and the
  * remainders of its tasks take no more than that from a total of `events`.
  */
-struct dc_period_advice dc_advise_period(const struct dc_profile *reference, double events,
+struct dc_period_advice dc_advise_period(const struct dc_histogram *reference, double events,
                                          double tasks, double accuracy, uint64_t shortest);

@@ -11,6 +11,7 @@
 #define FORMAT_LOST (1U << 4) /* PERF_FORMAT_LOST, since Linux 6.0 */
 #define MEM_LOADS_AUX 0x8203  /* Intel's event of that name */
 
+#define LARGEST_SAMPLE 128 /* with the record of a loss before it */
 #define LARGEST_RING (2 << 20)
 #define ALL_RINGS (64 << 20)
 #define NOTICE_RING (256 << 10)
@@ -270,6 +271,7 @@ static void take_sample(struct dc_sampler *sampler, const struct dc_listener *li
     struct dc_tap *tap = &sampler->taps.at[known->tap];
     tap->overrun += record.kind == DC_RECORD_OVERRUN ? record.lost : 0;
     tap->dropped += record.kind == DC_RECORD_DROPPED ? record.lost : 0;
+    sampler->ring_filled |= record.kind == DC_RECORD_OVERRUN;
     tap->throttles += record.kind == DC_RECORD_THROTTLE;
     if (record.kind != DC_RECORD_SAMPLE)
         return;
@@ -282,8 +284,11 @@ void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *list
 {
     struct dc_cpu_rings *end = sampler->cpus + sampler->machine->cpus.len;
     /* Marked first: whatever these samples depend on is then in some CPU's notices. */
-    for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++)
+    for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
         dc_ring_mark(&rings->samples);
+        const struct dc_ring *ring = &rings->samples;
+        sampler->ring_filled |= ring->size && ring->head - ring->tail + LARGEST_SAMPLE > ring->size;
+    }
     for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
         dc_ring_mark(&rings->notices);
         while (dc_ring_next(&rings->notices, sampler->raw)) {

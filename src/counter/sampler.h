@@ -48,6 +48,7 @@ struct dc_sampler {
 
     uint64_t fields;
     bool loss_is_rough;    /* the kernel lacks PERF_FORMAT_LOST */
+    bool ring_filled;      /* samples can be lost without that, too */
     uint64_t lost_notices; /* as records have told */
     struct dc_cpu_rings *cpus;
     DC_ARRAY(struct dc_tap_id) ids; /* ascending */

@@ -113,10 +113,13 @@ static void explain_total(struct dc_sample_study *study, const struct dc_subject
     const struct dc_sampling *row;
     if ((row = worst(study, subject, lost_samples)))
         note(study,
-             "%s lost %s samples a run, %s of all, for want of room in the ring. 'corrected' adds "
-             "them back; the profile can't. Raise --mmap-pages or the period.",
-             label(study, row), number(study, row->total.lost),
-             percent(study, row->total.lost / (row->total.lost + row->total.samples)));
+             "%s lost %s samples a run, %s of all. 'corrected' adds them back; the profile can't. "
+             "%s",
+             label(study, row), number(study, ceil(row->total.lost)),
+             percent(study, row->total.lost / (row->total.lost + row->total.samples)),
+             row->ring_filled
+                 ? "The ring was full: raise --mmap-pages or the period."
+                 : "The ring had room, so the kernel or the PMU dropped them: raise the period.");
     if ((row = worst(study, subject, throttles)))
         note(study,
              "The kernel throttled %s %s times a run, which left %s of the events unsampled. "

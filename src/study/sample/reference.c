@@ -5,7 +5,7 @@
 #include "study/sample/steps.h"
 
 #define MOST_CENSUS_EVENTS 5e6 /* that a run may have for all to be sampled */
-#define SAFE_PER_SECOND 20000
+#define SAFE_PER_SECOND 10000
 #define SHORTEST_THINNED 31 /* smaller primes divide too many loops */
 #define TOLERATED_LOSS 0.005
 #define MOST_ATTEMPTS 4
@@ -29,17 +29,13 @@ static uint64_t unthrottled_period(const struct dc_sample_study *study,
     return dc_period_from(subject, (uint64_t)ceil(per_ns * DC_SECOND / rate));
 }
 
-uint64_t dc_safe_period(const struct dc_sample_study *study, const struct dc_subject *subject,
-                        size_t sharers)
-{
-    return subject->trigger == DC_BY_KERNEL ? 1 : unthrottled_period(study, subject, sharers);
-}
-
 static uint64_t first_period(const struct dc_sample_study *study, const struct dc_subject *subject,
                              size_t sharers)
 {
-    if (subject->trigger != DC_BY_KERNEL || !(subject->events > MOST_CENSUS_EVENTS))
-        return dc_safe_period(study, subject, sharers);
+    if (subject->trigger != DC_BY_KERNEL)
+        return unthrottled_period(study, subject, sharers);
+    if (!(subject->events > MOST_CENSUS_EVENTS))
+        return 1;
     return dc_prime_from((uint64_t)fmax(subject->events / MOST_CENSUS_EVENTS, SHORTEST_THINNED));
 }
 

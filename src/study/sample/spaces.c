@@ -6,13 +6,13 @@
 
 #include <inttypes.h>
 #include <search.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* A fault that grows the stack comes before the notice of it. Nothing else is mapped this near. */
 #define STACK_ROOM (64 << 20)
+#define MOST_NUMBERED 1024
 
 struct object {
     const char *path, *name;
@@ -35,9 +35,14 @@ typedef DC_ARRAY(struct change) history;
 
 enum { CODE, ANY };
 
+struct extent {
+    uint64_t start, length;
+};
+
 struct space {
     uint32_t pid;
     history histories[2];
+    DC_ARRAY(struct extent) anonymous; /* each once, as first met */
 };
 
 static int object_order(const void *a, const void *b)
@@ -104,16 +109,33 @@ static void insert(struct dc_pool *pool, history *changes, struct change change)
     *place = change;
 }
 
-static void describe_mapping(struct dc_shelf *shelf, const struct dc_record *record,
+/* Addresses differ from run to run, so it goes by its size and its place among those of that size.
+ */
+static const char *anonymous_name(struct dc_pool *pool, struct space *space, struct extent extent)
+{
+    size_t place = 1;
+    bool known = false;
+    dc_each (earlier, &space->anonymous) {
+        known |= earlier->length == extent.length && earlier->start == extent.start;
+        place += earlier->length == extent.length && !known;
+    }
+    if (!known && space->anonymous.len == MOST_NUMBERED)
+        return "[anon, later ones]";
+    if (!known)
+        dc_append(pool, &space->anonymous, extent);
+    return dc_format(pool, "[anon %" PRIu64 "K #%zu]", extent.length >> 10, place);
+}
+
+static void describe_mapping(struct dc_spaces *spaces, const struct dc_record *record,
                              struct change *change)
 {
-    char sized[48];
+    struct dc_shelf *shelf = spaces->shelf;
     const char *path = record->map.path;
-    /* Its size is all that tells one anonymous mapping from another in every run. */
-    if (dc_same(path, "//anon")) {
-        snprintf(sized, sizeof(sized), "[anon %" PRIu64 "K]", record->map.length >> 10);
-        path = record->map.executable ? "[anon]" : sized;
-    }
+    if (dc_same(path, "//anon"))
+        path = record->map.executable
+                   ? "[anon]"
+                   : anonymous_name(spaces->pool, space_of(spaces, record->pid),
+                                    (struct extent){record->map.start, record->map.length});
     struct object *object = change->object = shelve(shelf, path);
     change->start = record->map.start;
     change->length = record->map.length;
@@ -137,7 +159,7 @@ void dc_spaces_note(struct dc_spaces *spaces, const struct dc_record *record)
     bool is_map = record->kind == DC_RECORD_MAP;
     bool is_process = record->kind == DC_RECORD_FORK && record->pid != record->parent;
     if (is_map)
-        describe_mapping(spaces->shelf, record, &change);
+        describe_mapping(spaces, record, &change);
     else if (!is_process && record->kind != DC_RECORD_EXEC)
         return;
     struct space *space = space_of(spaces, record->pid);
@@ -233,8 +255,10 @@ struct dc_spot dc_spaces_data(struct dc_spaces *spaces, const struct dc_record *
         return (struct dc_spot){code->object->name, symbol->name,
                                 .address = symbol->start + code->bias};
     }
-    if (!mapping)
-        return (struct dc_spot){.object = address >> 63 ? "[kernel]" : "[unknown]"};
+    if (!mapping && address >> 63)
+        return (struct dc_spot){.object = "[kernel]"};
+    if (!mapping) /* mremap leaves no notice */
+        return at_offset(&(struct object){.name = "[unknown]"}, page, page);
     /* A stack grows down from its end. */
     bool is_stack = dc_same(mapping->object->path, "[stack]");
     uint64_t origin = mapping->start + (is_stack ? mapping->length : 0);

@@ -26,9 +26,6 @@ int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_job *jo
 
 /* reference.c: counts each subject and takes its reference profile. */
 int dc_take_references(struct dc_sample_study *study, struct dc_error *error);
-/* reference.c: the shortest period that the kernel can be expected to keep up with. */
-uint64_t dc_safe_period(const struct dc_sample_study *study, const struct dc_subject *subject,
-                        size_t sharers);
 /* reference.c: the first period from `least` on that suits the subject and aliases with little. */
 uint64_t dc_period_from(const struct dc_subject *subject, uint64_t least);
 

@@ -34,7 +34,7 @@ void dc_sampling_add_up(struct dc_sample_study *study, struct dc_sampling *sampl
     };
     sampling->total = dc_sampled_total(&sampling->runs, &terms);
     dc_each (profile, &sampling->profiles)
-        dc_profile_merge(study->pool, &sampling->profile, profile);
+        dc_histogram_merge(study->pool, &sampling->profile, profile);
 }
 
 static struct dc_bounded overhead_of(const dc_walls *sampled, const dc_walls *bare)
@@ -45,7 +45,8 @@ static struct dc_bounded overhead_of(const dc_walls *sampled, const dc_walls *ba
                       without = dc_moments_of(bare->at, bare->len);
     double overhead = (double)(with.mean / without.mean) - 1;
     double margin = dc_ratio_margin(with, without);
-    return (struct dc_bounded){overhead, overhead - margin, overhead + margin};
+    return (struct dc_bounded){overhead, overhead - margin < -1 ? -1 : overhead - margin,
+                               overhead + margin};
 }
 
 static void judge(struct dc_sample_study *study, struct dc_sampling *sampling)
@@ -137,7 +138,7 @@ static int advise(struct dc_sample_study *study, struct dc_subject *subject, str
         return 0;
     /* What can be sampled, which for a clock in one mode is less than what it counts. */
     double events = reference->total.corrected;
-    uint64_t shortest = DC_MIN(dc_safe_period(study, subject, 1), reference->pace.value);
+    uint64_t shortest = reference->pace.value;
     subject->advice = dc_advise_period(&reference->profile, events, reference->total.tasks,
                                        study->request->accuracy, shortest);
     struct dc_pace pace = {.value = subject->advice.period + 1};

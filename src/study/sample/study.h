@@ -60,13 +60,14 @@ struct dc_sampling {
     bool wants_data;
 
     dc_sampled_runs runs;
-    dc_profiles profiles; /* for each run */
+    dc_histograms profiles; /* for each run */
     dc_walls walls;
     size_t failed;
-    struct dc_profile data[DC_DATA_VIEWS];
+    bool ring_filled;
+    struct dc_histogram data[DC_DATA_VIEWS];
 
     struct dc_sampled_total total;
-    struct dc_profile profile; /* of all runs */
+    struct dc_histogram profile; /* of all runs */
     struct dc_distortion distortion;
     struct dc_bounded overhead;
     /* Where it is multiplexed: the same pace without that, and whether it made a difference. */

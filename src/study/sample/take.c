@@ -12,7 +12,7 @@
 
 /* What one event has given in this run. */
 struct haul {
-    struct dc_profile code, data[DC_DATA_VIEWS];
+    struct dc_histogram code, data[DC_DATA_VIEWS];
     uint64_t periods;
     bool on;
 };
@@ -52,9 +52,9 @@ static void add_data(struct take *take, struct haul *haul, const struct dc_recor
         spots[DC_DATA_LEVELS].object = "not given";
     for (int view = 0; view < DC_DATA_VIEWS; view++)
         if (spots[view].object)
-            dc_profile_put(take->pool, &haul->data[view],
-                           dc_spot_number(&take->study->data[view], spots[view]),
-                           (double)record->sample.period, (double)record->sample.latency);
+            dc_histogram_add(take->pool, &haul->data[view],
+                             dc_spot_number(&take->study->data[view], spots[view]),
+                             (double)record->sample.period, (double)record->sample.latency);
 }
 
 static void take_sample(void *context, size_t tap, const struct dc_record *record)
@@ -63,7 +63,7 @@ static void take_sample(void *context, size_t tap, const struct dc_record *recor
     struct haul *haul = &take->hauls[tap];
     size_t function =
         dc_spot_number(&take->study->functions, dc_spaces_code(&take->spaces, record));
-    dc_profile_put(take->pool, &haul->code, function, (double)record->sample.period, 0);
+    dc_histogram_add(take->pool, &haul->code, function, (double)record->sample.period, 0);
     haul->periods += record->sample.period;
     if (take->job->samplings.at[tap]->wants_data)
         add_data(take, haul, record);
@@ -186,10 +186,11 @@ static void keep(struct take *take, size_t tap)
                .tasks = take->tasks,
                .has_twin = reading.has_twin,
                .twin = reading.twin});
+    sampling->ring_filled |= take->sampler.ring_filled;
     dc_append(pool, &sampling->walls, take->process.outcome.wall_ns);
-    dc_profile_merge(pool, dc_push(pool, &sampling->profiles), &haul->code);
+    dc_histogram_merge(pool, dc_push(pool, &sampling->profiles), &haul->code);
     for (int view = 0; view < DC_DATA_VIEWS; view++)
-        dc_profile_merge(pool, &sampling->data[view], &haul->data[view]);
+        dc_histogram_merge(pool, &sampling->data[view], &haul->data[view]);
 }
 
 static int sample(struct take *take, struct dc_error *error)

@@ -1,4 +1,4 @@
-#include "analysis/profile.h"
+#include "analysis/histogram.h"
 
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_rstat.h>
@@ -13,7 +13,7 @@
 #define FEWEST_DRAWS 12
 #define NOISE_DEVIATIONS 3
 
-static struct dc_bin *bin_at(struct dc_pool *pool, struct dc_profile *profile, size_t bin)
+static struct dc_bin *bin_at(struct dc_pool *pool, struct dc_histogram *profile, size_t bin)
 {
     while (profile->bins.len <= bin)
         dc_append(pool, &profile->bins, {0});
@@ -27,8 +27,8 @@ static void add_latencies(struct dc_latencies *sum, const struct dc_latencies *p
     sum->squares += part->squares;
 }
 
-void dc_profile_put(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
-                    double latency)
+void dc_histogram_add(struct dc_pool *pool, struct dc_histogram *profile, size_t bin, double weight,
+                      double latency)
 {
     const struct dc_latencies one = {latency > 0, latency, latency * latency};
     struct dc_bin *found = bin_at(pool, profile, bin);
@@ -40,7 +40,8 @@ void dc_profile_put(struct dc_pool *pool, struct dc_profile *profile, size_t bin
     add_latencies(&profile->latencies, &one);
 }
 
-void dc_profile_merge(struct dc_pool *pool, struct dc_profile *sum, const struct dc_profile *part)
+void dc_histogram_merge(struct dc_pool *pool, struct dc_histogram *sum,
+                        const struct dc_histogram *part)
 {
     for (size_t i = 0; i < part->bins.len; i++) {
         struct dc_bin *bin = bin_at(pool, sum, i);
@@ -53,25 +54,25 @@ void dc_profile_merge(struct dc_pool *pool, struct dc_profile *sum, const struct
     add_latencies(&sum->latencies, &part->latencies);
 }
 
-static double weight_of(const struct dc_profile *profile, size_t bin)
+static double weight_of(const struct dc_histogram *profile, size_t bin)
 {
     return bin < profile->bins.len ? profile->bins.at[bin].weight : 0;
 }
 
-double dc_profile_share(const struct dc_profile *profile, size_t bin)
+double dc_histogram_share(const struct dc_histogram *profile, size_t bin)
 {
     return profile->weight > 0 ? weight_of(profile, bin) / profile->weight : NAN;
 }
 
 /* Samples of unequal weight tell as much as this many equal ones (Kish). */
-static double effective_samples(const struct dc_profile *profile)
+static double effective_samples(const struct dc_histogram *profile)
 {
     return profile->weight * profile->weight / profile->squares;
 }
 
-struct dc_bounded dc_profile_interval(const struct dc_profile *profile, size_t bin, size_t runs)
+struct dc_bounded dc_histogram_interval(const struct dc_histogram *profile, size_t bin, size_t runs)
 {
-    double share = dc_profile_share(profile, bin);
+    double share = dc_histogram_share(profile, bin);
     if (isnan(share))
         return (struct dc_bounded){NAN, NAN, NAN};
     double n = effective_samples(profile) / (double)runs, pull = Z95 * Z95 / n;
@@ -98,7 +99,7 @@ static int heaviest_first(const void *a, const void *b, void *profile)
     return difference != 0 ? (difference > 0) - (difference < 0) : (x > y) - (x < y);
 }
 
-dc_indexes dc_profile_ranking(struct dc_pool *pool, const struct dc_profile *profile)
+dc_indexes dc_histogram_ranking(struct dc_pool *pool, const struct dc_histogram *profile)
 {
     dc_indexes ranking = {0};
     for (size_t i = 0; i < profile->bins.len; i++)
@@ -109,29 +110,29 @@ dc_indexes dc_profile_ranking(struct dc_pool *pool, const struct dc_profile *pro
     return ranking;
 }
 
-double dc_profile_distance(const struct dc_profile *a, const struct dc_profile *b)
+double dc_histogram_distance(const struct dc_histogram *a, const struct dc_histogram *b)
 {
     if (a->weight <= 0 || b->weight <= 0)
         return NAN;
     double sum = 0;
     for (size_t i = 0; i < DC_MAX(a->bins.len, b->bins.len); i++)
-        sum += fabs(dc_profile_share(a, i) - dc_profile_share(b, i));
+        sum += fabs(dc_histogram_share(a, i) - dc_histogram_share(b, i));
     return fmin(sum / 2, 1);
 }
 
 struct simulation {
     gsl_rng *random;
-    struct dc_profile whole;
-    DC_ARRAY(const struct dc_profile *) parts; /* the reference's runs that have samples */
-    dc_indexes used;                           /* the bins that they have */
+    struct dc_histogram whole;
+    DC_ARRAY(const struct dc_histogram *) parts; /* the reference's runs that have samples */
+    dc_indexes used;                             /* the bins that they have */
     double *chances;
     unsigned *drawn;
 };
 
 static double simulate_run(struct simulation *simulation, size_t draw, unsigned samples)
 {
-    const struct dc_profile *whole = &simulation->whole;
-    const struct dc_profile *source = simulation->parts.at[draw % simulation->parts.len];
+    const struct dc_histogram *whole = &simulation->whole;
+    const struct dc_histogram *source = simulation->parts.at[draw % simulation->parts.len];
     const dc_indexes *used = &simulation->used;
     for (size_t i = 0; i < used->len; i++)
         simulation->chances[i] = weight_of(source, used->at[i]);
@@ -146,7 +147,7 @@ static double simulate_run(struct simulation *simulation, size_t draw, unsigned 
     return sum / 2;
 }
 
-static struct dc_distortion judge(struct simulation *simulation, const dc_profiles *runs)
+static struct dc_distortion judge(struct simulation *simulation, const dc_histograms *runs)
 {
     gsl_rstat_workspace *chance = gsl_rstat_alloc();
     size_t draws = DC_MAX(SIMULATED_RUNS / runs->len, FEWEST_DRAWS), drawn = 0;
@@ -159,7 +160,7 @@ static struct dc_distortion judge(struct simulation *simulation, const dc_profil
         for (size_t i = 0; i < draws; i++)
             gsl_rstat_add(simulate_run(simulation, drawn++, samples), chance);
         judged++;
-        distances += dc_profile_distance(run, &simulation->whole);
+        distances += dc_histogram_distance(run, &simulation->whole);
         /* One sample more: with few, the distance moves in steps that deviations don't describe. */
         expected += gsl_rstat_mean(chance) + 1.0 / samples;
         variance += gsl_rstat_variance(chance);
@@ -172,7 +173,7 @@ static struct dc_distortion judge(struct simulation *simulation, const dc_profil
     return (struct dc_distortion){distances / judged, noise, distances / judged > noise + 1e-9};
 }
 
-struct dc_distortion dc_judge_profiles(const dc_profiles *runs, const dc_profiles *reference,
+struct dc_distortion dc_judge_profiles(const dc_histograms *runs, const dc_histograms *reference,
                                        uint64_t seed)
 {
     struct dc_pool *pool = dc_pool_new();
@@ -180,11 +181,11 @@ struct dc_distortion dc_judge_profiles(const dc_profiles *runs, const dc_profile
     struct dc_distortion result = {NAN, NAN, false};
     gsl_rng_set(simulation.random, seed);
     dc_each (part, reference) {
-        dc_profile_merge(pool, &simulation.whole, part);
+        dc_histogram_merge(pool, &simulation.whole, part);
         if (part->weight > 0)
             dc_append(pool, &simulation.parts, part);
     }
-    simulation.used = dc_profile_ranking(pool, &simulation.whole);
+    simulation.used = dc_histogram_ranking(pool, &simulation.whole);
     simulation.chances = dc_new(pool, double, simulation.used.len);
     simulation.drawn = dc_new(pool, unsigned, simulation.used.len);
     if (simulation.parts.len && runs->len)

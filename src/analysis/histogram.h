@@ -22,32 +22,34 @@ struct dc_bin {
 };
 
 /* Bins are numbered by the caller, densely. Zeroed, it is empty. */
-struct dc_profile {
+struct dc_histogram {
     DC_ARRAY(struct dc_bin) bins;
     double samples, weight, squares;
     struct dc_latencies latencies;
 };
-typedef DC_ARRAY(struct dc_profile) dc_profiles;
+typedef DC_ARRAY(struct dc_histogram) dc_histograms;
 
 /* A latency of 0 is none. */
-void dc_profile_put(struct dc_pool *pool, struct dc_profile *profile, size_t bin, double weight,
-                    double latency);
-void dc_profile_merge(struct dc_pool *pool, struct dc_profile *sum, const struct dc_profile *part);
+void dc_histogram_add(struct dc_pool *pool, struct dc_histogram *profile, size_t bin, double weight,
+                      double latency);
+void dc_histogram_merge(struct dc_pool *pool, struct dc_histogram *sum,
+                        const struct dc_histogram *part);
 
-double dc_profile_share(const struct dc_profile *profile, size_t bin);
+double dc_histogram_share(const struct dc_histogram *profile, size_t bin);
 /*
  * Wilson's interval, for a profile that adds up `runs` runs. It is as wide as one run's, because a
  * program that repeats itself gives the same samples again, and more runs then tell nothing new.
  */
-struct dc_bounded dc_profile_interval(const struct dc_profile *profile, size_t bin, size_t runs);
+struct dc_bounded dc_histogram_interval(const struct dc_histogram *profile, size_t bin,
+                                        size_t runs);
 /* The mean, with Student's interval. */
 struct dc_bounded dc_mean_latency(const struct dc_latencies *latencies);
 /* The bins that have weight, heaviest first. */
-dc_indexes dc_profile_ranking(struct dc_pool *pool, const struct dc_profile *profile);
+dc_indexes dc_histogram_ranking(struct dc_pool *pool, const struct dc_histogram *profile);
 
 /* Total variation distance: the share of the weight that would have to move. NaN if one is empty.
  */
-double dc_profile_distance(const struct dc_profile *a, const struct dc_profile *b);
+double dc_histogram_distance(const struct dc_histogram *a, const struct dc_histogram *b);
 
 struct dc_distortion {
     double distance; /* the runs' mean, from the sum of the reference's runs; NaN without samples */
@@ -60,5 +62,5 @@ struct dc_distortion {
  * reference and compared with its other runs. So the workload's own variation counts as noise too.
  * The limit is three standard deviations and one sample above the mean of that.
  */
-struct dc_distortion dc_judge_profiles(const dc_profiles *runs, const dc_profiles *reference,
+struct dc_distortion dc_judge_profiles(const dc_histograms *runs, const dc_histograms *reference,
                                        uint64_t seed);
