@@ -202,7 +202,7 @@ static void add_subject(struct layout *layout, const struct dc_subject *subject)
 
 static const char *limit_of(const struct dc_subject *subject)
 {
-    return subject->recommended->distortion.distorted ? "nothing: it is distorted too"
+    return subject->recommended->distortion.distorted ? "no period tried was free of distortion"
            : subject->advice.falls_short              ? "the safe rate, which falls short"
            : subject->advice.for_tasks                ? "the remainders of short tasks"
                                                       : "noise in the shares";
@@ -218,7 +218,7 @@ static void add_advice(struct layout *layout)
         {"naive_error", "naive error", DC_STYLE_SIGNED_SHARE, 0},
         {"profile_distance", "distance", DC_STYLE_SHARE, 0},
         {"overhead", NULL, DC_STYLE_SIGNED_SHARE, 0},
-        {.name = "set by"},
+        {.name = "limit"},
     };
     struct dc_table *table = dc_table_new(layout->pool, columns, DC_LENGTH(columns));
     dc_each (subject, &layout->study->subjects) {

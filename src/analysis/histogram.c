@@ -125,6 +125,7 @@ struct simulation {
     struct dc_histogram whole;
     DC_ARRAY(const struct dc_histogram *) parts; /* the reference's runs that have samples */
     dc_indexes used;                             /* the bins that they have */
+    double coarseness; /* 1 over the samples of each; 0 if they have every event */
     double *chances;
     unsigned *drawn;
 };
@@ -155,14 +156,17 @@ static struct dc_distortion judge(struct simulation *simulation, const dc_histog
     dc_each (run, runs) {
         if (run->weight <= 0)
             continue;
-        unsigned samples = (unsigned)fmin(round(effective_samples(run)), INT_MAX);
+        /* Comparing two sampled profiles is as noisy as taking this many samples of a known one. */
+        double both = 1 / (1 / effective_samples(run) + simulation->coarseness);
+        unsigned samples = (unsigned)fmin(fmax(round(both), 1), INT_MAX);
         gsl_rstat_reset(chance);
         for (size_t i = 0; i < draws; i++)
             gsl_rstat_add(simulate_run(simulation, drawn++, samples), chance);
         judged++;
         distances += dc_histogram_distance(run, &simulation->whole);
-        /* One sample more: with few, the distance moves in steps that deviations don't describe. */
-        expected += gsl_rstat_mean(chance) + 1.0 / samples;
+        /* Deviations leave out a stray sample, and what is too rare for the reference to have met.
+         */
+        expected += gsl_rstat_mean(chance) + 1.0 / samples + 2 * simulation->coarseness;
         variance += gsl_rstat_variance(chance);
     }
     gsl_rstat_free(chance);
@@ -185,6 +189,8 @@ struct dc_distortion dc_judge_profiles(const dc_histograms *runs, const dc_histo
         if (part->weight > 0)
             dc_append(pool, &simulation.parts, part);
     }
+    if (simulation.whole.weight > simulation.whole.samples)
+        simulation.coarseness = (double)simulation.parts.len / effective_samples(&simulation.whole);
     simulation.used = dc_histogram_ranking(pool, &simulation.whole);
     simulation.chances = dc_new(pool, double, simulation.used.len);
     simulation.drawn = dc_new(pool, unsigned, simulation.used.len);

@@ -60,7 +60,8 @@ struct dc_distortion {
 /*
  * Chance is simulated: as many samples as each run had are drawn at random from one run of the
  * reference and compared with its other runs. So the workload's own variation counts as noise too.
- * The limit is three standard deviations and one sample above the mean of that.
+ * The limit is three standard deviations and one sample above the mean of that, and wider where the
+ * reference is itself sampled.
  */
 struct dc_distortion dc_judge_profiles(const dc_histograms *runs, const dc_histograms *reference,
                                        uint64_t seed);

@@ -89,6 +89,11 @@ static double unmoved_distance(const struct dc_sampling *row)
     return row->unmultiplexed ? 1 + row->distortion.noise : 0;
 }
 
+static double skid_beyond_notable(const struct dc_sampling *row)
+{
+    return row->member->privilege == DC_USER ? row->in_kernel / row->profile.samples - NOTABLE : 0;
+}
+
 static const char *other_cause(const struct dc_sampling *row)
 {
     const struct dc_subject *subject = row->subject;
@@ -171,8 +176,15 @@ static void explain_multiplexing(struct dc_sample_study *study, const struct dc_
              dc_subject_label(study->pool, row->member), percent(study, row->distortion.noise));
 }
 
-static void explain_loops(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_profiles(struct dc_sample_study *study, const struct dc_subject *subject)
 {
+    const struct dc_sampling *late = worst(study, subject, skid_beyond_notable);
+    if (late)
+        note(study,
+             "%s of the samples of %s fell in the kernel, though it counts user mode alone: the "
+             "interrupt comes late (skid). A precise event (:pp) has less of that, where the PMU "
+             "has them.",
+             percent(study, late->in_kernel / late->profile.samples), label(study, late));
     dc_each (each, &study->rows) {
         const struct dc_sampling *row = *each, *better = row->out_of_step;
         if (row->subject != subject || row->member->copy)
@@ -297,7 +309,7 @@ void dc_sample_explain(struct dc_sample_study *study)
     dc_each (text, &study->plan.notes)
         note(study, "%s", *text);
     dc_each (subject, &study->subjects) {
-        explain_loops(study, *subject);
+        explain_profiles(study, *subject);
         explain_multiplexing(study, *subject);
         explain_total(study, *subject);
         explain_reference(study, *subject);

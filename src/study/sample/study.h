@@ -63,6 +63,7 @@ struct dc_sampling {
     dc_histograms profiles; /* for each run */
     dc_walls walls;
     size_t failed;
+    double in_kernel; /* samples */
     bool ring_filled;
     struct dc_histogram data[DC_DATA_VIEWS];
 

@@ -13,7 +13,7 @@
 /* What one event has given in this run. */
 struct haul {
     struct dc_histogram code, data[DC_DATA_VIEWS];
-    uint64_t periods;
+    uint64_t periods, in_kernel;
     bool on;
 };
 
@@ -64,6 +64,7 @@ static void take_sample(void *context, size_t tap, const struct dc_record *recor
     size_t function =
         dc_spot_number(&take->study->functions, dc_spaces_code(&take->spaces, record));
     dc_histogram_add(take->pool, &haul->code, function, (double)record->sample.period, 0);
+    haul->in_kernel += record->sample.in_kernel;
     haul->periods += record->sample.period;
     if (take->job->samplings.at[tap]->wants_data)
         add_data(take, haul, record);
@@ -186,6 +187,7 @@ static void keep(struct take *take, size_t tap)
                .tasks = take->tasks,
                .has_twin = reading.has_twin,
                .twin = reading.twin});
+    sampling->in_kernel += (double)haul->in_kernel;
     sampling->ring_filled |= take->sampler.ring_filled;
     dc_append(pool, &sampling->walls, take->process.outcome.wall_ns);
     dc_histogram_merge(pool, dc_push(pool, &sampling->profiles), &haul->code);
