@@ -94,7 +94,7 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
 {
     const struct dc_series *zero = NULL, *wrapped = NULL;
     const char *witness = NULL;
-    bool hybrid = false;
+    bool hybrid = false, repeated = false;
     dc_each (each, &reader->dataset->series) {
         const struct dc_series *series = *each;
         if (series->source != DC_SOURCE_IMPORT || !is_new(series, first_run))
@@ -102,6 +102,7 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
         const char *event = series->key.event;
         hybrid |= on_core_type(event, "cpu_atom") ||
                   (on_core_type(event, "cpu_core") && series->key.mux == DC_MUX_KERNEL);
+        repeated |= series->is_summary;
         if (!zero && (witness = find_witness(reader, series, first_run)))
             zero = series;
         if (!wrapped && has_wrapped(series, first_run))
@@ -113,6 +114,9 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
             "On a hybrid CPU, the cpu_core and cpu_atom counts are each scaled up as if the "
             "workload had run on that type of core all the time, so they stay in separate rows "
             "and must not be added. For whole counts, pin the workload to one type with taskset.");
+    if (repeated)
+        dc_note(reader, "Under -r, some releases of perf do not print the mean: 6.1 gave the last "
+                        "run's count, and 6.3 the sum of all runs. Check against a single run.");
     if (zero)
         dc_note(
             reader,

@@ -7,6 +7,8 @@
 
 /* The time enabled of a reading of which only the share is known. */
 #define WHOLE UINT64_C(1000000)
+/* Entries that are compared to tell where a run starts. */
+#define LOOK_AHEAD 256
 
 static char *span_text(struct dc_pool *pool, struct dc_span span)
 {
@@ -133,7 +135,7 @@ static bool starts_over(const struct dc_perf_runs *runs, size_t start, size_t at
 {
     const struct dc_perf_entry *entries = runs->entries.at;
     size_t i = 0;
-    for (; start + i < at && at + i < runs->entries.len; i++)
+    for (; start + i < at && at + i < runs->entries.len && i < LOOK_AHEAD; i++)
         if (listing_of(runs, &entries[start + i]) != listing_of(runs, &entries[at + i]))
             return false;
     return start + i == at || i > 1;
@@ -149,46 +151,71 @@ static bool within_rounding(const struct dc_perf_entry *a, const struct dc_perf_
     return fabs((double)a->reading.enabled / (double)b->reading.enabled - 1) <= slack;
 }
 
+/* What the times enabled say, where the entries from `at` on repeat those from `start`. */
+enum timing { UNTIMED, ALIKE, DIFFERENT };
+
+static enum timing compare_times(const struct dc_perf_runs *runs, size_t start, size_t at)
+{
+    enum timing timing = UNTIMED;
+    for (size_t i = 0; start + i < at && i < LOOK_AHEAD; i++) {
+        const struct dc_perf_entry *earlier = &runs->entries.at[start + i];
+        const struct dc_perf_entry *again =
+            at + i < runs->entries.len ? &runs->entries.at[at + i] : NULL;
+        if (!earlier->reading.enabled)
+            continue;
+        if (again && again->reading.enabled && !within_rounding(earlier, again))
+            return DIFFERENT;
+        timing = ALIKE;
+    }
+    return timing;
+}
+
+static void note_doubtful_repeat(struct dc_reader *reader, const char *reading)
+{
+    dc_note(reader,
+            "%s repeats its events with nothing to tell runs apart, so each repeat was read as "
+            "another %s. To leave no doubt, put \"# started on\" before each run, as perf stat -o "
+            "FILE --append does.",
+            reader->name, reading);
+}
+
 /*
  * Without headings, an event that comes again was either listed twice or measured in another run.
  * The copies of one run have the same time enabled, and runs repeat the whole list.
  */
-static bool starts_run(struct dc_perf_runs *runs, size_t start, size_t first, size_t at)
+static bool starts_run(struct dc_perf_runs *runs, size_t start, size_t first, size_t at,
+                       bool has_copies)
 {
     const struct dc_perf_entry *earlier = &runs->entries.at[first], *again = &runs->entries.at[at];
     bool timed = earlier->reading.enabled && again->reading.enabled;
-    if (timed && earlier->reading.enabled == again->reading.enabled && !again->after_foreign)
-        return false;
     if (again->after_foreign)
         return true;
+    if (timed && earlier->reading.enabled == again->reading.enabled)
+        return false;
     double apart =
         timed ? fabs((double)earlier->reading.enabled / (double)again->reading.enabled - 1) : 0;
-    bool close = timed && within_rounding(earlier, again);
     /* With -a, each event is started and stopped on its own, some microseconds after the last. */
-    if (timed && !close && apart > 0.001)
+    if (timed && !within_rounding(earlier, again) && apart > 0.001)
         return !runs->marked || starts_over(runs, start, at);
     if (runs->marked || !starts_over(runs, start, at))
         return false;
     /* One or two events would not have been multiplexed on their own. */
-    if (close && at - start <= 2)
-        return false;
-    if (again->state == DC_PERF_COUNTED && (at - start == 1 || close))
-        dc_note(
-            runs->reader,
-            "%s repeats its events with nothing to tell runs apart, so each repeat was read as "
-            "another run. If one run listed them twice, put \"# started on\" before each run, as "
-            "perf stat -o FILE --append does.",
-            runs->reader->name);
-    return true;
+    enum timing timing = compare_times(runs, start, at);
+    bool copy = timing == ALIKE && (has_copies || at - start <= 2);
+    if (again->state == DC_PERF_COUNTED && (at - start == 1 || timing == ALIKE))
+        note_doubtful_repeat(runs->reader, copy ? "copy in the same run" : "run");
+    return !copy;
 }
 
 static size_t end_of_run(struct dc_perf_runs *runs, size_t start)
 {
+    bool has_copies = false;
     runs->round++;
     for (size_t at = start; at < runs->entries.len && !runs->command; at++) {
         const struct dc_perf_tick *tick = dc_perf_tick(runs, &runs->entries.at[at], at);
-        if (tick->copies > 1 && starts_run(runs, start, tick->first, at))
+        if (tick->copies > 1 && starts_run(runs, start, tick->first, at, has_copies))
             return at;
+        has_copies |= tick->copies > 1;
     }
     return runs->entries.len;
 }

@@ -29,18 +29,30 @@ static void assert_faults(json_t *document, int runs)
     assert_true(number_at(find_row(document, "event=task-clock status=ok"), "mean") > 0);
 }
 
-static const char *const forms[] = {
-    "",     "-x,",      "-x';'", "-x' '",           "-x'\\t'",
-    "-x::", "-j",       "-I 10", "-I 10 --summary", "-I 10 -x, --summary",
-    "-v",   "-I 10 -j", "-r 2",  "-r 2 -x,",        "-r 2 -j",
-};
+static void check_forms(const char *environment)
+{
+    static const char *const forms[] = {
+        "",   "-x,", "-x';'", "-x' '",    "-x'\\t'",         "-x::",
+        "-j", "-v",  "-I 10", "-I 10 -j", "-I 10 --summary", "-I 10 -x, --summary"};
+    static const char *const repeated[] = {"-r 2", "-r 2 -x,", "-r 2 -j"};
+    for (size_t i = 0; i < DC_LENGTH(forms); i++)
+        assert_faults(report_on(environment, forms[i]), 1);
+    for (size_t i = 0; i < DC_LENGTH(repeated); i++) {
+        json_t *document = report_on(environment, repeated[i]);
+        uint64_t printed =
+            (uint64_t)number_at(find_row(document, "event=page-faults runs=1"), "mean");
+        /* perf 6.3 prints the sum of the runs. */
+        assert_in_range(printed < 2 * (uint64_t)PAGES ? printed : printed / 2, PAGES,
+                        PAGES + START);
+        assert_contains(notes_of(document), "Check against a single run");
+    }
+}
 
 static void each_form_gives_the_known_count(void **state)
 {
     (void)state;
     need_perf("-j");
-    for (size_t i = 0; i < DC_LENGTH(forms); i++)
-        assert_faults(report_on("LC_ALL=C", forms[i]), 1);
+    check_forms("LC_ALL=C");
 }
 
 static void so_it_does_with_a_decimal_comma(void **state)
@@ -53,8 +65,7 @@ static void so_it_does_with_a_decimal_comma(void **state)
     }
     const char *german = "LOCPATH=$PWD LC_ALL=de_DE";
     assert_contains(shell_ok("%s perf stat " WORKLOAD, german).err, " 3.0");
-    for (size_t i = 0; i < DC_LENGTH(forms); i++)
-        assert_faults(report_on(german, forms[i]), 1);
+    check_forms(german);
 }
 
 static void appended_runs_and_several_files_pool(void **state)

@@ -79,6 +79,14 @@ static void runs_are_told_from_events_listed_twice(void **state)
     (void)state;
     assert_rows("10,,cycles,500,100.00\n12,,cycles,500,100.00\n", "cycles 10; cycles #2 12");
     assert_rows("10,,cycles,500,100.00\n12,,cycles,600,100.00\n", "cycles 11 x2");
+    assert_rows("1,,a.x,500,100.00\n2,,a.x,500,100.00\n<not counted>,,a.x,0,0.00\n",
+                "a.x 1; a.x #2 2; a.x #3 0% not-counted");
+    /* Some releases cut the share to a whole percent. */
+    assert_rows("1,,a.x,7599,75.00\n2,,a.x,7510,75.00\n3,,a.x,7480,74.00\n4,,a.x,7411,74.00\n",
+                "a.x 1 75%; a.x #2 2 75%; a.x #3 3 74%; a.x #4 4 74%");
+    assert_rows("<not counted>,,a.x,0,0.00\n1,,b.x,500,100.00\n"
+                "<not counted>,,a.x,0,0.00\n3,,b.x,600,100.00\n",
+                "a.x 0% not-counted; b.x 2 x2");
     assert_rows("1.000100000,1,,cs,9,100.00\n2.000100000,2,,cs,9,100.00\n"
                 "1.000200000,5,,cs,9,100.00\n",
                 "cs 4 x2");
@@ -155,6 +163,7 @@ static void doubtful_figures_get_a_note(void **state)
         {"18446744073709551000,,cycles,9,100.00\n", "2^63 or more"},
         {"./a: Segmentation fault\n" HEADING "                 5      cycles\n", "that died"},
         {"1,,cs,900,100.00,,\n25,,cycles,90", "stops in the middle of line 2"},
+        {"1,,a.x,7599,75.00\n2,,a.x,7510,75.00\n", "read as another copy"},
         {"1234567,cycles\n", "no running times"},
     };
     (void)state;
