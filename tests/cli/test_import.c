@@ -29,11 +29,12 @@ static void assert_faults(json_t *document, int runs)
     assert_true(number_at(find_row(document, "event=task-clock status=ok"), "mean") > 0);
 }
 
+/* perf loses the last interval if the command ends while it prints one, so these are long. */
 static void check_forms(const char *environment)
 {
     static const char *const forms[] = {
-        "",   "-x,", "-x';'", "-x' '",    "-x'\\t'",         "-x::",
-        "-j", "-v",  "-I 10", "-I 10 -j", "-I 10 --summary", "-I 10 -x, --summary"};
+        "",   "-x,", "-x';'",   "-x' '",      "-x'\\t'",           "-x::",
+        "-j", "-v",  "-I 2000", "-I 2000 -j", "-I 2000 --summary", "-I 2000 -x, --summary"};
     static const char *const repeated[] = {"-r 2", "-r 2 -x,", "-r 2 -j"};
     for (size_t i = 0; i < DC_LENGTH(forms); i++)
         assert_faults(report_on(environment, forms[i]), 1);
@@ -68,6 +69,17 @@ static void so_it_does_with_a_decimal_comma(void **state)
     check_forms(german);
 }
 
+static void intervals_are_summed(void **state)
+{
+    (void)state;
+    need_perf("-I 10");
+    json_t *sum = shell_json("LC_ALL=C perf stat -I 10 -x, -o trace -e page-faults:u -- "
+                             "sh -c 'touch-pages 3000; sleep 0.05; touch-pages 3000' && "
+                             "awk -F, '{ sum += $2 } END { print \"[\" sum \"]\" }' trace");
+    json_t *row = find_row(shell_json("detcount report --format json trace"), "mux=off status=ok");
+    assert_near(number_at(row, "mean"), json_number_value(json_array_get(sum, 0)), 0);
+}
+
 static void appended_runs_and_several_files_pool(void **state)
 {
     (void)state;
@@ -92,7 +104,7 @@ static void cpus_cores_and_sockets_are_places(void **state)
 {
     static const char *const splits[][2] = {
         {"-A", "CPU"}, {"--per-socket", "S"}, {"--per-core", "-C"}};
-    static const char *const styles[] = {"", "-x,", "-j", "-I 10"};
+    static const char *const styles[] = {"", "-x,", "-j", "-I 2000"};
     (void)state;
     need_perf("-a -j");
     for (size_t i = 0; i < DC_LENGTH(splits) * DC_LENGTH(styles); i++) {
@@ -136,6 +148,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_form_gives_the_known_count),
         cmocka_unit_test(so_it_does_with_a_decimal_comma),
+        cmocka_unit_test(intervals_are_summed),
         cmocka_unit_test(appended_runs_and_several_files_pool),
         cmocka_unit_test(a_recording_is_read_through_perf_script),
         cmocka_unit_test(cpus_cores_and_sockets_are_places),
