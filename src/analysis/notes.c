@@ -131,11 +131,22 @@ static const char *counted_switching(struct dc_pool *pool, const struct dc_row *
            "that is counted too. Use --privilege user, a longer --slice or --mux off.";
 }
 
+static const char *reference_source(struct dc_pool *pool, const struct dc_row *row)
+{
+    (void)pool;
+    if (row->runs && row->series->source == DC_SOURCE_STEP)
+        return "counted by single-stepping the native program, not by a PMU.";
+    if (row->runs && row->series->source == DC_SOURCE_VALGRIND)
+        return "simulated by Valgrind, which runs somewhat other code than the native program. "
+               "Compare only with counts from the same Valgrind.";
+    return NULL;
+}
+
 static dc_observation *const observations[] = {
     given_reason,       broken_truth,      zero_count,         ignored_filter,
     few_runs,           odd_runs,          random_addresses,   dc_advise_on_turns,
     dc_advise_on_order, dc_advise_on_bars, rotated_breakpoint, counted_switching,
-    missing_error,
+    missing_error,      reference_source,
 };
 
 struct topic {

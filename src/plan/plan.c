@@ -105,6 +105,9 @@ static unsigned choose_modes(struct dc_planner *planner, const struct family *fa
     if (has_reference && modes & ~(1U << DC_MUX_OFF))
         dc_add_once(planner->pool, &planner->plan->notes,
                     "step:: and valgrind:: events are never multiplexed; their rows are 'off'.");
+    if (has_reference && trial->interval_ns)
+        dc_add_once(planner->pool, &planner->plan->notes,
+                    "step:: and valgrind:: events give totals only; -I keeps nothing of them.");
     /* A survey asks about determinism, and hundreds of events make a pointless rotation. */
     if (!modes)
         modes = 1U << DC_MUX_OFF | (is_survey && !trial->counters ? 0 : 1U << DC_MUX_ON);
