@@ -10,7 +10,7 @@ static const struct dc_known_event references[] = {
     {"step::loads", "loads, by single-stepping the program", "step"},
     {"step::stores", "stores, by single-stepping the program", "step"},
     {"valgrind::instructions", "instructions, simulated by Valgrind", "valgrind"},
-    {"valgrind::branches", "branches, simulated by Valgrind", "valgrind"},
+    {"valgrind::branches", "conditional and indirect branches, simulated by Valgrind", "valgrind"},
     {"valgrind::loads", "loads, simulated by Valgrind", "valgrind"},
     {"valgrind::stores", "stores, simulated by Valgrind", "valgrind"},
 };

@@ -23,13 +23,13 @@ static void add_line(struct dc_tally *tally, const dc_strings *events, const dc_
                 tally->of[columns[j].quantity] += strtoull(words->at[i], NULL, 10);
 }
 
-bool dc_profile_add(struct dc_profile *profile, const char *path)
+bool dc_callgrind_add(struct dc_callgrind *profile, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
     struct dc_pool *pool = dc_pool_new();
-    struct dc_profile sum = *profile;
+    struct dc_callgrind sum = *profile;
     dc_strings events = {0}, summary = {0}, totals = {0};
     char *line = NULL;
     /* The last of each counts: the command line comes first, and may hold anything. */
@@ -52,7 +52,7 @@ bool dc_profile_add(struct dc_profile *profile, const char *path)
     return complete;
 }
 
-const struct dc_tally *dc_profile_tally(const struct dc_profile *profile, bool signalled)
+const struct dc_tally *dc_callgrind_tally(const struct dc_callgrind *profile, bool signalled)
 {
     /* A child's totals start with its parent's block, and it may have been born in a handler. */
     uint64_t margin = signalled ? 0 : LONGEST_BLOCK;

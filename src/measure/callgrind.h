@@ -3,7 +3,7 @@
 
 #include "measure/reference.h"
 
-struct dc_profile {
+struct dc_callgrind {
     /* Counted as the threads ran. It leaves out signal handlers. */
     struct dc_tally summary;
     /* Added up over the code. A block that the process was still in is put off to the next dump. */
@@ -11,7 +11,7 @@ struct dc_profile {
 };
 
 /* Adds the file's sums to the profile. False, adding nothing, unless the file is complete. */
-bool dc_profile_add(struct dc_profile *profile, const char *path);
+bool dc_callgrind_add(struct dc_callgrind *profile, const char *path);
 
 /* The better of the two sums. `signalled` says that a signal handler may have run. */
-const struct dc_tally *dc_profile_tally(const struct dc_profile *profile, bool signalled);
+const struct dc_tally *dc_callgrind_tally(const struct dc_callgrind *profile, bool signalled);

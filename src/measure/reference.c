@@ -9,15 +9,6 @@ enum dc_quantity dc_quantity_of(const struct dc_member *member)
     return (enum dc_quantity)dc_term_find(names, strstr(member->event->name, "::") + 2);
 }
 
-int dc_reference_admit(const struct dc_job *job, struct dc_error *error)
-{
-    if (!job->pass->cell->trial->scope.system_wide)
-        return 0;
-    dc_fail(error, DC_USAGE, "%s follows the workload, and can't count whole CPUs",
-            job->pass->members.at[0]->event->name);
-    return dc_remedy(error, "Measure it without -a, -C and the options that split by place.");
-}
-
 void dc_reference_store(const struct dc_job *job, const struct dc_tally *tally, struct dc_run *run)
 {
     if (run->outcome.ending != DC_EXITED)

@@ -18,8 +18,5 @@ struct dc_tally {
 
 enum dc_quantity dc_quantity_of(const struct dc_member *member);
 
-/* Fails if the job asks for what only perf_event can do. */
-int dc_reference_admit(const struct dc_job *job, struct dc_error *error);
-
 /* Gives a run whose outcome is known its entries. */
 void dc_reference_store(const struct dc_job *job, const struct dc_tally *tally, struct dc_run *run);

@@ -55,8 +55,6 @@ static int follow(const struct dc_job *job, struct dc_stepper *stepper, struct d
 
 static int run_stepped(const struct dc_job *job, struct dc_run *run, struct dc_error *error)
 {
-    if (dc_reference_admit(job, error))
-        return -1;
     struct dc_stepper stepper = {.pool = job->pool};
     dc_each (member, &job->pass->members)
         stepper.wants_kinds |= dc_quantity_of(*member) != DC_INSTRUCTIONS;

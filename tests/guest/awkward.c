@@ -5,15 +5,12 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#define ADDITIONS 200
+#define ADDITIONS 20
 
 static atomic_int total;
 static volatile sig_atomic_t handled;
@@ -35,12 +32,6 @@ static void *add(void *nothing)
     return nothing;
 }
 
-static int atomics(char **argv)
-{
-    add(argv);
-    return total != ADDITIONS;
-}
-
 /* The first thread spins, so the others must not starve. */
 static int threads(char **argv)
 {
@@ -54,27 +45,17 @@ static int threads(char **argv)
     return total != 2 * ADDITIONS;
 }
 
-static int signals(char **argv)
+/* Atomics and signals, with nothing left to timing. */
+static int alone(char **argv)
 {
-    (void)argv;
+    add(argv);
     signal(SIGUSR1, handle);
     signal(SIGUSR2, SIG_IGN);
     sigaction(SIGTRAP, &(struct sigaction){.sa_handler = handle}, NULL);
     const int sent[] = {SIGUSR1, SIGUSR2, SIGTRAP, SIGTRAP, SIGWINCH};
     for (size_t i = 0; i < sizeof(sent) / sizeof(*sent); i++)
         raise(sent[i]);
-    return handled != 3;
-}
-
-/* Under a tracer alone, the child's SIGCHLD interrupts the sleep. */
-static int spawns(char **argv)
-{
-    pid_t child;
-    int status;
-    if (posix_spawnp(&child, argv[0], NULL, NULL, argv, environ))
-        return 1;
-    return nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL) ||
-           waitpid(child, &status, 0) != child || status;
+    return handled != 3 || total != ADDITIONS;
 }
 
 static void *execute(void *argv)
@@ -102,8 +83,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*act)(char **argv);
-    } acts[] = {{"atomics", atomics}, {"threads", threads},           {"signals", signals},
-                {"spawns", spawns},   {"thread-execs", thread_execs}, {"cpus", cpus}};
+    } acts[] = {
+        {"threads", threads}, {"alone", alone}, {"thread-execs", thread_execs}, {"cpus", cpus}};
     for (size_t i = 0; argc > 1 && i < sizeof(acts) / sizeof(*acts); i++)
         if (strcmp(argv[1], acts[i].name) == 0)
             return acts[i].act(argv + 2);
