@@ -31,11 +31,17 @@ struct layout {
 
 typedef DC_ARRAY(const struct dc_row *) row_list;
 
-/* A survey's events that never happened would bury the rest. */
+static bool never_happened(const struct dc_row *row)
+{
+    return row->runs && row->min == 0 && row->max == 0 && !row->error.runs;
+}
+
+/* These would bury the rest of a survey. Notes name them. */
 static bool is_folded(const struct dc_row *row)
 {
-    return row->series->from_glob && row->runs && row->min == 0 && row->max == 0 &&
-           !row->error.runs;
+    const struct dc_series *series = row->series;
+    return series->from_glob &&
+           (never_happened(row) || (series->status != DC_STATUS_OK && series->why));
 }
 
 static const char *rotation_title(const struct layout *layout, const row_list *rows)
@@ -175,7 +181,7 @@ static void add_notes(struct layout *layout, bool intervals)
     size_t kept_intervals = 0;
     dc_each (row, &layout->summary->rows) {
         kept_intervals += row->series->intervals.len;
-        if (is_folded(row))
+        if (is_folded(row) && never_happened(row))
             dc_append(pool, &folded, dc_key_label(pool, &row->series->key));
     }
     if (folded.len)

@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/derive.h"
 #include "base/number.h"
@@ -304,6 +305,17 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
     return refuse_if_idle(run, error) ? -1 : output_print(run->output, &page, error);
 }
 
+static void announce_slow_exit(const struct run *run)
+{
+    enum { CLOSES_A_SECOND = 20 };
+    size_t closes = dc_probe_slow_closes(run->session.probe);
+    if (closes / CLOSES_A_SECOND > 2 && isatty(STDERR_FILENO))
+        fprintf(
+            stderr,
+            "detcount: all is written. The kernel needs about %zu s to close %zu tracepoints.\n",
+            closes / CLOSES_A_SECOND, closes);
+}
+
 static int run_experiment(struct invocation *invocation, struct dc_error *error)
 {
     struct run run = {.pool = invocation->pool, .dataset = dc_dataset_new()};
@@ -313,6 +325,7 @@ static int run_experiment(struct invocation *invocation, struct dc_error *error)
         status = -1;
     gates_close(run.gates);
     output_close(run.output);
+    announce_slow_exit(&run);
     dc_session_close(&run.session);
     dc_dataset_free(run.dataset);
     return status;

@@ -31,7 +31,7 @@ struct dc_probe {
     struct dc_pool *pool;
     const struct dc_machine *machine;
     struct rlimit files;
-    size_t descriptors, anchor_descriptors;
+    size_t descriptors, anchor_descriptors, slow_anchors;
     DC_ARRAY(struct anchor) anchors;
 };
 
@@ -85,6 +85,9 @@ static void drop_anchor(struct dc_probe *probe, const struct dc_member *member)
         anchor.fd = -1;
     }
     dc_append(probe->pool, &probe->anchors, anchor);
+    /* All of syscalls:* hang on two tracepoints. */
+    probe->slow_anchors += member->event->kind == DC_EVENT_TRACEPOINT &&
+                           !dc_starts_with(member->event->name, "syscalls:");
 }
 
 struct watched {
@@ -196,6 +199,11 @@ enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *member
     }
     dc_pool_free(bank.pool);
     return status;
+}
+
+size_t dc_probe_slow_closes(const struct dc_probe *probe)
+{
+    return probe ? probe->slow_anchors : 0;
 }
 
 size_t dc_probe_descriptors(const struct dc_probe *probe)

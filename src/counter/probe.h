@@ -9,6 +9,8 @@ struct dc_probe;
 struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine);
 /* Slow if tracepoints were tried, at some 40 ms each: print any report first. Takes NULL. */
 void dc_probe_close(struct dc_probe *probe);
+/* How many such tracepoints there are. Takes NULL. */
+size_t dc_probe_slow_closes(const struct dc_probe *probe);
 
 /*
  * OK if the members all count together, all the time. Otherwise why not, as sentences; the status
