@@ -102,21 +102,19 @@ static int keep_countable(struct dc_planner *planner, const struct dc_trial *tri
 static int choose_fallbacks(struct dc_planner *planner, const struct dc_trial *trial,
                             const dc_events *listed, enum dc_privilege privilege, dc_events *events)
 {
-    dc_each (event, listed) {
-        if (!event->is_fallback || !events->len) {
-            dc_append(planner->pool, events, *event);
-            continue;
+    for (size_t first = 0, end; first < listed->len; first = end) {
+        const struct dc_event *chosen = &listed->at[first];
+        for (end = first + 1; end < listed->len && listed->at[end].is_fallback; end++) {
+            int found = counts(planner, trial, chosen, privilege);
+            if (found < 0)
+                return -1;
+            chosen = found ? chosen : &listed->at[end];
         }
-        struct dc_event *chosen = &events->at[events->len - 1];
-        int found = counts(planner, trial, chosen, privilege);
-        if (found < 0)
-            return -1;
-        if (found)
-            continue;
-        dc_add_once(planner->pool, &planner->plan->notes,
-                    "%s does not count here, so %s is measured in its place, as the '|' asks.",
-                    chosen->name, event->name);
-        *chosen = *event;
+        if (chosen != &listed->at[first])
+            dc_add_once(planner->pool, &planner->plan->notes,
+                        "%s does not count here, so %s is measured in its place, as the '|' asks.",
+                        listed->at[first].name, chosen->name);
+        dc_append(planner->pool, events, *chosen);
     }
     return 0;
 }
