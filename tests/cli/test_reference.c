@@ -228,6 +228,16 @@ static void a_missing_pmu_points_here_and_takes_no_substitute(void **state)
     assert_int_equal(json_array_size(field(parse_json(outcome.out), "rows")), 1);
 }
 
+static void a_chain_of_fallbacks_names_the_one_used(void **state)
+{
+    (void)state;
+    need_counter("step::instructions");
+    const char *notes =
+        notes_of(shell_json(RUN "-e 'no_such_one|no_such_two|step::instructions' -- known-tiny"));
+    assert_contains(notes, "no_such_one does not count here, so step::instructions is measured");
+    assert_lacks(notes, "no_such_two is measured");
+}
+
 static void the_step_limit_is_the_users(void **state)
 {
     (void)state;
@@ -277,6 +287,7 @@ int main(void)
         for_both(an_early_end_leaves_nothing_behind),
         for_both(rows_are_labelled_and_never_multiplexed),
         cmocka_unit_test(a_missing_pmu_points_here_and_takes_no_substitute),
+        cmocka_unit_test(a_chain_of_fallbacks_names_the_one_used),
         cmocka_unit_test(the_step_limit_is_the_users),
         cmocka_unit_test(valgrind_says_what_it_cannot_count),
     };

@@ -8,7 +8,7 @@
 static const char *const the_overcount_is_zero_commands[] = {
     JUDGE "known-tiny", JUDGE "fork-tree 1",
     /* The emulated CPU has no LSE, so its atomics are loops of exclusive loads and stores. */
-    "su user -c '" JUDGE "/work/awkward alone'", NULL};
+    JUDGE "awkward alone", NULL};
 static void the_overcount_is_zero(void **state)
 {
     for (size_t i = 0; the_overcount_is_zero_commands[i]; i++) {
