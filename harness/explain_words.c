@@ -133,8 +133,9 @@ static void say_unknown(struct account *account)
         say(account, "The kernel counts this event exactly, so the differences are real, but no "
                      "witness follows them.");
     else
-        say(account, "No witness follows it, so either the counter miscounts or the work differs "
-                     "where no witness looks. If step::instructions repeats, suspect the counter.");
+        say(account, "No witness follows it. Misses and speculation vary with the processor's "
+                     "state. For a retired event, either the work differs where no witness looks "
+                     "or the counter miscounts: the latter, if step::instructions repeats.");
 }
 
 static void say_cause(struct account *account)

@@ -151,7 +151,8 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
     answer->controls = best->controls;
     if (best != plain && after->values.len < (size_t)(nearly ? FRESH : 1) * search->runs)
         return (struct request){.condition = best};
-    answer->helps = nearly || NARROWING * mean_deviation(after) < mean_deviation(before);
+    answer->helps = after->values.len >= SMALLEST_UNIT &&
+                    (nearly || NARROWING * mean_deviation(after) < mean_deviation(before));
     return (struct request){0};
 }
 

@@ -90,7 +90,8 @@ static enum dc_nature nature_of(const struct dc_member *member)
         dc_starts_with(event->name, "syscalls:") || dc_starts_with(event->name, "raw_syscalls:"))
         return DC_NATURE_WORK;
     if (dc_same(event->unit, "ns") || dc_starts_with(event->name, "msr/") ||
-        (event->kind == DC_EVENT_CORE && strcasestr(event->name, "cycles")))
+        (event->kind == DC_EVENT_CORE &&
+         (strcasestr(event->name, "cycles") || strcasestr(event->name, "clk"))))
         return DC_NATURE_TIME;
     return event->kind == DC_EVENT_CORE ? DC_NATURE_HARDWARE : DC_NATURE_SOFTWARE;
 }
@@ -119,20 +120,24 @@ static bool sits_with(const struct dc_subject *subject, const struct dc_member *
             (!dc_takes_counter(subject->member) && !dc_takes_counter(other)));
 }
 
-static bool has_room(const struct court *court, const struct dc_subject *subject,
-                     struct dc_member *witness)
+/* The interrupts of the modes that the subject counts; NULL unless they can be had beside it. */
+static struct dc_member *interrupts_for(const struct court *court, const struct dc_subject *subject,
+                                        const struct dc_member *interrupts)
 {
-    struct dc_member *both[] = {subject->member, witness};
+    struct dc_lab *lab = court->lab;
+    if (subject->member->event->kind != DC_EVENT_CORE)
+        return NULL;
+    struct dc_member *both[] = {subject->member, dc_new(lab->pool, struct dc_member, 1)};
     const dc_members pair = {both, 2, 2};
     const char *why;
-    if (subject->member->event->kind != DC_EVENT_CORE)
-        return false;
-    if (dc_probe_attempt(court->lab->session.probe, &pair, &why) == DC_STATUS_OK)
-        return true;
-    dc_add_once(court->lab->pool, &court->lab->notes,
+    *both[1] = *interrupts;
+    both[1]->privilege = subject->member->privilege;
+    if (dc_probe_attempt(lab->session.probe, &pair, &why) == DC_STATUS_OK)
+        return both[1];
+    dc_add_once(lab->pool, &lab->notes,
                 "No witness for interrupts beside %s: the two don't fit the free counters.",
                 subject->member->event->name);
-    return false;
+    return NULL;
 }
 
 static struct hearing *open_hearing(struct court *court, const struct dc_subject *subject)
@@ -154,10 +159,13 @@ static struct hearing *open_hearing(struct court *court, const struct dc_subject
                         "'ulimit -Hn'.");
             break;
         }
-        if (dc_takes_counter(candidate->member) && !has_room(court, subject, candidate->member))
+        struct dc_member *witness = candidate->kind == DC_WITNESS_INTERRUPTS
+                                        ? interrupts_for(court, subject, candidate->member)
+                                        : candidate->member;
+        if (!witness)
             continue;
         hearing->kinds[members->len] = candidate->kind;
-        dc_append(pool, members, candidate->member);
+        dc_append(pool, members, witness);
     }
     hearing->histories = dc_new(pool, struct dc_history, members->len);
     dc_append(pool, &court->hearings, hearing);

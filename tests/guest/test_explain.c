@@ -31,7 +31,8 @@ static void more_instructions_are_traced_to_more_work(void **state)
 }
 
 static const char *const an_ordinary_user_is_told_what_is_missing_commands[] = {
-    "su user -c \"" EXPLAIN "-e page-faults,context-switches --stabilize pin -- sh -c "
+    "sysctl -qw kernel.perf_event_paranoid=2; su user -c \"" EXPLAIN
+    "-e page-faults,context-switches --stabilize pin -- sh -c "
     "'exec touch-pages \\$((RANDOM % 50))'\"",
     "su user -c '" EXPLAIN "-e page-faults --stabilize all,fifo known-short'", NULL};
 
