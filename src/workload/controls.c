@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static const char *const fixed_environment[] = {"PATH=" DC_FIXED_PATH, "LC_ALL=C", "TZ=UTC"};
+static const char *const fixed_environment[] = {("PATH=" DC_FIXED_PATH), "LC_ALL=C", "TZ=UTC"};
 static const char *const hash_seeds[] = {"PYTHONHASHSEED=0", "PERL_HASH_SEED=0",
                                          "PERL_PERTURB_KEYS=0", "QT_HASH_SEED=0"};
 
