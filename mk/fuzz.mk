@@ -28,6 +28,11 @@ fuzz-run-%: $(BUILD)/fuzz_%
 	    $(wildcard tests/fixtures/$*)
 	@echo "fuzz: $* passed"
 
+# Tracing the edit distances behind "did you mean" would take most of the time.
+ifeq ($(MAKECMDGOALS),fuzz-each)
+$(BUILD)/obj/src/base/text.o: override CFLAGS += -fno-sanitize=fuzzer-no-link
+endif
+
 .PRECIOUS: $(BUILD)/fuzz_% $(BUILD)/obj/%.o
 $(BUILD)/fuzz_events: $(BUILD)/obj/tests/support/machines.o $(BUILD)/obj/tests/support/support.o
 $(BUILD)/fuzz_events: DC_LIBS += -Wl,--wrap=pfm_get_event_next
