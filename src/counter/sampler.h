@@ -76,7 +76,7 @@ void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *list
 /* The time that the workload's tasks have run. Per-CPU enabled times are wrong with children. */
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler);
 /* Drain first. */
-struct dc_tap_reading dc_sampler_read(const struct dc_sampler *sampler, size_t tap);
+struct dc_tap_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index);
 /* Whether a mapping, fork or exec may have been missed. */
 bool dc_sampler_lost_notices(const struct dc_sampler *sampler);
 

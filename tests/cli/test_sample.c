@@ -16,7 +16,7 @@ static json_t *entry_of(json_t *row, const char *list, const char *symbol)
         if (dc_same(text_at(entry, "symbol"), symbol))
             return entry;
     }
-    fail_msg("no %s in %s", symbol, json_dumps(field(row, list), 0));
+    fail_msg("no %s in the %s", symbol, list);
     return NULL;
 }
 
@@ -95,12 +95,14 @@ static void threads_and_children_are_sampled(void **state)
 {
     (void)state;
     need_event("page-faults:u");
-    json_t *report =
-        shell_json("detcount sample --format json -r 1 -e page-faults -c 1,5000 -- fork-tree 1000");
+    const char *out =
+        shell_ok("detcount sample --format json -r 1 -e page-faults -c 1,5000 -- fork-tree 1000")
+            .out;
+    json_t *report = parse_json(out);
     json_t *all = find_row(report, "period=1 tasks=8"), *none = find_row(report, "period=5000");
     assert_true(number_at(all, "truth") > 8000);
     assert_near(number_at(all, "corrected"), number_at(all, "truth"), 0);
-    assert_lacks(json_dumps(field(all, "profile"), 0), "[unknown]");
+    assert_lacks(out, "[unknown]");
     assert_near(number_at(none, "naive") + number_at(none, "missed.remainder"),
                 number_at(none, "truth"), 0);
     assert_contains(notes_of(report), "Each of the 8 processes and threads");

@@ -259,11 +259,6 @@ static void explain_data(struct dc_sample_study *study, const struct dc_subject 
              "With a threshold (ldlat) the quicker ones are left out, so the mean is not that of "
              "all loads.",
              name);
-    else if (samples > 0)
-        note(study,
-             "There is no latency or memory level: %s a precise memory event, which is "
-             "cpu/mem-loads,ldlat=30/pp on Intel and ibs_op// on AMD.",
-             study->machine->core_pmus ? "they need" : "this machine has no PMU, and so lacks");
 }
 
 static void explain_runs(struct dc_sample_study *study)
@@ -319,5 +314,10 @@ void dc_sample_explain(struct dc_sample_study *study)
             note(study, "/proc/kallsyms hides the kernel's addresses, so all its functions stand "
                         "as [kernel]. Root sees them, unless kernel.kptr_restrict is 2.");
     }
+    if (study->request->wants_data && !study->data[DC_DATA_LEVELS].all.len)
+        note(study,
+             "There is no latency or memory level: %s a precise memory event, which is "
+             "cpu/mem-loads,ldlat=30/pp on Intel and ibs_op// on AMD.",
+             study->machine->core_pmus ? "they need" : "this machine has no PMU, and so lacks");
     explain_runs(study);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/stats.h"
+#include "record/dataset.h"
 #include "study/sample/steps.h"
 #include "workload/supervise.h"
 
@@ -12,9 +13,8 @@
 
 const char *dc_subject_label(struct dc_pool *pool, const struct dc_member *member)
 {
-    static const char *const letters[] = {[DC_USER] = "u", [DC_KERNEL] = "k", [DC_ALL] = ""};
-    const char *name = member->event->name, *letter = letters[member->privilege];
-    return dc_format(pool, "%s%s%s", name, *letter && !dc_ends_with(name, "/") ? ":" : "", letter);
+    return dc_key_label(
+        pool, &(struct dc_key){.event = member->event->name, .privilege = member->privilege});
 }
 
 const char *dc_pace_text(struct dc_pool *pool, struct dc_pace pace)
@@ -202,7 +202,6 @@ static int carry_out(struct dc_sample_study *study, struct dc_error *error)
     dc_each (subject, &study->subjects)
         if (advise(study, *subject, error))
             return -1;
-    dc_sample_explain(study);
     return 0;
 }
 
@@ -211,11 +210,11 @@ int dc_sample_run(struct dc_sample_study *study, struct dc_error *error)
     dc_each (row, &study->rows)
         if (!(*row)->subject)
             judge(study, *row);
-    if (!study->subjects.len)
-        return 0;
     struct dc_supervision supervision;
     dc_supervise(&supervision);
-    int status = carry_out(study, error);
+    int status = study->subjects.len ? carry_out(study, error) : 0;
     dc_supervise_end(&supervision);
+    if (!status)
+        dc_sample_explain(study);
     return status;
 }
