@@ -261,8 +261,7 @@ static void set_judgement(struct dc_table *table, const struct dc_sampling *row)
     dc_table_set(table, "distorted", dc_bool_cell(row->distortion.distorted));
     if (row->unmultiplexed)
         dc_table_set(table, "shares_moved", dc_bool_cell(row->shares_moved));
-    if (row->cell->mux == DC_MUX_OFF)
-        dc_table_set(table, "in_step", dc_bool_cell(row->out_of_step));
+    dc_table_set(table, "in_step", dc_bool_cell(row->out_of_step));
     if (row->out_of_step)
         set_number(table, "suggested_period", round(row->out_of_step->total.period));
 }

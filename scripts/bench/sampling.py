@@ -16,7 +16,7 @@ CASES = [
 
 
 def percent(share: float | None, sign: str = "") -> str:
-    return "-" if share is None else f"{share:{sign}.1%}"
+    return "-" if share is None else f"{share:{sign}.2%}"
 
 
 def main() -> None:

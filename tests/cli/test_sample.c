@@ -105,7 +105,7 @@ static void threads_and_children_are_sampled(void **state)
     assert_lacks(out, "[unknown]");
     assert_near(number_at(none, "naive") + number_at(none, "missed.remainder"),
                 number_at(none, "truth"), 0);
-    assert_contains(notes_of(report), "Each of the 8 processes and threads");
+    assert_contains(notes_of(report), "Each process and thread (8 here)");
 }
 
 static void build_program_and_library(void)

@@ -135,9 +135,9 @@ static void explain_total(struct dc_sample_study *study, const struct dc_subject
              number(study, (double)study->most_per_second));
     if ((row = worst(study, subject, remainder_beyond_notable)))
         note(study,
-             "%s leaves a remainder of %s events, %s of the truth, unsampled. Each of the %s "
-             "processes and threads starts its own period on each CPU, and a short one may end "
-             "before its first sample. Use a shorter period.",
+             "%s leaves a remainder of %s events, %s of the truth, unsampled. Each process and "
+             "thread (%s here) starts its own period on each CPU, and a short one may end before "
+             "its first sample. Use a shorter period.",
              label(study, row), number(study, round(row->total.missed.remainder)),
              percent(study, of_truth(row, row->total.missed.remainder)),
              number(study, row->total.tasks));

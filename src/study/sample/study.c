@@ -74,7 +74,7 @@ static void judge_multiplexing(const struct dc_sample_study *study, struct dc_sa
 static bool may_be_in_step(const struct dc_sampling *row)
 {
     const struct dc_sampled_total *total = &row->total;
-    return row->cell->mux == DC_MUX_OFF && row->distortion.distorted && row->pace.value > 1 &&
+    return row->distortion.distorted && row->pace.value > 1 &&
            (!row->pace.is_frequency || row->subject->trigger == DC_BY_TIMER) &&
            total->missed.lost + total->missed.remainder + total->missed.throttling <
                MOST_UNSAMPLED * total->truth;
@@ -93,8 +93,8 @@ static const struct dc_sampling *try_pace(struct dc_sample_study *study,
     struct dc_sampling *sampling = dc_find_unmultiplexed(study, row->subject, pace);
     if (sampling)
         return sampling;
-    sampling = dc_sampling_new(study, row->member, row->cell, pace);
-    const struct dc_sample_job job = {row->cell, {&sampling, 1, 1}, 0};
+    sampling = dc_sampling_new(study, row->member, row->subject->reference->cell, pace);
+    const struct dc_sample_job job = {sampling->cell, {&sampling, 1, 1}, 0};
     study->planned += study->request->trial.runs;
     for (unsigned i = 0; i < study->request->trial.runs; i++)
         if (dc_sample_take(study, &job, purpose, error))
@@ -196,8 +196,12 @@ static int carry_out(struct dc_sample_study *study, struct dc_error *error)
         judge(study, *sampling);
     dc_each (row, &study->rows) {
         judge_multiplexing(study, *row);
-        if (may_be_in_step(*row) && look_for_loop(study, *row, error))
+        struct dc_sampling *plain = (*row)->unmultiplexed ? (*row)->unmultiplexed : *row;
+        if (!(*row)->distortion.distorted || (*row)->shares_moved || !may_be_in_step(plain))
+            continue;
+        if (look_for_loop(study, plain, error))
             return -1;
+        (*row)->out_of_step = plain->out_of_step;
     }
     dc_each (subject, &study->subjects)
         if (advise(study, *subject, error))

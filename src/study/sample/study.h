@@ -72,7 +72,7 @@ struct dc_sampling {
     struct dc_distortion distortion;
     struct dc_bounded overhead;
     /* Where it is multiplexed: the same pace without that, and whether it made a difference. */
-    const struct dc_sampling *unmultiplexed;
+    struct dc_sampling *unmultiplexed;
     bool shares_moved;
     /* Where it is in step with a loop: a pace nearby that was tried and is not. */
     const struct dc_sampling *out_of_step;
