@@ -8,7 +8,7 @@
 
 #include "bare/bare.h"
 
-static long share;
+static volatile long share;
 
 static void do_share(void)
 {
@@ -22,9 +22,10 @@ static void do_share(void)
 static void work_in_two_threads(void)
 {
     struct pages stack = pages_map(1);
-    /* Touched here, so that the threads never race to fault on one page. */
+    /* Touched here, so that the threads never race to fault on either page. */
     volatile int *alive = (volatile int *)stack.start;
     *alive = 1;
+    (void)share;
     long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD;
     char *top = (char *)stack.start + stack.page_size;
     if (bare_clone(flags | CLONE_CHILD_CLEARTID, top, do_share, alive) < 0)
@@ -56,13 +57,15 @@ static int work_and_wait(long child)
 int workload(char **argv)
 {
     share = number_argument(argv[1], "usage: fork-tree N");
+    /* Read before forking: on arm64 a child faults on each page of argv, which may straddle two. */
+    char *volatile again[] = {argv[0], argv[1], "after-exec", NULL};
+    char *volatile after_exec = argv[2];
     long child = fork_process();
-    if (child || argv[2])
+    if (child || after_exec)
         return work_and_wait(child);
     child = fork_process();
     if (child)
         return work_and_wait(child);
-    char *again[] = {argv[0], argv[1], "after-exec", NULL};
     /* Under Valgrind, only reading the link gives this program. */
     struct pages path = pages_map(1);
     bare_syscall(__NR_readlinkat, 0, (long)"/proc/self/exe", (long)path.start, path.page_size - 1,

@@ -120,8 +120,8 @@ static void names_groups_that_cannot_count(void **state)
         assert_fails(guest_outcome(state, i), 4, "group");
         assert_contains(guest_outcome(state, i).err, "plit");
     }
-    assert_lacks(guest_outcome(state, 1).err, "another program");
-    assert_contains(guest_outcome(state, 2).err, "another program");
+    assert_lacks(guest_outcome(state, 1).err, "Another program");
+    assert_contains(guest_outcome(state, 2).err, "Another program");
     json_t *report = guest_json(state, 3);
     assert_null(field(find_row(report, "event=instructions"), "mean"));
     assert_contains(notes_of(report), "group");

@@ -37,7 +37,7 @@ static struct overall overall(json_t *report, const char *mux, const char *truth
 }
 
 static const char *const error_by_separate_truth_commands[] = {
-    RUN FIFTEEN "-r 2 --mux on --" STEADY,
+    RUN FIFTEEN "-r 2 --mux on -- steady-load 40",
     RUN FIFTEEN "-r 2 --mux kernel --truth separate --" IN_STEP,
     NULL,
 };
