@@ -144,7 +144,8 @@ void dc_isa_decode(struct dc_cursor *cursor)
     struct code code = {0};
     cursor->kinds = (struct dc_kinds){0};
     cursor->manner = fetch(cursor, &code) ? manner_of(cursor, &code) : DC_UNREADABLE;
-    if (cursor->manner == DC_PLAIN && cursor->wants_kinds && !find_kinds(cursor, &code))
+    bool has_kinds = cursor->manner == DC_PLAIN || cursor->manner == DC_REPEATED;
+    if (has_kinds && cursor->wants_kinds && !find_kinds(cursor, &code))
         cursor->manner = DC_UNREADABLE;
 }
 

@@ -114,6 +114,15 @@ static bool has_handler(pid_t tid, int signal)
     return has;
 }
 
+static void tally(struct dc_retired *retired, const struct dc_cursor *cursor)
+{
+    retired->instructions++;
+    retired->branches += cursor->kinds.branches;
+    retired->conditional_branches += cursor->kinds.conditional_branches;
+    retired->loads += cursor->kinds.loads;
+    retired->stores += cursor->kinds.stores;
+}
+
 static int deliver(struct dc_tracee *tracee, int signal, struct dc_retired *retired,
                    struct dc_error *error)
 {
@@ -123,7 +132,8 @@ static int deliver(struct dc_tracee *tracee, int signal, struct dc_retired *reti
     if (tracee->errand == DC_LEAPING) {
         if (!dc_isa_locate(cursor))
             return lost(error);
-        retired->instructions += (uint64_t)dc_isa_land(cursor);
+        if (dc_isa_land(cursor))
+            tally(retired, cursor);
     }
     dc_disguise_reblock(&tracee->disguise, cursor->tid);
     tracee->errand = DC_HANDLING;
@@ -140,11 +150,8 @@ static int retire(struct dc_tracee *tracee, bool moved, struct dc_retired *retir
         return dc_remedy(error, "A program that hides its memory can be stepped only by root, and "
                                 "one that is newer than Zydis only for step::instructions.");
     }
-    retired->instructions += moved || cursor->manner != DC_REPEATED;
-    retired->branches += cursor->kinds.branches;
-    retired->conditional_branches += cursor->kinds.conditional_branches;
-    retired->loads += cursor->kinds.loads;
-    retired->stores += cursor->kinds.stores;
+    if (moved || cursor->manner != DC_REPEATED)
+        tally(retired, cursor);
     return proceed(tracee, true, error);
 }
 
@@ -164,7 +171,8 @@ static int at_trap(struct dc_tracee *tracee, struct dc_retired *retired, struct 
     /* A program that saves and restores its flags keeps the trap flag, and steps even in a leap. */
     if (tracee->errand == DC_LEAPING &&
         (cause.si_code == TRAP_HWBKPT || cause.si_code == TRAP_TRACE)) {
-        retired->instructions += (uint64_t)dc_isa_land(cursor);
+        if (dc_isa_land(cursor))
+            tally(retired, cursor);
         return proceed(tracee, false, error);
     }
     if (tracee->errand == DC_HANDLING && cause.si_code == SIGTRAP)

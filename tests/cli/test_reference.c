@@ -97,6 +97,9 @@ static void a_repeated_instruction_retires_once(void **state)
                         ".endr; pushf; popf; lea -99(%rsp), %rdi; mov $20, %ecx; rep stosb;"
                         "exit_process");
     assert_near(instructions("step", "-- ./repeats"), 4 * 3 + 5 + 3, 0);
+    need_counter("step::stores");
+    assert_near(mean_of(shell_json(RUN "-e step::stores -- ./repeats"), "step", "stores"), 5 + 1,
+                0);
 }
 
 static void stepping_counts_a_handler_and_not_a_fault(void **state)
