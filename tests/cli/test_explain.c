@@ -113,7 +113,9 @@ static void finds_the_hash_seed_of_a_stepped_count(void **state)
     json_t *row = assert_finding(shell_json("%s -r10 --stabilize none ./moody hash", start),
                                  "unexplained", "");
     assert_string_equal(text_at(row, "cause"), "work");
-    assert_null(field(json_array_get(field(row, "witnesses"), 0), "correlation"));
+    json_t *witness = json_array_get(field(row, "witnesses"), 0);
+    assert_true(number_at(witness, "range") > 0);
+    assert_null(field(witness, "correlation"));
 }
 
 static void work_that_follows_the_clock_is_unexplained_with_its_witness(void **state)
