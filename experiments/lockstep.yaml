@@ -6,5 +6,5 @@ privilege: user
 mux: [on, shuffled]
 runs: 8
 workloads:
-  - steady-load 200
+  - steady-load 100
   - lockstep-load 24 4

@@ -184,7 +184,7 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
     dc_members flexible = seat_pinned(planner, &countable, &residents);
     if (cell->trial->counters || cell->trial->slice_ns)
         note(planner, "--counters and --slice don't apply to --mux kernel, where Linux decides.");
-    if (fit_beside(planner, &flexible, &residents)) {
+    if (!flexible.len || fit_beside(planner, &flexible, &residents)) {
         note(planner, "Under --mux kernel nothing needs multiplexing, so there is no error to "
                       "give: Linux rotates only hardware events, and only when they don't all fit. "
                       "List more of those, or use --mux emulated.");
