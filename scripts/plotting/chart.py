@@ -38,10 +38,12 @@ def limited(items: list[Item], most: int, title: str) -> tuple[list[Item], str]:
 
 
 def panels_of(rows: list[Row], copies: bool = True, without: str = "") -> list[Panel]:
-    """One for each event of each workload. Those that never happened come last."""
+    """One for each event of each workload. Of too many, those that never happened go last."""
     groups = grouped(rows, lambda row: (row.event(copies),
                                         joined(row["workload"], row.setting(without))))
     panels = [Panel(*titles, members) for titles, members in groups.items()]
+    if len(panels) <= MOST_PANELS:
+        return panels
     return sorted(panels, key=lambda panel: not any(row["max"] or row["min"] for row in panel.rows))
 
 
