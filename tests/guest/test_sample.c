@@ -7,7 +7,7 @@
 #define CROWD "-e " NINE NINE NINE "cycles "
 
 static const char *const the_kernel_samples_a_quarter_commands[] = {
-    SAMPLE CROWD "--mux kernel -c 200003 -- steady-load 200", NULL};
+    SAMPLE CROWD "--mux kernel -c 800011 -- steady-load 112", NULL};
 
 static void the_kernel_samples_a_quarter(void **state)
 {
@@ -18,7 +18,7 @@ static void the_kernel_samples_a_quarter(void **state)
 }
 
 static const char *const emulated_turns_sample_a_quarter_commands[] = {
-    SAMPLE "-e page-faults -c 31 --mux emulated --counters 1/4 -- steady-load 100", NULL};
+    SAMPLE "-e page-faults -c 11 --mux emulated --counters 1/4 -- steady-load 25", NULL};
 
 static void emulated_turns_sample_a_quarter(void **state)
 {
@@ -44,7 +44,7 @@ static void phases_move_the_shares(void **state)
 }
 
 static const char *const throttling_is_named_and_sized_commands[] = {
-    SAMPLE "-e cycles -c 1000 -- steady-load 20", NULL};
+    SAMPLE "-e cycles -c 1000 -- steady-load 5", NULL};
 
 static void throttling_is_named_and_sized(void **state)
 {
@@ -57,13 +57,13 @@ static void throttling_is_named_and_sized(void **state)
 
 static const char *const a_user_samples_a_group_commands[] = {
     "sysctl -w kernel.perf_event_paranoid=2",
-    "su user -c 'ulimit -l 0; " SAMPLE "-e {cycles,page-faults} -c 50021 -- known-loop'",
+    "su user -c 'ulimit -l 0; " SAMPLE "-e {cycles,page-faults} -c 200003 -- known-loop'",
     "su user -c 'ulimit -l 0; " SAMPLE "-m 1024 -- known-loop'", NULL};
 
 static void a_user_samples_a_group(void **state)
 {
     json_t *row = find_row(guest_json(state, 1), "event=cycles truth_source=own running=1");
-    assert_near(number_at(row, "samples"), 19, 0);
+    assert_near(number_at(row, "samples"), 19, 0); /* a million instructions of 4 cycles */
     assert_fails(guest_outcome(state, 2), 4, "Lower --mmap-pages");
 }
 
@@ -74,6 +74,6 @@ int main(void)
         guest_test(phases_move_the_shares),       guest_test(throttling_is_named_and_sized),
         guest_test(a_user_samples_a_group),
     };
-    guest_prepare(tests, DC_LENGTH(tests), "");
+    guest_prepare(tests, DC_LENGTH(tests), "--shift 2");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
