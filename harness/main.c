@@ -8,17 +8,6 @@
 #include "destination.h"
 #include "guard.h"
 
-#pragma weak run_command
-#pragma weak report_command
-#pragma weak compare_command
-#pragma weak check_command
-#pragma weak explain_command
-#pragma weak replay_command
-#pragma weak sample_command
-#pragma weak doctor_command
-#pragma weak list_command
-#pragma weak plot_command
-
 static const struct command *const commands[] = {
     &run_command,    &report_command, &compare_command, &check_command, &explain_command,
     &replay_command, &sample_command, &doctor_command,  &list_command,  &plot_command,
@@ -31,8 +20,7 @@ static void print_help(FILE *file)
           "count that was multiplexed or sampled?\n\nCommands:\n",
           file);
     for (size_t i = 0; i < DC_LENGTH(commands); i++)
-        if (commands[i])
-            fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  detcount doctor\n"
           "  detcount run -e page-faults,task-clock -- gcc -c some.c\n"
@@ -47,7 +35,7 @@ static const struct command *find_command(const char *name, struct dc_error *err
 {
     const char *names[DC_LENGTH(commands) + 1] = {0};
     for (size_t i = 0; i < DC_LENGTH(commands); i++)
-        names[i] = commands[i] ? commands[i]->name : "";
+        names[i] = commands[i]->name;
     int found = dc_term_parse(names, "command", name, error);
     return found < 0 ? NULL : commands[found];
 }

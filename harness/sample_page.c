@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "plan/rotation.h"
+#include "summary_page.h"
 
 #define IDENTITY "event,?copy,privilege,?mux,+frequency,period"
 #define PACES_SIDE_BY_SIDE 3
@@ -249,11 +250,8 @@ static void add_heading(struct layout *layout)
     const struct dc_trial *trial = &layout->study->request->trial;
     dc_strings *heading = &layout->page->heading;
     dc_pairs machine = dc_machine_fingerprint(pool, layout->study->machine);
-    const char *pmu = dc_pairs_find(&machine, "pmu");
     const char *controls = dc_controls_text(pool, &trial->workload.controls);
-    dc_add_once(pool, heading, "Machine: %s, Linux %s, %s", dc_pairs_find(&machine, "cpu"),
-                dc_pairs_find(&machine, "kernel"),
-                dc_same(pmu, "none") ? "no PMU" : dc_format(pool, "PMU %s", pmu));
+    add_machine_heading(pool, layout->page, &machine);
     dc_add_once(pool, heading, "Workload: %s (%s)", trial->name,
                 trial->runs > 1 ? dc_format(pool, "means of %u runs", trial->runs) : "one run");
     if (!dc_same(controls, "none"))

@@ -195,15 +195,19 @@ static void add_notes(struct layout *layout, bool intervals)
         dc_append(pool, &layout->page->notes, *note);
 }
 
-static void add_heading(struct layout *layout)
+void add_machine_heading(struct dc_pool *pool, struct dc_page *page, const dc_pairs *machine)
 {
-    struct dc_pool *pool = layout->pool;
-    const dc_pairs *machine = &layout->summary->dataset->machine;
     const char *cpu = dc_pairs_find(machine, "cpu"), *kernel = dc_pairs_find(machine, "kernel"),
                *pmu = dc_pairs_find(machine, "pmu");
     if (cpu && kernel && pmu)
-        dc_add_once(pool, &layout->page->heading, "Machine: %s, Linux %s, %s", cpu, kernel,
+        dc_add_once(pool, &page->heading, "Machine: %s, Linux %s, %s", cpu, kernel,
                     dc_same(pmu, "none") ? "no PMU" : dc_format(pool, "PMU %s", pmu));
+}
+
+static void add_heading(struct layout *layout)
+{
+    struct dc_pool *pool = layout->pool;
+    add_machine_heading(pool, layout->page, &layout->summary->dataset->machine);
     dc_strings controls = {0};
     dc_each (row, &layout->summary->rows)
         if (row->series->controls)

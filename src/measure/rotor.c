@@ -34,7 +34,6 @@ struct dc_rotor {
     struct player *players;
     DC_ARRAY(struct seat *) seats;
     dc_fds going_off, going_on;
-    uint64_t slice_ns, elapsed_ns; /* of this turn and of those before, as planned */
 };
 
 static bool needs_seat(const struct dc_rotor *rotor, const struct dc_member *member)
@@ -101,20 +100,6 @@ static int open_team(struct dc_rotor *rotor, const struct dc_team *team, struct 
     return status;
 }
 
-/* Turns lengthen only between rounds, so that every moment is as likely to be any team's. */
-static void next_turn(struct dc_rotor *rotor)
-{
-    const struct dc_plan_cell *cell = rotor->pass->cell;
-    uint64_t rounds = rotor->rotation.rounds;
-    dc_rotation_turn(&rotor->rotation);
-    rotor->elapsed_ns += rotor->slice_ns;
-    if (!cell->first_slice_ns)
-        rotor->slice_ns = cell->slice_ns;
-    else if (rotor->rotation.rounds != rounds)
-        rotor->slice_ns =
-            dc_lengthened_slice(cell->first_slice_ns, cell->slice_ns, rotor->elapsed_ns);
-}
-
 int dc_rotor_open(struct dc_bank *bank, const struct dc_pass *pass, struct dc_random random,
                   struct dc_rotor **opened)
 {
@@ -130,7 +115,9 @@ int dc_rotor_open(struct dc_bank *bank, const struct dc_pass *pass, struct dc_ra
     rotor->may_overlap = !dc_competitors(pool, &pass->members).len;
     rotor->sides = dc_new(pool, struct side, rotor->rotation.teams.len);
     rotor->players = dc_new(pool, struct player, pass->members.len);
-    next_turn(rotor);
+    rotor->rotation.first_slice_ns = cell->first_slice_ns;
+    rotor->rotation.longest_slice_ns = cell->slice_ns;
+    dc_rotation_turn(&rotor->rotation);
     for (size_t i = 0; i < rotor->rotation.teams.len; i++) {
         int status = open_team(rotor, &rotor->rotation.teams.at[i], &rotor->sides[i]);
         if (status)
@@ -234,7 +221,7 @@ int dc_rotor_turn(struct dc_rotor *rotor)
 {
     const struct dc_team *teams = rotor->rotation.teams.at;
     size_t count = rotor->rotation.teams.len;
-    next_turn(rotor);
+    dc_rotation_turn(&rotor->rotation);
     rotor->going_off.len = rotor->going_on.len = 0;
     int status = rotor->seats.len ? change_seats(rotor) : 0;
     for (size_t i = 0; i < count; i++) {
@@ -260,7 +247,7 @@ bool dc_rotor_ended_first_round(const struct dc_rotor *rotor)
 
 uint64_t dc_rotor_slice(const struct dc_rotor *rotor)
 {
-    return rotor->slice_ns;
+    return rotor->rotation.slice_ns;
 }
 
 uint64_t dc_rotor_finish(struct dc_rotor *rotor)

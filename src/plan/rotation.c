@@ -109,8 +109,19 @@ static void deal(struct dc_rotation *rotation)
     }
 }
 
+/* Programs change most as they start, so short turns are worth most there. */
+static uint64_t lengthened_slice(const struct dc_rotation *rotation)
+{
+    if (!rotation->first_slice_ns)
+        return rotation->longest_slice_ns;
+    double progress = fmin((double)rotation->elapsed_ns / (double)DC_LENGTHENING_TIME, 1);
+    return DC_MAX(rotation->first_slice_ns,
+                  (uint64_t)((double)rotation->longest_slice_ns * sqrt(progress)));
+}
+
 void dc_rotation_turn(struct dc_rotation *rotation)
 {
+    uint64_t rounds = rotation->rounds;
     dc_each (team, &rotation->teams)
         team->on = false;
     if (rotation->mux == DC_MUX_SHUFFLED)
@@ -118,6 +129,10 @@ void dc_rotation_turn(struct dc_rotation *rotation)
     else
         slide(rotation);
     rotation->turns++;
+    rotation->elapsed_ns += rotation->slice_ns;
+    /* Only between rounds, so that every moment is as likely to be any team's. */
+    if (rotation->rounds != rounds)
+        rotation->slice_ns = lengthened_slice(rotation);
 }
 
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place)
@@ -126,12 +141,6 @@ const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsig
         if (place < team->first + team->size)
             return team;
     return NULL;
-}
-
-uint64_t dc_lengthened_slice(uint64_t first_ns, uint64_t longest_ns, uint64_t elapsed_ns)
-{
-    double progress = fmin((double)elapsed_ns / (double)DC_LENGTHENING_TIME, 1);
-    return DC_MAX(first_ns, (uint64_t)((double)longest_ns * sqrt(progress)));
 }
 
 const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns)

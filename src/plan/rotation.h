@@ -28,6 +28,10 @@ struct dc_rotation {
     unsigned lanes;
     uint64_t turns, rounds; /* begun so far */
 
+    /* Set these two before the first turn to have `slice_ns`. Without a first, turns are alike. */
+    uint64_t first_slice_ns, longest_slice_ns;
+    uint64_t slice_ns, elapsed_ns; /* of this turn and of those before, as planned */
+
     struct dc_random random;
     size_t *deck, dealt;
 };
@@ -41,12 +45,6 @@ void dc_rotation_turn(struct dc_rotation *rotation);
 
 /* The team that holds a place. */
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place);
-
-/*
- * The length of a round's turns, once turns have taken `elapsed_ns`. Programs change most as they
- * start, so short turns are worth most there: they grow with the root of the time.
- */
-uint64_t dc_lengthened_slice(uint64_t first_ns, uint64_t longest_ns, uint64_t elapsed_ns);
 
 /* "4ms", or "50us to 800us" where there is a first length. */
 const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns);

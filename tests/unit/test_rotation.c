@@ -94,10 +94,15 @@ static void each_round_has_a_fresh_order_that_the_seed_decides(void **state)
 static void turns_lengthen_with_the_root_of_the_time(void **state)
 {
     (void)state;
-    assert_int_equal(dc_lengthened_slice(50, 800, 0), 50);
-    assert_int_equal(dc_lengthened_slice(50, 800, DC_LENGTHENING_TIME / 4), 400);
-    assert_int_equal(dc_lengthened_slice(50, 800, DC_LENGTHENING_TIME), 800);
-    assert_int_equal(dc_lengthened_slice(50, 800, UINT64_MAX), 800);
+    struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 1);
+    rotation.first_slice_ns = DC_LENGTHENING_TIME / 16;
+    rotation.longest_slice_ns = DC_LENGTHENING_TIME;
+    /* A quarter of the time has gone after the first round, and all of it after the second. */
+    const uint64_t sixteenths[] = {1, 8, 16, 16};
+    for (size_t turn = 0; turn < 4 * DC_LENGTH(sixteenths); turn++) {
+        dc_rotation_turn(&rotation);
+        assert_int_equal(rotation.slice_ns, sixteenths[turn / 4] * rotation.first_slice_ns);
+    }
 }
 
 int main(void)

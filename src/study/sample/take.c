@@ -29,7 +29,6 @@ struct take {
 
     bool rotates;
     struct dc_rotation rotation;
-    uint64_t slice_ns, elapsed_ns; /* of this turn and of those before, as planned */
     dc_fds going_off, going_on;
 };
 
@@ -75,19 +74,6 @@ static void drain(struct take *take)
     dc_sampler_drain(&take->sampler, &(struct dc_listener){take, take_notice, take_sample});
 }
 
-static void deal_turn(struct take *take)
-{
-    const struct dc_plan_cell *cell = take->job->cell;
-    uint64_t rounds = take->rotation.rounds;
-    dc_rotation_turn(&take->rotation);
-    take->elapsed_ns += take->slice_ns;
-    if (!cell->first_slice_ns)
-        take->slice_ns = cell->slice_ns;
-    else if (take->rotation.rounds != rounds)
-        take->slice_ns =
-            dc_lengthened_slice(cell->first_slice_ns, cell->slice_ns, take->elapsed_ns);
-}
-
 static bool has_turn(const struct take *take, size_t tap)
 {
     return !take->rotates || dc_rotation_team(&take->rotation, (unsigned)tap)->on;
@@ -106,12 +92,14 @@ static void begin_rotation(struct take *take)
     take->rotation =
         dc_rotation_new(take->pool, cell->mux, &groups, cell->counters, cell->places,
                         dc_random_seed(take->study->request->seed, take->study->done << 32));
-    deal_turn(take);
+    take->rotation.first_slice_ns = cell->first_slice_ns;
+    take->rotation.longest_slice_ns = cell->slice_ns;
+    dc_rotation_turn(&take->rotation);
 }
 
 static void next_turn(struct take *take)
 {
-    deal_turn(take);
+    dc_rotation_turn(&take->rotation);
     take->going_off.len = take->going_on.len = 0;
     for (size_t i = 0; i < take->sampler.taps.len; i++) {
         if (has_turn(take, i) == take->hauls[i].on)
@@ -149,7 +137,7 @@ static int open_sampler(struct take *take, struct dc_error *error)
 /* `signals` only wakes us; dc_process_wait takes them. */
 static int watch(struct take *take, int signals, struct dc_error *error)
 {
-    uint64_t turn_ends = take->rotates ? take->process.started + take->slice_ns : DC_NEVER;
+    uint64_t turn_ends = take->rotates ? take->process.started + take->rotation.slice_ns : DC_NEVER;
     for (bool begun = false;;) {
         uint64_t now = dc_now();
         if (now >= turn_ends) {
@@ -157,7 +145,8 @@ static int watch(struct take *take, int signals, struct dc_error *error)
             begun = begun || dc_sampler_clock(&take->sampler);
             if (begun)
                 next_turn(take);
-            turn_ends += ((now - turn_ends) / take->slice_ns + 1) * take->slice_ns;
+            turn_ends +=
+                ((now - turn_ends) / take->rotation.slice_ns + 1) * take->rotation.slice_ns;
         }
         drain(take);
         now = dc_now();
