@@ -15,6 +15,7 @@ ln -s /bin/env /usr/bin/env
 chmod 1777 /tmp /work
 hostname guest
 stty raw -echo
+echo detcount-guest-listens
 
 # Kept in files until the end, so that the serial line's interrupts disturb no measurement.
 cd /work || exit

@@ -50,8 +50,10 @@ def listen(qemu: "subprocess.Popen[bytes]", seconds: float) -> bytes:
         for patience in (seconds, *[1] * GRACE_SECONDS):
             try:
                 return qemu.communicate(timeout=patience)[0]
-            except subprocess.TimeoutExpired:
-                # Said again and again, since a guest that is still booting doesn't hear it.
+            except subprocess.TimeoutExpired as late:
+                # Typing at a guest that is still booting can leave its serial line deaf.
+                if b"detcount-guest-listens" not in (late.output or b""):
+                    continue
                 with contextlib.suppress(BrokenPipeError):
                     keyboard.write(b"stop\n")
         qemu.kill()
