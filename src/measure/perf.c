@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "measure/backend.h"
 #include "measure/rotor.h"
+#include "plan/rotation.h"
 #include "workload/process.h"
 
 /* The counts that -I may keep for one run: 24 bytes each. */
@@ -159,12 +160,6 @@ static int mark(const struct counting *counting, struct dc_error *error)
     return 0;
 }
 
-/* The next beat after `now`. Beats that were missed are not made up. */
-static uint64_t next_beat(uint64_t beat, uint64_t period, uint64_t now)
-{
-    return beat + ((now - beat) / period + 1) * period;
-}
-
 static int turn(struct counting *counting, bool *begun, struct dc_error *error)
 {
     /* Exec enables the first turn's counters, and would undo a switch made before it. */
@@ -198,12 +193,16 @@ static int watch(struct counting *counting, struct dc_error *error)
         if (now >= next_turn) {
             if (turn(counting, &begun, error))
                 return -1;
-            next_turn = next_beat(next_turn, dc_rotor_slice(counting->rotor), now);
+            /* A slow exec is asked less and less often, or asking could keep it from ending. */
+            uint64_t slice =
+                DC_MAX(dc_rotor_slice(counting->rotor), begun ? 0 : now - process->started);
+            next_turn =
+                dc_turn_end(counting->job->pass->cell->mux, slice, next_turn, now, dc_now());
         }
         if (now >= next_mark) {
             if (mark(counting, error))
                 return -1;
-            next_mark = next_beat(next_mark, interval, now);
+            next_mark = dc_turn_end(DC_MUX_OFF, interval, next_mark, now, dc_now());
         }
     }
 }

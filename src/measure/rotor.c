@@ -217,10 +217,16 @@ static void log_turn(struct dc_rotor *rotor, const struct dc_team *team)
     }
 }
 
+static uint64_t time_of(const struct side *side)
+{
+    return dc_counter_read(side->unit.leaders.at[0]).enabled;
+}
+
 int dc_rotor_turn(struct dc_rotor *rotor)
 {
-    const struct dc_team *teams = rotor->rotation.teams.at;
+    struct dc_team *teams = rotor->rotation.teams.at;
     size_t count = rotor->rotation.teams.len;
+    uint64_t rounds = rotor->rotation.rounds;
     dc_rotation_turn(&rotor->rotation);
     rotor->going_off.len = rotor->going_on.len = 0;
     int status = rotor->seats.len ? change_seats(rotor) : 0;
@@ -232,11 +238,17 @@ int dc_rotor_turn(struct dc_rotor *rotor)
     }
     dc_counters_switch(&rotor->going_off, &rotor->going_on,
                        rotor->may_overlap ? &rotor->random : NULL);
+    bool evens_out = rotor->rotation.first_slice_ns && rotor->rotation.lanes == 1;
     for (size_t i = 0; i < count; i++) {
-        if (rotor->sides[i].on && !teams[i].on)
+        if (rotor->sides[i].on && !teams[i].on) {
             log_turn(rotor, &teams[i]);
+            teams[i].had_ns = evens_out ? time_of(&rotor->sides[i]) : 0;
+        }
         rotor->sides[i].on = teams[i].on;
     }
+    /* A team that stays on is not read, so then its time is not known. */
+    if (evens_out && rotor->going_off.len && rotor->rotation.rounds != rounds)
+        dc_rotation_even_out(&rotor->rotation);
     return status;
 }
 
@@ -247,7 +259,7 @@ bool dc_rotor_ended_first_round(const struct dc_rotor *rotor)
 
 uint64_t dc_rotor_slice(const struct dc_rotor *rotor)
 {
-    return rotor->rotation.slice_ns;
+    return dc_rotation_slice(&rotor->rotation);
 }
 
 uint64_t dc_rotor_finish(struct dc_rotor *rotor)
@@ -256,7 +268,7 @@ uint64_t dc_rotor_finish(struct dc_rotor *rotor)
     for (size_t i = 0; i < rotor->rotation.teams.len; i++) {
         if (rotor->sides[i].on)
             log_turn(rotor, &rotor->rotation.teams.at[i]);
-        total += dc_counter_read(rotor->sides[i].unit.leaders.at[0]).enabled;
+        total += time_of(&rotor->sides[i]);
     }
     return rotor->rotation.lanes && !rotor->seats.len ? total / rotor->rotation.lanes : 0;
 }

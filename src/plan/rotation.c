@@ -131,8 +131,43 @@ void dc_rotation_turn(struct dc_rotation *rotation)
     rotation->turns++;
     rotation->elapsed_ns += rotation->slice_ns;
     /* Only between rounds, so that every moment is as likely to be any team's. */
-    if (rotation->rounds != rounds)
-        rotation->slice_ns = lengthened_slice(rotation);
+    if (rotation->rounds == rounds)
+        return;
+    rotation->slice_ns = lengthened_slice(rotation);
+    dc_each (team, &rotation->teams)
+        team->lead_ns = 0;
+}
+
+void dc_rotation_even_out(struct dc_rotation *rotation)
+{
+    uint64_t had = 0;
+    dc_each (team, &rotation->teams)
+        had += team->had_ns;
+    /* The workload's time runs faster than ours while it has several CPUs. */
+    double pace = fmax(1, (double)(had - rotation->evened_had_ns) /
+                              (double)(rotation->elapsed_ns - rotation->evened_elapsed_ns));
+    rotation->evened_had_ns = had;
+    rotation->evened_elapsed_ns = rotation->elapsed_ns;
+    dc_each (team, &rotation->teams)
+        team->lead_ns = ((double)team->had_ns - (double)had / (double)rotation->teams.len) / pace;
+}
+
+uint64_t dc_rotation_slice(const struct dc_rotation *rotation)
+{
+    double slice = (double)rotation->slice_ns, lead = 0;
+    dc_each (team, &rotation->teams)
+        lead += team->on ? team->lead_ns : 0;
+    return (uint64_t)(slice - fmax(-slice / 4, fmin(lead, slice / 4)));
+}
+
+uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t began,
+                     uint64_t ended)
+{
+    /* Linux keeps to its tick. Under shuffled, a late switch must not rob the next team too. */
+    uint64_t end =
+        mux == DC_MUX_SHUFFLED ? began + slice_ns : due + ((began - due) / slice_ns + 1) * slice_ns;
+    /* Where switching outlasts a turn, a workload on the same CPU must still get to run. */
+    return DC_MAX(end, ended + DC_MIN(ended - began, DC_MS));
 }
 
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place)

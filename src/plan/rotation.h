@@ -11,13 +11,15 @@
 #define DC_EMULATED_SLICE (4 * DC_MS)
 /* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
 #define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
-#define DC_SHUFFLED_SLICE (800 * DC_US)
-#define DC_LENGTHENING_TIME (100 * DC_MS)
+#define DC_SHUFFLED_SLICE DC_MS
+#define DC_LENGTHENING_TIME (150 * DC_MS)
 
 /* Neighbouring places that are switched as one. Places past the events stand idle. */
 struct dc_team {
     unsigned first, size;
     bool on;
+    uint64_t had_ns; /* the workload's time in its finished turns, for dc_rotation_even_out */
+    double lead_ns;
 };
 
 struct dc_rotation {
@@ -32,6 +34,7 @@ struct dc_rotation {
     uint64_t first_slice_ns, longest_slice_ns;
     uint64_t slice_ns, elapsed_ns; /* of this turn and of those before, as planned */
 
+    uint64_t evened_had_ns, evened_elapsed_ns;
     struct dc_random random;
     size_t *deck, dealt;
 };
@@ -42,6 +45,22 @@ struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const 
 
 /* Begins the next turn, or the first: sets `on` in every team. */
 void dc_rotation_turn(struct dc_rotation *rotation);
+
+/*
+ * For a round that has just begun, where one team counts at a time: teams that have had more time
+ * than the others get shorter turns. Otherwise one late switch would tilt a team's scaling for
+ * good.
+ */
+void dc_rotation_even_out(struct dc_rotation *rotation);
+/* `slice_ns`, as evened out. */
+uint64_t dc_rotation_slice(const struct dc_rotation *rotation);
+
+/*
+ * When to end a turn of `slice_ns` that was `due` to begin, given when the switch to it began and
+ * ended.
+ */
+uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t began,
+                     uint64_t ended);
 
 /* The team that holds a place. */
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place);

@@ -55,8 +55,12 @@ static uint64_t whole_time(const struct dc_series *series, const struct dc_run *
 {
     if (!rotated_by_us(series) || series->key.counters >= series->key.places)
         return 0;
-    bool never_off = entry->counts.len && entry->counts.at[0].enabled >= run->clock_ns;
-    return never_off ? 0 : run->turns_ns ? run->turns_ns : run->clock_ns;
+    /* Between two turns the workload is partly at work and partly interrupted by the switch. */
+    uint64_t turns = run->turns_ns ? run->turns_ns : run->clock_ns;
+    uint64_t whole = turns + (DC_MAX(run->clock_ns, turns) - turns) / 2;
+    uint64_t enabled = entry->counts.len ? entry->counts.at[0].enabled : 0;
+    bool never_off = enabled == run->clock_ns || enabled >= turns;
+    return never_off ? 0 : whole;
 }
 
 void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combine combine,

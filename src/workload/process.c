@@ -40,15 +40,24 @@ void dc_process_hurry(struct dc_process *process)
     before->slack = prctl(PR_GET_TIMERSLACK);
     prctl(PR_SET_TIMERSLACK, 1);
 
+    /*
+     * Real-time only where the workload is: such a task wakes on the CPU that it had, even if the
+     * workload is there and another is idle, which doubles the cost of each turn.
+     */
     struct dc_scheduling wanted = *before;
-    wanted.attr.policy = SCHED_FIFO;
-    wanted.attr.priority = DC_MAX(before->attr.priority + 1, 2);
-    wanted.attr.runtime = 0;
+    if (process->launch->workload.controls.on[DC_FIFO] || before->attr.priority) {
+        wanted.attr.policy = SCHED_FIFO;
+        wanted.attr.priority = DC_MAX(before->attr.priority + 1, 2);
+        wanted.attr.runtime = 0;
+        syscall(SYS_sched_setattr, 0, &wanted.attr, 0);
+        return;
+    }
+    /* Since Linux 6.12, a task that asks for a short slice preempts sooner. Anyone may. */
+    wanted.attr.runtime = 100 * DC_US;
+    wanted.attr.nice = -20;
     if (syscall(SYS_sched_setattr, 0, &wanted.attr, 0) == 0)
         return;
-    /* Without privilege: since Linux 6.12, a task that asks for a short slice preempts sooner. */
-    wanted = *before;
-    wanted.attr.runtime = 100 * DC_US;
+    wanted.attr.nice = before->attr.nice;
     syscall(SYS_sched_setattr, 0, &wanted.attr, 0);
 }
 

@@ -114,6 +114,19 @@ static void emulated_predicts_kernel(void **state)
     }
 }
 
+static const char *const slow_switches_do_not_starve_the_workload_commands[] = {
+    RUN FIFTEEN "-r 1 --mux shuffled --timeout 2s -- known-loop",
+    NULL,
+};
+
+/* Here a switch takes longer than the first turns last, and there is one CPU. */
+static void slow_switches_do_not_starve_the_workload(void **state)
+{
+    json_t *report = guest_json(state, 0);
+    for (int copy = 0; copy < 15; copy++)
+        assert_near(number_at(row_of(report, "shuffled", copy), "error.max_abs"), 0, 0.15);
+}
+
 static const char *const short_run_leaves_events_uncounted_commands[] = {
     RUN FIFTEEN "-r 3 --mux kernel,emulated --counters 6 --truth separate -- known-loop",
     NULL,
@@ -181,6 +194,7 @@ int main(void)
         guest_test(error_by_twin),
         guest_test(agrees_with_perf),
         guest_test(emulated_predicts_kernel),
+        guest_test(slow_switches_do_not_starve_the_workload),
         guest_test(short_run_leaves_events_uncounted),
         guest_test(a_set_that_fits_has_no_kernel_error),
         guest_test(pinned_events_stay_out_of_the_rotation),

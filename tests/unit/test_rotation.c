@@ -105,6 +105,33 @@ static void turns_lengthen_with_the_root_of_the_time(void **state)
     }
 }
 
+static void a_team_that_is_ahead_gets_shorter_turns(void **state)
+{
+    (void)state;
+    struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 1);
+    rotation.longest_slice_ns = 1000;
+    /* A workload on two CPUs, and one switch that comes five turns late. */
+    for (unsigned turn = 0; turn < 4 * 30; turn++) {
+        dc_rotation_turn(&rotation);
+        if (turn && turn % 4 == 0)
+            dc_rotation_even_out(&rotation);
+        assert_in_range(dc_rotation_slice(&rotation), 750, 1250);
+        dc_each (team, &rotation.teams)
+            team->had_ns +=
+                team->on ? 2 * (dc_rotation_slice(&rotation) + (turn == 9 ? 5000 : 0)) : 0;
+    }
+    dc_each (team, &rotation.teams)
+        assert_near(team->had_ns, rotation.teams.at[0].had_ns, 10);
+}
+
+static void a_late_or_slow_switch_leaves_the_next_turn_its_time(void **state)
+{
+    (void)state;
+    assert_int_equal(dc_turn_end(DC_MUX_EMULATED, 100, 1000, 1130, 1135), 1200);
+    assert_int_equal(dc_turn_end(DC_MUX_SHUFFLED, 100, 1000, 1130, 1135), 1230);
+    assert_int_equal(dc_turn_end(DC_MUX_SHUFFLED, 100, 1000, 1000, 1300), 1600);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +142,8 @@ int main(void)
         cmocka_unit_test(shuffled_keeps_groups_whole),
         cmocka_unit_test(each_round_has_a_fresh_order_that_the_seed_decides),
         cmocka_unit_test(turns_lengthen_with_the_root_of_the_time),
+        cmocka_unit_test(a_team_that_is_ahead_gets_shorter_turns),
+        cmocka_unit_test(a_late_or_slow_switch_leaves_the_next_turn_its_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

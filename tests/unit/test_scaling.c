@@ -51,6 +51,9 @@ static void our_own_rotation_is_scaled_to_the_clock_of_the_run(void **state)
     struct dc_series *series = folded(DC_MUX_EMULATED, (struct dc_run){.clock_ns = 1000}, entry);
     assert_near(series->readings.at->value, 400, 0);
     assert_near(dc_series_truth(series, 0), 380, 0);
+    /* Half of the time between turns is taken to be the workload's. */
+    series = folded(DC_MUX_EMULATED, (struct dc_run){.clock_ns = 1000, .turns_ns = 960}, entry);
+    assert_near(series->readings.at->value, 392, 0);
 }
 
 static void a_truth_that_did_not_count_all_the_time_is_no_truth(void **state)

@@ -145,8 +145,8 @@ static int watch(struct take *take, int signals, struct dc_error *error)
             begun = begun || dc_sampler_clock(&take->sampler);
             if (begun)
                 next_turn(take);
-            turn_ends +=
-                ((now - turn_ends) / take->rotation.slice_ns + 1) * take->rotation.slice_ns;
+            turn_ends =
+                dc_turn_end(take->rotation.mux, take->rotation.slice_ns, turn_ends, now, dc_now());
         }
         drain(take);
         now = dc_now();
