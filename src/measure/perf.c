@@ -155,7 +155,7 @@ static int mark(const struct counting *counting, struct dc_error *error)
         return dc_remedy(error, "Use a longer interval or fewer events.");
     }
     dc_append(counting->job->pool, &run->marks,
-              {dc_now() - counting->process.started, read_clock(counting)});
+              {dc_now() - counting->process.exec_called, read_clock(counting)});
     read_members(counting, AT_MARK);
     return 0;
 }
@@ -181,7 +181,11 @@ static int watch(struct counting *counting, struct dc_error *error)
 {
     struct dc_process *process = &counting->process;
     uint64_t interval = counting->job->pass->cell->trial->interval_ns;
-    uint64_t next_mark = interval ? process->started + interval : DC_NEVER;
+    if (!interval && !counting->rotor)
+        return dc_process_see_through(process, error);
+    if (dc_process_release(process, error))
+        return -1;
+    uint64_t next_mark = interval ? process->exec_called + interval : DC_NEVER;
     uint64_t next_turn =
         counting->rotor ? process->started + dc_rotor_slice(counting->rotor) : DC_NEVER;
     for (bool begun = false;;) {
@@ -219,7 +223,7 @@ static int count(struct counting *counting, struct dc_error *error)
     if (counting->rotor || job->pass->cell->trial->interval_ns)
         dc_process_hurry(&counting->process);
     dc_counters_enable(&counting->bank.starters);
-    if (dc_process_release(&counting->process, error) || watch(counting, error))
+    if (watch(counting, error))
         return -1;
     if (counting->process.outcome.ending != DC_EXITED) {
         run->entries.len = run->marks.len = 0;

@@ -80,7 +80,7 @@ static void set_ending(struct dc_process *process, enum dc_ending ending, int co
     process->ended = true;
     process->outcome.ending = ending;
     process->outcome.code = (uint64_t)code;
-    process->outcome.wall_ns = dc_now() - process->started;
+    process->outcome.wall_ns = dc_now() - process->exec_called;
 }
 
 void dc_process_note_status(struct dc_process *process, int status)
@@ -164,8 +164,8 @@ void dc_process_end(struct dc_process *process)
 int dc_process_run(struct dc_launch *launch, struct dc_finish *outcome, struct dc_error *error)
 {
     struct dc_process process;
-    bool failed = dc_process_hold(&process, launch, error) || dc_process_release(&process, error) ||
-                  dc_process_wait(&process, DC_NEVER, error);
+    bool failed =
+        dc_process_hold(&process, launch, error) || dc_process_see_through(&process, error);
     dc_process_end(&process);
     *outcome = process.outcome;
     return failed ? -1 : 0;

@@ -22,6 +22,7 @@ struct dc_process {
     /* Shared with the child, which has our memory until it execs. */
     atomic_int released, holding;
     int failed_step, failed_errno;
+    _Atomic uint64_t exec_called; /* the wall time starts here */
 };
 
 /* Makes the child, which waits. Call dc_supervise first, and dc_process_end whatever happens. */
@@ -29,6 +30,12 @@ int dc_process_hold(struct dc_process *process, struct dc_launch *launch, struct
 
 /* Lets it exec. Counters that are enabled on exec may start a little after this returns. */
 int dc_process_release(struct dc_process *process, struct dc_error *error);
+
+/*
+ * Lets it exec and waits for its end, as dc_process_release and dc_process_wait do, but without
+ * being woken in between, which is a tenth of the time of a short run.
+ */
+int dc_process_see_through(struct dc_process *process, struct dc_error *error);
 
 /*
  * Waits until it has `ended`, or until dc_now() is `until` (DC_NEVER: no limit). Enforces the

@@ -1,7 +1,7 @@
 /*
  * The child shares our memory until it execs, as after vfork, which saves copying page tables for
- * every run. Unlike vfork, we go on meanwhile and open its counters. The two never run library code
- * at the same time, since they share errno too.
+ * every run. Unlike vfork, we go on meanwhile and open its counters. They share errno too, so while
+ * the child is at work we only wait.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -38,8 +38,9 @@ static bool redirect(const char *path, int flags, int first, int last)
 }
 
 /* Gives the step that failed. */
-CHILD_CODE static int become_workload(const struct dc_launch *launch)
+CHILD_CODE static int become_workload(struct dc_process *process)
 {
+    const struct dc_launch *launch = process->launch;
     const struct dc_workload *workload = &launch->workload;
     /* A group of its own: Ctrl-C is ours to pass on, and its `kill 0` is not our end. */
     setpgid(0, 0);
@@ -66,6 +67,7 @@ CHILD_CODE static int become_workload(const struct dc_launch *launch)
     signal(SIGXFSZ, SIG_DFL);
     signal(SIGTTOU, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    process->exec_called = dc_now();
     execve(launch->path, (char *const *)workload->argv, (char *const *)launch->envp);
     return STEP_EXEC;
 }
@@ -74,7 +76,7 @@ CHILD_CODE static int child_main(void *argument)
 {
     struct dc_process *process = argument;
     wait_while(&process->released, 0);
-    process->failed_step = become_workload(process->launch);
+    process->failed_step = become_workload(process);
     process->failed_errno = errno;
     return 127;
 }
@@ -124,18 +126,36 @@ static int explain_failure(const struct dc_process *process, struct dc_error *er
     return dc_remedy(error, "Check that it exists and that you may use it.");
 }
 
+static void let_go(struct dc_process *process)
+{
+    process->exec_called = process->started = dc_now();
+    atomic_store(&process->released, 1);
+    syscall(SYS_futex, &process->released, FUTEX_WAKE, 1, NULL, NULL, 0);
+}
+
 int dc_process_release(struct dc_process *process, struct dc_error *error)
 {
     /* This one is a property of memory, so the child's change is ours as well. */
     bool sets_thp = process->launch->workload.controls.on[DC_NO_THP];
     int thp = sets_thp ? prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) : 0;
-    atomic_store(&process->released, 1);
-    syscall(SYS_futex, &process->released, FUTEX_WAKE, 1, NULL, NULL, 0);
+    let_go(process);
     wait_while(&process->holding, 1);
     process->started = dc_now();
     if (sets_thp && thp == 0)
         prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
     return process->failed_step == STEP_NONE ? 0 : explain_failure(process, error);
+}
+
+int dc_process_see_through(struct dc_process *process, struct dc_error *error)
+{
+    if (!process->launch->workload.controls.on[DC_NO_THP])
+        let_go(process);
+    else if (dc_process_release(process, error))
+        return -1;
+    if (dc_process_wait(process, DC_NEVER, error))
+        return -1;
+    return process->reaped && process->failed_step != STEP_NONE ? explain_failure(process, error)
+                                                                : 0;
 }
 
 int dc_process_try_controls(struct dc_launch *launch, struct dc_error *error)
