@@ -225,12 +225,12 @@ static workload_list by_workload(struct dc_pool *pool, const struct dc_summary *
     json_t *indexes = json_object();
     dc_each (row, &summary->rows) {
         const char *name = row->series->key.workload;
-        if (!json_object_get(indexes, name)) {
-            if (json_object_set_new_nocheck(indexes, name, json_integer((json_int_t)workloads.len)))
-                dc_out_of_memory();
-            dc_append(pool, &workloads, {0});
-        }
-        row_list *rows = &workloads.at[json_integer_value(json_object_get(indexes, name))];
+        json_t *index = json_object_get(indexes, name);
+        if (!index &&
+            json_object_set_new_nocheck(indexes, name, json_integer((json_int_t)workloads.len)))
+            dc_out_of_memory();
+        row_list *rows = index && workloads.at ? &workloads.at[json_integer_value(index)]
+                                               : dc_push(pool, &workloads);
         dc_append(pool, rows, row);
     }
     json_decref(indexes);

@@ -54,11 +54,10 @@ def write_inputs(folder: Path) -> None:
 
 
 def wall_times(path: Path, mux: str) -> list[float]:
-    """By round."""
+    """In the order of the rounds, as the file has them."""
     header, *runs = (json.loads(line) for line in path.read_text().splitlines())
     modes = [header["rows"][each["rows"][0]]["mux"] for each in header["passes"]]
-    return [run["wall_ns"] / 1e9 for run in sorted(runs, key=lambda run: run["round"])
-            if modes[run["pass"]] == mux]
+    return [run["wall_ns"] / 1e9 for run in runs if modes[run["pass"]] == mux]
 
 
 def measure(name: str, folder: Path, options: argparse.Namespace) -> Result:

@@ -79,8 +79,8 @@ def added_faults(detcount: str) -> None:
         [detcount, "run", "-e", "page-faults:u", "--mux", "off", "--format", "json", *workload]))
     perfs = subprocess.run(["perf", "stat", "-x,", "-e", "page-faults:u", *workload],
                            capture_output=True, text=True, check=True).stderr
-    print(f"| page faults beyond perf's figure | {ours['rows'][0]['max'] - int(perfs.split(',')[0])}"
-          " | 0 |", flush=True)
+    added = ours["rows"][0]["max"] - int(perfs.split(",")[0])
+    print(f"| page faults beyond perf's figure | {added} | 0 |", flush=True)
 
 
 def reports(detcount: str, folder: Path, rounds: int) -> None:

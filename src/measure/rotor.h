@@ -8,7 +8,7 @@ struct dc_rotor;
 
 /* Opens the pass's members with the first turn's set to start. 0, or minus the errno. */
 int dc_rotor_open(struct dc_bank *bank, const struct dc_pass *pass, struct dc_random random,
-                  struct dc_rotor **rotor);
+                  struct dc_rotor **opened);
 
 /* Begins the next turn. 0, or minus the errno. */
 int dc_rotor_turn(struct dc_rotor *rotor);

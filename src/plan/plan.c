@@ -40,7 +40,7 @@ static bool records_any(const dc_members *members)
 static void add_pass(struct dc_planner *planner, const struct family *family,
                      const struct dc_plan_cell *cell, const dc_members *members)
 {
-    if (!records_any(members))
+    if (!members->at || !records_any(members))
         return;
     const struct dc_trial *trial = family->trial;
     enum dc_source source = dc_member_source(members->at[0]);

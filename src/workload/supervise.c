@@ -100,7 +100,9 @@ static size_t end_children(const dc_pids *spared, uint64_t *living)
     dc_each (child, &children) {
         if (is_among(spared, *child))
             continue;
-        if (waitpid(*child, NULL, WNOHANG | __WALL) == *child) {
+        /* A traced child also reports that it has stopped. */
+        int status;
+        if (waitpid(*child, &status, WNOHANG | __WALL) == *child && !WIFSTOPPED(status)) {
             ended++;
             continue;
         }

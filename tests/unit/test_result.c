@@ -54,10 +54,11 @@ static void a_run_survives_its_line_to_the_last_digit(void **state)
         const char *line = dc_line_write(test_pool(), &run);
         assert_int_equal(dc_line_read(test_pool(), line, &back, &error), 0);
         assert_int_equal(back.entries.len, run.entries.len);
-        assert_memory_equal(back.entries.at->counts.at, run.entries.at->counts.at,
-                            2 * sizeof(struct dc_count));
-        assert_memory_equal(&back.entries.at->turns, &run.entries.at->turns,
-                            sizeof(struct dc_turn_sums));
+        dc_each (entry, &run.entries) {
+            const struct dc_entry *read = &back.entries.at[entry - run.entries.at];
+            assert_memory_equal(read->counts.at, entry->counts.at, 2 * sizeof(struct dc_count));
+            assert_memory_equal(&read->turns, &entry->turns, sizeof(entry->turns));
+        }
         assert_string_equal(dc_line_write(test_pool(), &back), line);
     }
 }
