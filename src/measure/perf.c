@@ -183,6 +183,9 @@ static int watch(struct counting *counting, struct dc_error *error)
     uint64_t interval = counting->job->pass->cell->trial->interval_ns;
     if (!interval && !counting->rotor)
         return dc_process_see_through(process, error);
+    /* A late switch does most harm at the start. */
+    bool starting = counting->job->pass->cell->mux == DC_MUX_SHUFFLED;
+    dc_process_set_haste(process, starting);
     if (dc_process_release(process, error))
         return -1;
     uint64_t next_mark = interval ? process->exec_called + interval : DC_NEVER;
@@ -202,6 +205,10 @@ static int watch(struct counting *counting, struct dc_error *error)
                 DC_MAX(dc_rotor_slice(counting->rotor), begun ? 0 : now - process->started);
             next_turn =
                 dc_turn_end(counting->job->pass->cell->mux, slice, next_turn, now, dc_now());
+        }
+        if (starting && now - process->started >= DC_LENGTHENING_TIME) {
+            starting = false;
+            dc_process_set_haste(process, false);
         }
         if (now >= next_mark) {
             if (mark(counting, error))

@@ -116,7 +116,7 @@ static uint64_t lengthened_slice(const struct dc_rotation *rotation)
         return rotation->longest_slice_ns;
     double progress = fmin((double)rotation->elapsed_ns / (double)DC_LENGTHENING_TIME, 1);
     return DC_MAX(rotation->first_slice_ns,
-                  (uint64_t)((double)rotation->longest_slice_ns * sqrt(progress)));
+                  (uint64_t)((double)rotation->longest_slice_ns * progress));
 }
 
 void dc_rotation_turn(struct dc_rotation *rotation)
@@ -167,7 +167,8 @@ uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t 
     uint64_t end =
         mux == DC_MUX_SHUFFLED ? began + slice_ns : due + ((began - due) / slice_ns + 1) * slice_ns;
     /* Where switching outlasts a turn, a workload on the same CPU must still get to run. */
-    return DC_MAX(end, ended + DC_MIN(ended - began, DC_MS));
+    uint64_t rest = ended - began > slice_ns ? ended - began : DC_MIN(slice_ns / 2, 25 * DC_US);
+    return DC_MAX(end, ended + DC_MIN(rest, DC_MS));
 }
 
 const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place)

@@ -12,7 +12,7 @@
 /* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
 #define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
 #define DC_SHUFFLED_SLICE DC_MS
-#define DC_LENGTHENING_TIME (150 * DC_MS)
+#define DC_LENGTHENING_TIME (40 * DC_MS)
 
 /* Neighbouring places that are switched as one. Places past the events stand idle. */
 struct dc_team {

@@ -27,6 +27,33 @@ struct dc_scheduling {
     int slack;
 };
 
+static bool schedule(const struct dc_scheduling *wanted)
+{
+    return syscall(SYS_sched_setattr, 0, &wanted->attr, 0) == 0;
+}
+
+void dc_process_set_haste(struct dc_process *process, bool real_time)
+{
+    const struct dc_scheduling *before = process->scheduling;
+    if (!before)
+        return;
+    struct dc_scheduling wanted = *before;
+    wanted.attr.policy = SCHED_FIFO;
+    wanted.attr.priority = DC_MAX(before->attr.priority + 1, 2);
+    wanted.attr.runtime = 0;
+    real_time |= process->launch->workload.controls.on[DC_FIFO] || before->attr.priority;
+    if (real_time && schedule(&wanted))
+        return;
+    /* Since Linux 6.12, a task that asks for a short slice preempts sooner. Anyone may. */
+    wanted = *before;
+    wanted.attr.runtime = 100 * DC_US;
+    wanted.attr.nice = -20;
+    if (schedule(&wanted))
+        return;
+    wanted.attr.nice = before->attr.nice;
+    schedule(&wanted);
+}
+
 void dc_process_hurry(struct dc_process *process)
 {
     if (process->scheduling)
@@ -39,26 +66,7 @@ void dc_process_hurry(struct dc_process *process)
     process->scheduling = before;
     before->slack = prctl(PR_GET_TIMERSLACK);
     prctl(PR_SET_TIMERSLACK, 1);
-
-    /*
-     * Real-time only where the workload is: such a task wakes on the CPU that it had, even if the
-     * workload is there and another is idle, which doubles the cost of each turn.
-     */
-    struct dc_scheduling wanted = *before;
-    if (process->launch->workload.controls.on[DC_FIFO] || before->attr.priority) {
-        wanted.attr.policy = SCHED_FIFO;
-        wanted.attr.priority = DC_MAX(before->attr.priority + 1, 2);
-        wanted.attr.runtime = 0;
-        syscall(SYS_sched_setattr, 0, &wanted.attr, 0);
-        return;
-    }
-    /* Since Linux 6.12, a task that asks for a short slice preempts sooner. Anyone may. */
-    wanted.attr.runtime = 100 * DC_US;
-    wanted.attr.nice = -20;
-    if (syscall(SYS_sched_setattr, 0, &wanted.attr, 0) == 0)
-        return;
-    wanted.attr.nice = before->attr.nice;
-    syscall(SYS_sched_setattr, 0, &wanted.attr, 0);
+    dc_process_set_haste(process, false);
 }
 
 static void stop_hurrying(struct dc_process *process)
@@ -69,7 +77,7 @@ static void stop_hurrying(struct dc_process *process)
     /* 0 asks for the default slice again; any other would be inherited by the next workload. */
     if (before->attr.policy != SCHED_DEADLINE)
         before->attr.runtime = 0;
-    syscall(SYS_sched_setattr, 0, &before->attr, 0);
+    schedule(before);
     prctl(PR_SET_TIMERSLACK, before->slack);
     dc_release(before);
     process->scheduling = NULL;

@@ -51,6 +51,11 @@ void dc_process_check_time(struct dc_process *process);
 /* Makes this thread wake on time while the run lasts, even on a CPU that the workload keeps busy.
  */
 void dc_process_hurry(struct dc_process *process);
+/*
+ * While hurrying: real-time, if that is permitted, or not. It then wakes on the CPU that it had,
+ * even if the workload is there. That doubles a turn's cost, but an idle CPU can be slow to wake.
+ */
+void dc_process_set_haste(struct dc_process *process, bool real_time);
 
 /* Kills whatever is left of its tree, and counts that in the outcome. Read the counters first. */
 void dc_process_end(struct dc_process *process);

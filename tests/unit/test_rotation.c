@@ -91,14 +91,14 @@ static void each_round_has_a_fresh_order_that_the_seed_decides(void **state)
     assert_string_not_equal(turns, turns_of(rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 6), 4, 4 * 300));
 }
 
-static void turns_lengthen_with_the_root_of_the_time(void **state)
+static void turns_lengthen_with_the_time_gone(void **state)
 {
     (void)state;
     struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 1);
     rotation.first_slice_ns = DC_LENGTHENING_TIME / 16;
     rotation.longest_slice_ns = DC_LENGTHENING_TIME;
     /* A quarter of the time has gone after the first round, and all of it after the second. */
-    const uint64_t sixteenths[] = {1, 8, 16, 16};
+    const uint64_t sixteenths[] = {1, 4, 16, 16};
     for (size_t turn = 0; turn < 4 * DC_LENGTH(sixteenths); turn++) {
         dc_rotation_turn(&rotation);
         assert_int_equal(rotation.slice_ns, sixteenths[turn / 4] * rotation.first_slice_ns);
@@ -141,7 +141,7 @@ int main(void)
         cmocka_unit_test(shuffled_is_fair_and_within_the_counters_for_any_shape),
         cmocka_unit_test(shuffled_keeps_groups_whole),
         cmocka_unit_test(each_round_has_a_fresh_order_that_the_seed_decides),
-        cmocka_unit_test(turns_lengthen_with_the_root_of_the_time),
+        cmocka_unit_test(turns_lengthen_with_the_time_gone),
         cmocka_unit_test(a_team_that_is_ahead_gets_shorter_turns),
         cmocka_unit_test(a_late_or_slow_switch_leaves_the_next_turn_its_time),
     };
