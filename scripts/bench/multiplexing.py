@@ -98,6 +98,11 @@ def row(result: Result) -> str:
             f"| {withheld / runs:.1%} | {result.slow_down:+.1%} |")
 
 
+def stolen_and_busy_ticks() -> tuple[int, int]:
+    ticks = [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
+    return ticks[7], sum(ticks) - ticks[3] - ticks[4]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--detcount", default="build/detcount")
@@ -107,6 +112,7 @@ def main() -> None:
     print("| Program | Time | `emulated` error | `shuffled` error | Ratio | Bias | Bars that held "
           "| Half-width over error | Withheld | Slow-down |\n|---" + "|--:" * 9 + "|")
     results = []
+    before = stolen_and_busy_ticks()
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         for name, command in PROGRAMS.items():
@@ -119,6 +125,8 @@ def main() -> None:
                      [error for result in results for error in result.emulated],
                      [error for result in results for error in result.shuffled])))
     print("| target | | | | 1/7 | within 1% | 90% | 3.5 x | 20% | 4% |")
+    stolen, busy = (now - then for now, then in zip(stolen_and_busy_ticks(), before))
+    print(f"\nA hypervisor took {stolen / busy:.1%} of the busy time.")
 
 
 if __name__ == "__main__":
