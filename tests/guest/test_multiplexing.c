@@ -115,7 +115,7 @@ static void emulated_predicts_kernel(void **state)
 }
 
 static const char *const slow_switches_do_not_starve_the_workload_commands[] = {
-    RUN FIFTEEN "-r 1 --mux shuffled --timeout 2s -- known-loop",
+    RUN FIFTEEN "-w 1 -r 1 --seed 1 --mux shuffled --timeout 2s -- known-loop",
     NULL,
 };
 
