@@ -1,4 +1,4 @@
-/* A way to count: perf_event, single-stepping, Valgrind, or a script in a test. */
+/* A way to count: perf_event, single-stepping or Valgrind. */
 #pragma once
 
 #include "base/random.h"

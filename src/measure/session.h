@@ -14,7 +14,7 @@ struct dc_session {
     struct dc_plan plan;
     struct dc_header header;
     struct dc_launch *launches; /* for each trial */
-    /* By source. A test may replace them after opening. */
+    /* By source. */
     const struct dc_backend *backends[DC_SOURCE_VALGRIND + 1];
 };
 
