@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/terms.h"
-#include "command.h"
-#include "destination.h"
-#include "guard.h"
+#include "io/destination.h"
+#include "io/guard.h"
+#include "options/command.h"
 
 static const struct command *const commands[] = {
     &run_command,    &report_command, &compare_command, &check_command, &explain_command,

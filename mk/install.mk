@@ -1,4 +1,4 @@
-# harness/assets.c knows this layout, relative to bin/, so an installed tree can be moved.
+# harness/io/assets.c knows this layout, relative to bin/, so an installed tree can be moved.
 ROOT = $(DESTDIR)$(PREFIX)
 INSTALLED_SCRIPTS := $(wildcard scripts/plot* scripts/slurm-array)
 MANUAL := share/man/man1/detcount.1

@@ -16,7 +16,7 @@ $(BUILD)/workloads/%: experiments/workloads/%.S $(WORKLOAD_SHARED) | $(CONFIGURE
 	@mkdir -p $(@D)
 	$(CC) $(WORKLOAD_LDFLAGS) -o $@ $<
 
-# harness/assets.c looks beside the program, wherever the build folder is.
+# harness/io/assets.c looks beside the program, wherever the build folder is.
 $(BUILD)/experiments $(BUILD)/scripts:
 	@mkdir -p $(@D)
 	ln -sfnr $(@F) $@

@@ -1,11 +1,11 @@
 #include <unistd.h>
 
-#include "command.h"
-#include "destination.h"
-#include "gates.h"
-#include "inputs.h"
-#include "keyed_table.h"
-#include "output.h"
+#include "commands/gates.h"
+#include "io/destination.h"
+#include "io/inputs.h"
+#include "io/output.h"
+#include "options/command.h"
+#include "report/keyed_table.h"
 
 static const struct dc_column columns[] = {
     {"gate", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},

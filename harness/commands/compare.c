@@ -1,8 +1,8 @@
-#include "command.h"
-#include "compare_page.h"
-#include "inputs.h"
-#include "output.h"
-#include "sources.h"
+#include "io/inputs.h"
+#include "io/output.h"
+#include "io/sources.h"
+#include "options/command.h"
+#include "report/compare_page.h"
 
 static int print(struct invocation *invocation, source_list *sources, struct output *output,
                  struct dc_error *error)

@@ -1,10 +1,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "assets.h"
-#include "command.h"
-#include "doctor_page.h"
-#include "output.h"
+#include "io/assets.h"
+#include "io/output.h"
+#include "options/command.h"
+#include "report/doctor_page.h"
 
 enum { FEWEST_RUNS = 3, DEFAULT_RUNS = 10, MOST_RUNS = 100000 };
 

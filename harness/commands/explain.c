@@ -1,7 +1,7 @@
-#include "explain_page.h"
-#include "output.h"
-#include "progress.h"
-#include "trials.h"
+#include "experiment/configuration.h"
+#include "io/output.h"
+#include "io/progress.h"
+#include "report/explain_page.h"
 
 #define DEFAULT_RUNS 30
 #define DEFAULT_REFERENCE_RUNS 10 /* each takes tens of times as long */

@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "command.h"
+#include "io/output.h"
 #include "machine/tracefs.h"
-#include "output.h"
-#include "study/listing.h"
+#include "options/command.h"
+#include "study/doctor/listing.h"
 
 static const struct dc_column columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},

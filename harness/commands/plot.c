@@ -2,12 +2,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "command.h"
-#include "destination.h"
-#include "inputs.h"
-#include "plot_input.h"
-#include "python.h"
-#include "sources.h"
+#include "io/destination.h"
+#include "io/inputs.h"
+#include "io/python.h"
+#include "io/sources.h"
+#include "options/command.h"
+#include "report/plot_input.h"
 #include "table/render.h"
 
 static const char *const kinds[] = {"svg", "png", "pdf", "html", NULL};

@@ -1,15 +1,15 @@
-#include "study/replay.h"
+#include "study/replay/replay.h"
 
 #include <math.h>
 
 #include "base/number.h"
-#include "command.h"
-#include "destination.h"
-#include "inputs.h"
-#include "output.h"
+#include "io/destination.h"
+#include "io/inputs.h"
+#include "io/output.h"
+#include "options/command.h"
 #include "plan/experiment.h"
 #include "record/header.h"
-#include "summary_page.h"
+#include "report/summary_page.h"
 
 static const struct option_group replay_options = {
     "What to replay",

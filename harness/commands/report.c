@@ -1,8 +1,8 @@
-#include "command.h"
 #include "import/import.h"
-#include "inputs.h"
-#include "output.h"
-#include "summary_page.h"
+#include "io/inputs.h"
+#include "io/output.h"
+#include "options/command.h"
+#include "report/summary_page.h"
 
 static const struct option_group report_options = {
     "What to print",

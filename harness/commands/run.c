@@ -1,16 +1,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/derive.h"
+#include "analysis/metric/derive.h"
 #include "base/number.h"
-#include "gates.h"
-#include "inputs.h"
-#include "output.h"
-#include "plan_page.h"
-#include "progress.h"
+#include "commands/gates.h"
+#include "experiment/configuration.h"
+#include "io/inputs.h"
+#include "io/output.h"
+#include "io/progress.h"
 #include "record/writer.h"
-#include "summary_page.h"
-#include "trials.h"
+#include "report/plan_page.h"
+#include "report/summary_page.h"
 #include "workload/supervise.h"
 
 static const struct option_group file_options = {

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "output.h"
-#include "progress.h"
-#include "sample_page.h"
-#include "trials.h"
+#include "experiment/configuration.h"
+#include "io/output.h"
+#include "io/progress.h"
+#include "report/sample_page.h"
 
 #define DEFAULT_RUNS 3
 #define DEFAULT_FREQUENCY 1000

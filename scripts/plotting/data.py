@@ -1,4 +1,4 @@
-"""The JSON that harness/plot_input.c writes, and the names that tell its rows apart."""
+"""The JSON that harness/report/plot_input.c writes, and the names that tell its rows apart."""
 import sys
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Optional, TypeVar

@@ -1,7 +1,7 @@
 /* What counts here, found by counting: CPUID and libpfm4 claim counters that aren't there. */
 #pragma once
 
-#include "counter/bank.h"
+#include "counter/fd_set.h"
 
 struct dc_probe;
 

@@ -1,7 +1,7 @@
 /* From an errno of perf_event_open to its cause and remedy. */
 #pragma once
 
-#include "plan/member.h"
+#include "plan/planned_event.h"
 
 /* Whether this process may count its own tasks at a privilege. */
 bool dc_may_count(enum dc_privilege privilege);

@@ -1,9 +1,9 @@
 /* Plans an experiment on this machine and carries it out. */
 #pragma once
 
+#include "backend/backend.h"
 #include "counter/probe.h"
-#include "measure/backend.h"
-#include "record/ledger.h"
+#include "record/run_index.h"
 
 struct dc_session {
     struct dc_pool *pool;

@@ -1,7 +1,7 @@
 /* From an experiment to the runs that carry it out. It asks what fits and opens nothing itself. */
 #pragma once
 
-#include "plan/member.h"
+#include "plan/planned_event.h"
 
 /* One set of one trial, at one privilege and in one mode. */
 struct dc_plan_cell {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "record/ledger.h"
+#include "record/run_index.h"
 
 #define DC_MAX_RESULT_LINE (256 << 20)
 

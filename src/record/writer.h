@@ -1,7 +1,7 @@
 /* Appends to a result file so that a crash or a full disk loses at most one line. */
 #pragma once
 
-#include "record/ledger.h"
+#include "record/run_index.h"
 
 enum dc_save_mode {
     DC_SAVE_NEW,    /* the file must be absent or empty */

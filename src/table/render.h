@@ -1,4 +1,4 @@
-/* From a page to bytes. A renderer is one file here and one row in harness/output.c. */
+/* From a page to bytes. A renderer is one file here and one row in harness/io/output.c. */
 #pragma once
 
 #include <stdio.h>

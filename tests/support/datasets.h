@@ -1,7 +1,7 @@
 /* Datasets written out by hand. */
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* Freed when the test program ends. */
 struct dc_dataset *made_up_dataset(void);

@@ -1,7 +1,7 @@
 /* Reading text as a file, and what came of it. */
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* Each must be accepted. Intervals are kept. */
 struct dc_dataset *import_bytes(const void *bytes, size_t size);

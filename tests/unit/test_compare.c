@@ -2,8 +2,8 @@
  */
 #include <math.h>
 
-#include "analysis/compare.h"
-#include "analysis/compare_change.h"
+#include "analysis/compare/change.h"
+#include "analysis/compare/compare.h"
 #include "support/datasets.h"
 #include "support/support.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/derive.h"
+#include "analysis/metric/derive.h"
 #include "base/number.h"
 #include "plan/formula.h"
 #include "support/datasets.h"

@@ -1,8 +1,8 @@
 /* What doctor would try on other machines, and what it would say of made-up findings. */
 #include <math.h>
 
-#include "study/doctor_checks.h"
-#include "study/listing.h"
+#include "study/doctor/checks.h"
+#include "study/doctor/listing.h"
 #include "support/machines.h"
 #include "support/support.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "study/explain_diagnosis.h"
+#include "study/explain/diagnosis.h"
 #include "support/support.h"
 
 enum { RUNS = 60 };

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "study/explain_search.h"
+#include "study/explain/search.h"
 #include "support/support.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Expected intervals and numbers of runs come from SciPy 1.10. */
-#include "analysis/gate.h"
+#include "analysis/gate/gate.h"
 #include "support/datasets.h"
 #include "support/support.h"
 

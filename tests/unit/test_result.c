@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/random.h"
 #include "record/line.h"
 #include "record/result.h"

@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "counter/sampler.h"
-#include "study/sample/spaces.h"
+#include "backend/sample/sampler.h"
 #include "support/support.h"
+#include "symbol/address_maps.h"
 
 #define PAIR(low, high) ((uint64_t)(high) << 32 | (low))
 #define RECORD(type, misc, ...)                                                                    \

@@ -1,8 +1,8 @@
 /* Sampled totals, profiles and periods, on worked and seeded values. */
 #include <math.h>
 
-#include "analysis/period.h"
-#include "analysis/sampled_total.h"
+#include "analysis/profile/period.h"
+#include "analysis/profile/sampled_total.h"
 #include "base/random.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/scaling.h"
+#include "analysis/summary/scaling.h"
 #include "base/number.h"
 #include "support/datasets.h"
 #include "support/support.h"

@@ -1,10 +1,10 @@
 /* Where events count, on made-up machines: from a name to descriptors, and from those to a row. */
 #include <math.h>
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "measure/layout.h"
 #include "plan/plan.h"
-#include "record/ledger.h"
+#include "record/run_index.h"
 #include "support/events.h"
 #include "support/machines.h"
 #include "support/support.h"

@@ -2,13 +2,13 @@
  */
 #pragma once
 
-#include "analysis/period.h"
-#include "analysis/sampled_total.h"
+#include "analysis/profile/period.h"
+#include "analysis/profile/sampled_total.h"
+#include "backend/sample/sampler.h"
 #include "base/number.h"
 #include "counter/probe.h"
-#include "counter/sampler.h"
 #include "plan/plan.h"
-#include "study/sample/spaces.h"
+#include "symbol/address_maps.h"
 #include "workload/launch.h"
 
 /* The kernel's timer fires no more often than this, whatever the period of a clock. */

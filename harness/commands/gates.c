@@ -1,0 +1,228 @@
+#include "commands/gates.h"
+
+#include "io/destination.h"
+#include "io/inputs.h"
+#include "options/command.h"
+#include "report/junit.h"
+#include "table/escape.h"
+
+#define LIMIT OPTION_REPEATED, "[EVENT=]P%"
+
+const struct option_group gate_options = {
+    "Gates (exit 3 if one fails, 4 if one can't be judged)",
+    (const struct option_spec[]){
+        {"deterministic", 0, OPTION_REPEATED, "EVENT", "The same count in every run"},
+        {"max-cv", 0, LIMIT, "The most that a count may vary: stddev over mean"},
+        {"baseline", 0, OPTION_PATH, "FILE", "Earlier results, for --max-change"},
+        {"max-change", 0, LIMIT, "The most that a mean may rise or fall from the baseline's"},
+        {"max-error", 0, LIMIT, "The largest mean error of a multiplexed count"},
+        {"max-worst-error", 0, LIMIT, "The largest error in any one run"},
+        {"max-bias", 0, LIMIT, "The largest mean signed error"},
+        {"min-running", 0, LIMIT, "The least share of the time that a multiplexed event counts"},
+        {"min-runs", 0, OPTION_VALUE, "N",
+         "The fewest runs that a gate may pass on; for --deterministic the default is 10"},
+        {"junit", 0, OPTION_PATH, "FILE", "Also write the outcomes as JUnit XML"},
+        {0},
+    },
+};
+
+struct gates {
+    struct dc_pool *pool;
+    struct dc_gates limits;
+    struct dc_dataset *baseline_runs;
+    struct dc_summary baseline;
+    const char *junit_path;
+    struct destination *junit; /* NULL once it is written */
+};
+
+static int read_limits(struct gates *gates, const setting_list *settings, struct dc_error *error)
+{
+    dc_each (setting, settings) {
+        int kind = dc_term_find(dc_gate_names, setting->option->name);
+        if (kind >= 0 && dc_gates_add(gates->pool, &gates->limits, kind, setting->value, error))
+            return option_blame(setting, error);
+    }
+    uint64_t min_runs = 0;
+    if (option_count(settings, "min-runs", 1, UINT32_MAX, &min_runs, error))
+        return -1;
+    gates->limits.min_runs = min_runs;
+    return 0;
+}
+
+/* An option that would do nothing lets its user believe that something was checked. */
+static int refuse_idle_options(const struct gates *gates, const setting_list *settings,
+                               struct dc_error *error)
+{
+    const struct setting *baseline = option_find(settings, "baseline");
+    const struct setting *change = option_find(settings, "max-change");
+    if (!baseline != !change) {
+        dc_fail(error, DC_USAGE, "needs %s", baseline ? "--max-change" : "--baseline");
+        dc_remedy(error, "Give both, as in --baseline before.jsonl --max-change 1%%.");
+        return option_blame(baseline ? baseline : change, error);
+    }
+    const struct setting *idle = option_find(settings, "junit");
+    idle = idle ? idle : option_find(settings, "min-runs");
+    if (!idle || gates_given(gates))
+        return 0;
+    dc_fail(error, DC_USAGE, "there is no gate for it");
+    dc_remedy(error, "Add one, such as --deterministic EVENT or --max-error 5%%.");
+    return option_blame(idle, error);
+}
+
+static int read_baseline(struct gates *gates, const setting_list *settings, struct dc_error *error)
+{
+    const struct setting *setting = option_find(settings, "baseline");
+    if (!setting)
+        return 0;
+    dc_strings paths = {0};
+    dc_append(gates->pool, &paths, setting->value);
+    setting_list formulas = {0};
+    dc_each (other, settings)
+        if (dc_same(other->option->name, "derive"))
+            dc_append(gates->pool, &formulas, *other);
+    gates->baseline_runs = dc_dataset_new();
+    if (destination_spare_inputs(option_text(settings, "output"), &paths, error) ||
+        inputs_read(&paths, gates->baseline_runs, error) ||
+        inputs_summarize(&formulas, gates->baseline_runs, &gates->baseline, error))
+        return option_blame(setting, error);
+    gates->limits.baseline = &gates->baseline;
+    return 0;
+}
+
+static void drop_junit(struct gates *gates)
+{
+    destination_close(gates->junit);
+    gates->junit = NULL;
+}
+
+int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error)
+{
+    const char *junit = gates->junit_path;
+    bool twice = !dc_same(junit, "-") && dc_contains(paths, junit); /* it may not exist yet */
+    if (!gates->junit || (!twice && !destination_spare_inputs(junit, paths, error)))
+        return 0;
+    drop_junit(gates);
+    dc_fail(error, DC_USAGE, "--junit would replace %s, which this command also uses", junit);
+    return dc_remedy(error, "Give the JUnit file another name.");
+}
+
+static int open_junit(struct gates *gates, const setting_list *settings, struct dc_error *error)
+{
+    static const char *const other_files[] = {"baseline", "output", "save", "file", "input", NULL};
+    const struct setting *setting = option_find(settings, "junit");
+    if (!setting)
+        return 0;
+    gates->junit_path = setting->value;
+    gates->junit = destination_open(gates->pool, setting->value, error);
+    if (!gates->junit)
+        return option_blame(setting, error);
+    dc_strings others = {0};
+    dc_each (other, settings)
+        if (dc_term_find(other_files, other->option->name) >= 0)
+            dc_append(gates->pool, &others, other->value);
+    if (gates_spare(gates, &others, error))
+        return -1;
+    if (option_find(settings, "dry-run"))
+        drop_junit(gates);
+    return 0;
+}
+
+struct gates *gates_open(struct dc_pool *pool, const setting_list *settings, struct dc_error *error)
+{
+    struct gates *gates = dc_new(pool, struct gates, 1);
+    gates->pool = pool;
+    if (!read_limits(gates, settings, error) && !refuse_idle_options(gates, settings, error) &&
+        !read_baseline(gates, settings, error) && !open_junit(gates, settings, error))
+        return gates;
+    gates_close(gates);
+    return NULL;
+}
+
+bool gates_given(const struct gates *gates)
+{
+    return gates->limits.list.len;
+}
+
+struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary)
+{
+    return dc_judge(gates->pool, &gates->limits, summary);
+}
+
+const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement)
+{
+    dc_strings parts = {0};
+    for (int outcome = DC_FAILED; outcome >= DC_SKIPPED; outcome--)
+        if (judgement->counts[outcome])
+            dc_append(
+                pool, &parts,
+                dc_format(pool, "%zu %s", judgement->counts[outcome], dc_outcome_names[outcome]));
+    return dc_join(pool, &parts, ", ");
+}
+
+void gates_complain(const struct dc_judgement *judgement)
+{
+    struct dc_pool *pool = dc_pool_new();
+    for (enum dc_outcome outcome = DC_FAILED; outcome > DC_PASSED; outcome--) {
+        dc_each (ruling, &judgement->rulings) {
+            if (ruling->outcome != outcome)
+                continue;
+            const char *line =
+                dc_format(pool, "%s: %s: %s", ruling->gate->text, ruling->subject, ruling->reason);
+            fprintf(stderr, "detcount: gate %s: %s\n", dc_outcome_names[outcome],
+                    dc_visible(pool, line));
+        }
+    }
+    dc_pool_free(pool);
+}
+
+int gates_conclude(struct gates *gates, const struct dc_judgement *judgement,
+                   struct dc_error *error)
+{
+    if (gates->junit) {
+        junit_write(destination_stream(gates->junit), judgement);
+        int failed = destination_finish(gates->junit, error);
+        drop_junit(gates);
+        if (failed)
+            return -1;
+    }
+    if (judgement->outcome == DC_PASSED)
+        return 0;
+    return judgement->outcome == DC_FAILED ? DC_GATE : DC_CANNOT;
+}
+
+int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct dc_error *error)
+{
+    if (!gates_given(gates))
+        return 0;
+    struct dc_judgement judgement = gates_judge(gates, summary);
+    dc_each (note, &judgement.notes)
+        warn("%s", *note);
+    gates_complain(&judgement);
+    fprintf(stderr, "detcount: gates: %s\n", gates_tally(gates->pool, &judgement));
+    return gates_conclude(gates, &judgement, error);
+}
+
+static void conclude_unjudged(struct gates *gates)
+{
+    struct dc_judgement judgement = {.outcome = DC_UNDECIDED};
+    dc_each (gate, &gates->limits.list)
+        dc_append(gates->pool, &judgement.rulings,
+                  {.gate = gate,
+                   .subject = gate->events ? gate->events : "every event",
+                   .outcome = DC_UNDECIDED,
+                   .reason = "detcount stopped before it could judge; see its messages"});
+    judgement.counts[DC_UNDECIDED] = judgement.rulings.len;
+    struct dc_error error;
+    if (gates_conclude(gates, &judgement, &error) < 0)
+        warn("%s", error.cause);
+}
+
+void gates_close(struct gates *gates)
+{
+    if (!gates)
+        return;
+    if (gates->junit)
+        conclude_unjudged(gates);
+    dc_dataset_free(gates->baseline_runs);
+    gates->baseline_runs = NULL;
+}

@@ -1,0 +1,33 @@
+/* The gates that `check` and `run` share. */
+#pragma once
+
+#include "analysis/gate/gate.h"
+#include "options/options.h"
+
+extern const struct option_group gate_options;
+
+struct gates;
+
+/* Reads the limits and any baseline, and opens --junit: call it before measuring. */
+struct gates *gates_open(struct dc_pool *pool, const setting_list *settings,
+                         struct dc_error *error);
+/*
+ * For `run`: names each gate that did not pass on stderr, and writes --junit. Gives 0, DC_GATE or
+ * DC_CANNOT (0 if there are no gates), or -1 with an error.
+ */
+int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct dc_error *error);
+/* Takes NULL. If nothing was judged --junit says so, lest an earlier pass be taken for this one. */
+void gates_close(struct gates *gates);
+
+/* The rest is for `check`, which prints the judgement itself. */
+bool gates_given(const struct gates *gates);
+/* Fails if --junit would replace one of these files. */
+int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error);
+struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary);
+/* "1 failed, 3 passed". */
+const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement);
+/* Names on stderr what did not pass. */
+void gates_complain(const struct dc_judgement *judgement);
+/* Writes --junit, and gives what gates_enforce does. */
+int gates_conclude(struct gates *gates, const struct dc_judgement *judgement,
+                   struct dc_error *error);

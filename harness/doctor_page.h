@@ -1,8 +1,0 @@
-#pragma once
-
-#include "study/doctor.h"
-#include "table/table.h"
-
-/* The known-count rows of the findings; none for NULL. */
-struct dc_table *doctor_table(struct dc_pool *pool, const struct dc_findings *findings);
-struct dc_page doctor_page(struct dc_pool *pool, const struct dc_findings *findings);

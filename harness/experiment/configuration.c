@@ -1,0 +1,246 @@
+/* The options that describe one trial. */
+#include "experiment/configuration.h"
+
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "io/assets.h"
+#include "record/header.h"
+
+#define SHORTEST_SLICE (20 * DC_US)
+#define SHORTEST_INTERVAL (100 * DC_US)
+
+const struct option_group event_options = {
+    "What to measure",
+    (const struct option_spec[]){
+        {"events", 'e', OPTION_REPEATED, "LIST",
+         "Events in perf's or libpfm4's syntax, with {groups} and globs"},
+        {"runs", 'r', OPTION_VALUE, "N", "How often to run each combination"},
+        {"warmup", 'w', OPTION_VALUE, "N", "Uncounted runs before those (1)"},
+        {"privilege", 0, OPTION_LIST, "LIST", "Any of user, kernel and all"},
+        {"seed", 0, OPTION_VALUE, "N", "Seeds the order of runs and of shuffled turns"},
+        {0},
+    },
+};
+
+const struct option_group mux_options = {
+    "Multiplexing",
+    (const struct option_spec[]){
+        {"mux", 0, OPTION_LIST, "LIST",
+         "Any of off, kernel, emulated (Linux's rule, on any event), shuffled and on (kernel where "
+         "a PMU is overfilled, else emulated)"},
+        {"counters", 0, OPTION_VALUE, "K[/N]",
+         "For emulated and shuffled: K counters shared by N places (half of the set)"},
+        {"slice", 0, OPTION_VALUE, "TIME",
+         "The length of one of their turns (emulated: 4ms; shuffled: 50us, lengthening to 1ms)"},
+        {0},
+    },
+};
+
+const struct option_group workload_options = {
+    "The workload",
+    (const struct option_spec[]){
+        {"name", 0, OPTION_VALUE, "NAME", "What to call it (its command)"},
+        {"prepare", 0, OPTION_VALUE, "CMD", "A shell command to run, uncounted, before each run"},
+        {"input", 0, OPTION_PATH, "FILE", "Its standard input (none)"},
+        {"show-output", 0, OPTION_FLAG, NULL, "Pass its output on, to stderr"},
+        {"timeout", 0, OPTION_VALUE, "TIME",
+         "Kill a run that takes longer, with all its processes"},
+        {"ignore-failure", 'i', OPTION_FLAG, NULL,
+         "Count a run that exits non-zero, and go on past one that is killed"},
+        {"stabilize", 0, OPTION_LIST, "LIST",
+         "Any of no-aslr, fixed-env, pin, pin=CPU, no-thp, hash-seeds, fifo and all (all but "
+         "fifo)"},
+        {"env", 0, OPTION_REPEATED, "NAME[=VALUE]", "Set a variable, or keep it under fixed-env"},
+        {0},
+    },
+};
+
+const struct option_group reference_options = {
+    "Reference counters",
+    (const struct option_spec[]){
+        {"step-limit", 0, OPTION_VALUE, "N", "Give up on a step:: run after N instructions"},
+        {0},
+    },
+};
+
+const struct option_group matrix_options = {
+    "The experiment",
+    (const struct option_spec[]){
+        {"set", 0, OPTION_REPEATED, "NAME=LIST", "A further set of events, measured on its own"},
+        {"parameter", 'L', OPTION_REPEATED, "NAME=A,B",
+         "Sweep {NAME} in the command and options through these values"},
+        {"truth", 0, OPTION_VALUE, "KIND",
+         "What multiplexed counts are judged against: twin (an always-on copy), separate (the off "
+         "runs), step, or auto (a twin where it takes no counter)"},
+        {"interval", 'I', OPTION_VALUE, "TIME",
+         "Also keep readings over time; a bare number is ms"},
+        {"all-cpus", 'a', OPTION_FLAG, NULL, "Count everything on all CPUs"},
+        {"cpu", 'C', OPTION_LIST, "CPUS", "Count everything on these CPUs"},
+        {"per-socket", 0, OPTION_FLAG, NULL, "With -a or -C: a row for each socket"},
+        {"per-core", 0, OPTION_FLAG, NULL, "With -a or -C: a row for each core"},
+        {"no-aggr", 'A', OPTION_FLAG, NULL, "With -a or -C: a row for each CPU"},
+        {0},
+    },
+};
+
+struct reader {
+    struct dc_pool *pool;
+    const setting_list *settings;
+    struct dc_trial *trial;
+    struct dc_error *error;
+};
+
+static int blame(const struct reader *reader, const char *option)
+{
+    return option_blame(option_find(reader->settings, option), reader->error);
+}
+
+static int read_sets(const struct reader *reader)
+{
+    struct dc_pool *pool = reader->pool;
+    dc_pairs *sets = &reader->trial->sets;
+    dc_strings events = option_values(pool, reader->settings, "events");
+    dc_strings named = option_values(pool, reader->settings, "set");
+    if (events.len)
+        dc_append(pool, sets, {"default", dc_join(pool, &events, ",")});
+    dc_each (text, &named) {
+        size_t length = strcspn(*text, "=/,{");
+        const char *name = dc_trim(dc_strndup(pool, *text, length));
+        if (!*name || (*text)[length] != '=' || dc_pairs_find(sets, name)) {
+            dc_fail(reader->error, DC_USAGE, "'%s' has no name of its own", *text);
+            dc_remedy(reader->error, "Give each set one: --set faults=minor-faults,major-faults.");
+            return blame(reader, "set");
+        }
+        dc_append(pool, sets, {name, *text + length + 1});
+    }
+    return 0;
+}
+
+static int read_modes(const struct reader *reader)
+{
+    static const char *const truths[] = {"auto", "twin", "separate", "step", NULL};
+    struct dc_pool *pool = reader->pool;
+    struct dc_trial *trial = reader->trial;
+    dc_strings privileges = option_values(pool, reader->settings, "privilege");
+    dc_strings muxes = option_values(pool, reader->settings, "mux");
+    dc_each (word, &privileges) {
+        int found = dc_term_parse(dc_privilege_names, "privilege", *word, reader->error);
+        if (found < 0)
+            return blame(reader, "privilege");
+        dc_append(pool, &trial->privileges, (enum dc_privilege)found);
+    }
+    dc_each (word, &muxes) {
+        int found = dc_term_parse(dc_mux_names, "mode", *word, reader->error);
+        if (found < 0)
+            return blame(reader, "mux");
+        dc_append(pool, &trial->muxes, (enum dc_mux)found);
+    }
+    const char *truth = option_text(reader->settings, "truth");
+    int found = truth ? dc_term_parse(truths, "truth", truth, reader->error) : DC_TRUTH_AUTO;
+    if (found < 0)
+        return blame(reader, "truth");
+    trial->truth = (enum dc_truth)found;
+    const char *counters = option_text(reader->settings, "counters");
+    if (counters && dc_counters_parse(counters, &trial->counters, &trial->places, reader->error))
+        return blame(reader, "counters");
+    return 0;
+}
+
+static int read_time(const struct reader *reader, const char *option, uint64_t bare_unit,
+                     uint64_t shortest, uint64_t *ns)
+{
+    if (option_time(reader->settings, option, bare_unit, ns, reader->error))
+        return -1;
+    if (!*ns || *ns >= shortest)
+        return 0;
+    dc_fail(reader->error, DC_USAGE, "%s is too short to keep", dc_time_text(reader->pool, *ns));
+    dc_remedy(reader->error, "Give %s or more.", dc_time_text(reader->pool, shortest));
+    return blame(reader, option);
+}
+
+static int read_numbers(const struct reader *reader)
+{
+    struct dc_trial *trial = reader->trial;
+    const setting_list *settings = reader->settings;
+    uint64_t runs = trial->runs, warmup = 1;
+    if (option_count(settings, "runs", 1, DC_MAX_RUNS, &runs, reader->error) ||
+        option_count(settings, "warmup", 0, DC_MAX_RUNS, &warmup, reader->error) ||
+        option_count(settings, "step-limit", 1, INT64_MAX, &trial->step_limit, reader->error) ||
+        read_time(reader, "slice", 0, SHORTEST_SLICE, &trial->slice_ns) ||
+        read_time(reader, "interval", DC_MS, SHORTEST_INTERVAL, &trial->interval_ns) ||
+        read_time(reader, "timeout", 0, 1, &trial->workload.timeout_ns))
+        return -1;
+    trial->runs = (unsigned)runs;
+    trial->warmup = (unsigned)warmup;
+    return 0;
+}
+
+static int read_scope(const struct reader *reader)
+{
+    static const char *const splits[] = {
+        [DC_SPLIT_SOCKET] = "per-socket", [DC_SPLIT_CORE] = "per-core", [DC_SPLIT_CPU] = "no-aggr"};
+    struct dc_scope *scope = &reader->trial->scope;
+    dc_strings cpus = option_values(reader->pool, reader->settings, "cpu");
+    scope->cpus = cpus.len ? dc_join(reader->pool, &cpus, ",") : NULL;
+    scope->system_wide = scope->cpus || option_find(reader->settings, "all-cpus");
+    for (enum dc_split split = DC_SPLIT_SOCKET; split <= DC_SPLIT_CPU; split++) {
+        if (!option_find(reader->settings, splits[split]))
+            continue;
+        if (scope->split || !scope->system_wide) {
+            dc_fail(reader->error, DC_USAGE, "%s",
+                    scope->split ? "rows can be split only one way" : "it needs -a or -C");
+            dc_remedy(reader->error, "Give -a or -C, and one of --per-socket, --per-core and -A.");
+            return blame(reader, splits[split]);
+        }
+        scope->split = split;
+    }
+    return 0;
+}
+
+static int read_workload(const struct reader *reader, const dc_strings *command)
+{
+    struct dc_pool *pool = reader->pool;
+    const setting_list *settings = reader->settings;
+    struct dc_workload *workload = &reader->trial->workload;
+    if (!command->len) {
+        dc_fail(reader->error, DC_USAGE, "no command to measure");
+        return dc_remedy(reader->error, "Put it after --, as in: -e page-faults -- gcc -c some.c");
+    }
+    const char **argv = dc_new(pool, const char *, command->len + 1);
+    workload->argv = memcpy(argv, command->at, command->len * sizeof(*argv));
+    workload->bundled = asset_folder(pool, ASSET_WORKLOADS);
+    workload->prepare = option_text(settings, "prepare");
+    workload->input = option_text(settings, "input");
+    workload->show_output = option_find(settings, "show-output");
+    workload->ignore_failure = option_find(settings, "ignore-failure");
+    const char *name = option_text(settings, "name");
+    reader->trial->name = name ? name : dc_quote_command(pool, argv);
+
+    dc_strings controls = option_values(pool, settings, "stabilize");
+    dc_strings variables = option_values(pool, settings, "env");
+    dc_each (word, &controls)
+        if (dc_controls_add(&workload->controls, *word, reader->error))
+            return blame(reader, "stabilize");
+    dc_each (variable, &variables)
+        if (dc_controls_add_env(pool, &workload->controls, *variable, reader->error))
+            return blame(reader, "env");
+    return 0;
+}
+
+int trial_from_settings(struct dc_pool *pool, const setting_list *settings,
+                        const dc_strings *command, struct dc_trial *trial, struct dc_error *error)
+{
+    const struct reader reader = {pool, settings, trial, error};
+    if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
+        return -1;
+    return read_workload(&reader, command);
+}
+
+int seed_from_settings(const setting_list *settings, uint64_t *seed, struct dc_error *error)
+{
+    uint32_t fresh;
+    *seed = getrandom(&fresh, sizeof(fresh), GRND_NONBLOCK) > 0 ? fresh : (uint32_t)dc_now();
+    return option_count(settings, "seed", 0, INT64_MAX, seed, error);
+}

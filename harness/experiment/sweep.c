@@ -1,0 +1,184 @@
+/* Sweeps a recipe's parameters: one trial for each workload and each combination that it uses. */
+#include <ctype.h>
+#include <string.h>
+
+#include "experiment/configuration.h"
+
+#define DEFAULT_RUNS 30
+
+setting_list settings_override(struct dc_pool *pool, const setting_list *base,
+                               const setting_list *overrides)
+{
+    setting_list merged = {0};
+    dc_each (setting, base)
+        if (!option_find(overrides, setting->option->name))
+            dc_append(pool, &merged, *setting);
+    dc_each (setting, overrides)
+        dc_append(pool, &merged, *setting);
+    return merged;
+}
+
+static int declare(struct dc_pool *pool, struct recipe *recipe, const struct setting *setting,
+                   struct dc_error *error)
+{
+    const char *equals = strchrnul(setting->value, '=');
+    struct recipe_parameter parameter = {
+        dc_strndup(pool, setting->value, (size_t)(equals - setting->value)),
+        dc_split(pool, equals + (*equals != '\0'), ',')};
+    if (!*equals || !equals[1]) {
+        dc_fail(error, DC_USAGE, "'%s' has no values", setting->value);
+        dc_remedy(error, "Write -L NAME=A,B,C, and {NAME} where the values go.");
+        return option_blame(setting, error);
+    }
+    dc_each (earlier, &recipe->parameters) {
+        if (dc_same(earlier->name, parameter.name)) {
+            *earlier = parameter;
+            return 0;
+        }
+    }
+    dc_append(pool, &recipe->parameters, parameter);
+    return 0;
+}
+
+static const char *placeholder(struct dc_pool *pool, const char *name)
+{
+    return dc_format(pool, "{%s}", name);
+}
+
+/* In one pass, so that a value is never searched for names itself. */
+static const char *substitute(struct dc_pool *pool, const char *text, const dc_pairs *values)
+{
+    dc_strings pieces = {0};
+    for (const char *open; values->len && (open = strchr(text, '{'));) {
+        size_t length = strcspn(open + 1, "{}");
+        const char *value = open[length + 1] == '}'
+                                ? dc_pairs_find(values, dc_strndup(pool, open + 1, length))
+                                : NULL;
+        dc_append(pool, &pieces, dc_strndup(pool, text, (size_t)(open - text)));
+        dc_append(pool, &pieces, value ? value : "{");
+        text = open + (value ? length + 2 : 1);
+    }
+    dc_append(pool, &pieces, text);
+    return dc_join(pool, &pieces, "");
+}
+
+static bool uses(const struct recipe_workload *workload, const char *mark)
+{
+    bool found = false;
+    dc_each (word, &workload->command)
+        found |= strstr(*word, mark) != NULL;
+    dc_each (setting, &workload->settings)
+        found |= strstr(setting->value, mark) != NULL;
+    return found;
+}
+
+static int check_parameter(struct dc_pool *pool, const struct recipe *recipe,
+                           const struct recipe_parameter *parameter, struct dc_error *error)
+{
+    bool plain = *parameter->name, used = false;
+    for (const char *c = parameter->name; *c; c++)
+        plain &= isalnum((unsigned char)*c) || *c == '_' || *c == '-';
+    if (!plain) {
+        dc_fail(error, DC_USAGE, "'%s' can't be a parameter's name", parameter->name);
+        return dc_remedy(error, "Use letters, digits, '_' and '-'.");
+    }
+    dc_each (workload, &recipe->workloads)
+        used |= uses(workload, placeholder(pool, parameter->name));
+    if (!used) {
+        dc_fail(error, DC_USAGE, "the parameter '%s' is never used", parameter->name);
+        return dc_remedy(error, "Write {%s} in the command or in an option's value.",
+                         parameter->name);
+    }
+    dc_strings before = {parameter->values.at, 0, 0};
+    for (; before.len < DC_MIN(parameter->values.len, DC_MAX_TRIALS); before.len++) {
+        if (dc_contains(&before, before.at[before.len])) {
+            dc_fail(error, DC_USAGE, "the parameter '%s' has the value '%s' twice", parameter->name,
+                    before.at[before.len]);
+            return dc_remedy(error, "List each value once, and raise --runs for more runs.");
+        }
+    }
+    return 0;
+}
+
+static int add_trial(struct dc_pool *pool, const struct recipe *recipe,
+                     const struct recipe_workload *workload, dc_pairs values,
+                     struct dc_experiment *experiment, struct dc_error *error)
+{
+    setting_list settings = {0};
+    dc_strings command = {0};
+    dc_each (setting, &workload->settings)
+        dc_append(pool, &settings,
+                  {setting->option, substitute(pool, setting->value, &values), setting->origin});
+    dc_each (word, &workload->command)
+        dc_append(pool, &command, substitute(pool, *word, &values));
+    struct dc_trial trial = {
+        .runs = DEFAULT_RUNS, .parameters = values, .workload.directory = recipe->directory};
+    if (trial_from_settings(pool, &settings, &command, &trial, error))
+        return -1;
+    /* Unswept, so that the points of a sweep are one workload's. */
+    if (values.len && !option_find(&settings, "name"))
+        trial.name = dc_join(pool, &workload->command, " ");
+    dc_each (earlier, &experiment->trials) {
+        if (dc_same(earlier->name, trial.name) &&
+            !dc_pairs_difference(pool, &earlier->parameters, &values, NULL)) {
+            dc_fail(error, DC_USAGE, "two workloads are called '%s'", trial.name);
+            return dc_remedy(error, "Give each a name of its own.");
+        }
+    }
+    dc_append(pool, &experiment->trials, trial);
+    return 0;
+}
+
+static int sweep(struct dc_pool *pool, const struct recipe *recipe,
+                 const struct recipe_workload *workload, struct dc_experiment *experiment,
+                 struct dc_error *error)
+{
+    DC_ARRAY(const struct recipe_parameter *) swept = {0};
+    size_t points = 1;
+    dc_each (parameter, &recipe->parameters) {
+        if (!uses(workload, placeholder(pool, parameter->name)))
+            continue;
+        dc_append(pool, &swept, parameter);
+        points = DC_MIN(points * parameter->values.len, DC_MAX_TRIALS + 1);
+    }
+    if (experiment->trials.len + points > DC_MAX_TRIALS) {
+        dc_fail(error, DC_USAGE, "the workloads and parameters make over %d combinations",
+                DC_MAX_TRIALS);
+        return dc_remedy(error, "Sweep fewer values at once.");
+    }
+    for (size_t point = 0; point < points; point++) {
+        dc_pairs values = {0};
+        size_t stride = points;
+        dc_each (parameter, &swept) {
+            const dc_strings *choices = &(*parameter)->values;
+            stride /= choices->len;
+            dc_append(pool, &values,
+                      {(*parameter)->name, choices->at[point / stride % choices->len]});
+        }
+        if (add_trial(pool, recipe, workload, values, experiment, error))
+            return -1;
+    }
+    return 0;
+}
+
+int trials_from_recipe(struct dc_pool *pool, struct recipe *recipe, const setting_list *flags,
+                       struct dc_experiment *experiment, struct dc_error *error)
+{
+    const setting_list *sources[] = {&recipe->settings, flags};
+    for (size_t i = 0; i < DC_LENGTH(sources); i++)
+        dc_each (setting, sources[i])
+            if (dc_same(setting->option->name, "parameter") &&
+                declare(pool, recipe, setting, error))
+                return -1;
+    dc_each (workload, &recipe->workloads) {
+        setting_list own = settings_override(pool, &recipe->settings, &workload->settings);
+        workload->settings = settings_override(pool, &own, flags);
+    }
+    dc_each (parameter, &recipe->parameters)
+        if (check_parameter(pool, recipe, parameter, error))
+            return -1;
+    dc_each (workload, &recipe->workloads)
+        if (sweep(pool, recipe, workload, experiment, error))
+            return -1;
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* Warnings and errors on stderr. They quote users' text, which must not reach a terminal raw. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "options/command.h"
+#include "table/escape.h"
+
+static void print_line(const char *prefix, const char *text)
+{
+    struct dc_pool *pool = dc_pool_new();
+    fprintf(stderr, "%s%s\n", prefix, dc_visible(pool, text));
+    dc_pool_free(pool);
+}
+
+void warn(const char *format, ...)
+{
+    struct dc_pool *pool = dc_pool_new();
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("detcount: warning: ", dc_vformat(pool, format, arguments));
+    va_end(arguments);
+    dc_pool_free(pool);
+}
+
+void print_error(const struct dc_error *error)
+{
+    print_line("detcount: ", error->cause);
+    if (*error->remedy)
+        print_line("  ", error->remedy);
+}
+
+_Noreturn void dc_out_of_memory(void)
+{
+    fputs("detcount: out of memory\n  Use fewer runs or events, or a longer interval.\n", stderr);
+    _exit(DC_FAILURE);
+}

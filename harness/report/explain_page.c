@@ -1,0 +1,326 @@
+#include "report/explain_page.h"
+
+#include <math.h>
+
+#include "report/explain_text.h"
+
+#define PLAIN DC_STYLE_PLAIN, 0
+#define KEY DC_STYLE_PLAIN, DC_COLUMN_KEY
+#define PEOPLE DC_STYLE_PLAIN, DC_COLUMN_PEOPLE
+#define FIGURES                                                                                    \
+    {"runs", NULL, PLAIN}, {"odd_runs", "odd runs", PLAIN}, {"median", NULL, PLAIN},               \
+        {"min", NULL, PLAIN}, {"max", NULL, PLAIN}, {"range", NULL, PLAIN},                        \
+    {                                                                                              \
+        "stddev", NULL, PLAIN                                                                      \
+    }
+
+enum { WITNESSES_SHOWN = 6 };
+
+static const struct dc_column columns[] = {
+    {"workload", NULL, KEY},
+    {"event", NULL, KEY},
+    {"copy", NULL, KEY},
+    {"privilege", NULL, KEY},
+    {"source", NULL, PLAIN},
+    {"status", NULL, PLAIN},
+    {"explained", NULL, PLAIN},
+    {"finding", NULL, PLAIN},
+    {"controls", NULL, PLAIN},
+    {"best_controls", NULL, PLAIN},
+    {"doubtful_controls", NULL, PLAIN},
+    FIGURES,
+    {"fresh_runs", NULL, PLAIN},
+    {"outlier_bound", NULL, DC_STYLE_SHARE, 0},
+    {"chance", NULL, DC_STYLE_SHARE, 0},
+    {"cause", NULL, PLAIN},
+    {"witness", NULL, PLAIN},
+    {"drift", NULL, DC_STYLE_SIGNED, 0},
+    {"command", NULL, PLAIN},
+    {"steps", NULL, PLAIN},
+    {"witnesses", NULL, PLAIN},
+    {"result", "finding", PEOPLE},
+    {"under", "controls", PEOPLE},
+};
+
+static const struct dc_column step_columns[] = {
+    {"controls", NULL, PLAIN}, {"under", "controls", PEOPLE}, {"verdict", NULL, PLAIN}, FIGURES,
+    {"failure", NULL, PLAIN},
+};
+
+static const struct dc_column witness_columns[] = {
+    {"event", "witness", PLAIN},  {"privilege", NULL, PLAIN},          {"follows", NULL, PLAIN},
+    {"correlation", NULL, PLAIN}, {"slope", "counts for each", PLAIN}, FIGURES,
+};
+
+struct layout {
+    struct dc_pool *pool;
+    const struct dc_lab *lab;
+    const setting_list *settings;
+    struct dc_page page;
+    struct dc_table *commands;
+};
+
+struct dc_table *explain_table(struct dc_pool *pool)
+{
+    return dc_table_new(pool, columns, DC_LENGTH(columns));
+}
+
+static void set_text(struct dc_table *table, const char *column, const char *text)
+{
+    dc_table_set(table, column, dc_text_cell(text));
+}
+
+static void set_number(struct dc_table *table, const char *column, long double number)
+{
+    dc_table_set(table, column, dc_number_cell(number));
+}
+
+static void set_controls(const struct layout *layout, struct dc_table *table, const char *column,
+                         dc_control_set controls)
+{
+    dc_strings names = dc_lab_words(layout->lab, controls, true);
+    dc_table_set(table, column, dc_strings_cell(layout->pool, &names));
+}
+
+static struct dc_row set_figures(struct dc_table *table, const struct dc_history *history)
+{
+    struct dc_row row = dc_history_describe(history);
+    set_number(table, "runs", row.runs);
+    set_number(table, "odd_runs", row.runs ? history->odd : NAN);
+    set_number(table, "median", row.median);
+    set_number(table, "min", row.min);
+    set_number(table, "max", row.max);
+    set_number(table, "range", row.max - row.min);
+    set_number(table, "stddev", row.stddev);
+    return row;
+}
+
+/* People see no control, each alone and the outcome; the other sets would bury those. */
+static struct dc_table *add_steps(struct layout *layout, const struct dc_subject *subject,
+                                  bool shown)
+{
+    struct dc_pool *pool = layout->pool;
+    struct dc_table *table = dc_table_new(pool, step_columns, DC_LENGTH(step_columns));
+    dc_control_set chosen = dc_subject_answer(subject).controls;
+    bool keep[DC_CONTROL_SETS];
+    size_t hidden = 0;
+    dc_each (condition, &subject->search->conditions) {
+        if (!condition->attempts)
+            continue;
+        keep[table->rows.len] = __builtin_popcount(condition->controls) <= 1 ||
+                                condition->controls == chosen || condition->failure;
+        hidden += !keep[table->rows.len];
+        dc_table_add_row(table);
+        set_controls(layout, table, "controls", condition->controls);
+        set_text(table, "under", controls_text(layout->lab, condition->controls));
+        struct dc_row row = set_figures(table, &condition->events[subject->index]);
+        set_text(table, "verdict",
+                 condition->failure ? "failed" : dc_verdict_names[row.runs ? row.verdict : 0]);
+        set_text(table, "failure", condition->failure);
+    }
+    struct dc_table *view = dc_table_view(table, "under,verdict,runs,odd_runs,median,range", keep);
+    view->title = dc_format(
+        pool, "%s: steps%s", subject_label(pool, subject),
+        hidden ? dc_format(pool, " (and %zu more set%s, in JSON)", hidden, dc_plural(hidden)) : "");
+    if (shown)
+        dc_append(pool, &layout->page.sections, view);
+    return table;
+}
+
+static struct dc_table *add_witnesses(struct layout *layout, const struct dc_subject *subject)
+{
+    struct dc_pool *pool = layout->pool;
+    struct dc_table *table = dc_table_new(pool, witness_columns, DC_LENGTH(witness_columns));
+    const dc_witnesses *moving = &subject->diagnosis.moving;
+    bool *keep = dc_new(pool, bool, moving->len), is_paired = subject->evidence.is_paired;
+    dc_each (witness, moving) {
+        keep[table->rows.len] = table->rows.len < WITNESSES_SHOWN;
+        dc_table_add_row(table);
+        set_text(table, "event", witness->name);
+        set_text(table, "privilege", dc_privilege_names[witness->privilege]);
+        if (is_paired)
+            dc_table_set(table, "follows", dc_bool_cell(witness->follows));
+        set_number(table, "correlation", roundl(witness->correlation * 1000) / 1000);
+        set_number(table, "slope", witness->follows ? witness->slope : NAN);
+        set_figures(table, &witness->history);
+    }
+    struct dc_table *view =
+        dc_table_view(table, "event,+follows,+correlation,+slope,odd_runs,median,range", keep);
+    if (moving->len) {
+        view->title = dc_format(pool, "%s: %zu of %zu witnesses moved, in %zu %s",
+                                subject_label(pool, subject), moving->len,
+                                subject->evidence.witnesses.len, moving->at->history.values.len,
+                                is_paired ? "runs beside it" : "native runs without it");
+        dc_append(pool, &layout->page.sections, view);
+    }
+    return table;
+}
+
+static const char *run_command_for(const struct layout *layout, const struct dc_subject *subject,
+                                   dc_control_set controls)
+{
+    static const char *const repeated[] = {"warmup",      "prepare", "input",      "timeout",
+                                           "env",         "name",    "step-limit", "ignore-failure",
+                                           "show-output", NULL};
+    struct dc_pool *pool = layout->pool;
+    const char *privilege = dc_privilege_names[subject->member->privilege];
+    const char *const start[] = {"detcount",    "run",
+                                 "-e",          subject->member->event->name,
+                                 "--privilege", privilege,
+                                 "--mux",       "off",
+                                 "--stabilize", controls_text(layout->lab, controls)};
+    dc_strings words = {0};
+    for (size_t i = 0; i < DC_LENGTH(start) - (controls ? 0 : 2); i++)
+        dc_append(pool, &words, start[i]);
+    dc_each (setting, layout->settings) {
+        if (dc_term_find(repeated, setting->option->name) < 0)
+            continue;
+        dc_append(pool, &words, dc_format(pool, "--%s", setting->option->name));
+        if (setting->option->type != OPTION_FLAG)
+            dc_append(pool, &words, setting->value);
+    }
+    dc_append(pool, &words, "--");
+    for (const char *const *word = layout->lab->experiment.trials.at->workload.argv; *word; word++)
+        dc_append(pool, &words, *word);
+    dc_append(pool, &words, NULL);
+    return dc_quote_command(pool, words.at);
+}
+
+/* A survey's events that give no trouble would bury the rest. */
+static bool is_folded(const struct dc_subject *subject)
+{
+    return subject->member->event->from_glob && dc_subject_answer(subject).finding == DC_FOUND_ZERO;
+}
+
+static void set_diagnosis(struct layout *layout, const struct dc_subject *subject)
+{
+    struct dc_table *table = layout->page.rows;
+    const struct dc_diagnosis *diagnosis = &subject->diagnosis;
+    set_text(table, "cause", dc_cause_names[diagnosis->cause]);
+    set_text(table, "witness",
+             diagnosis->culprit          ? diagnosis->culprit->name
+             : diagnosis->subtracted.len ? diagnosis->subtracted.at[0]
+                                         : NULL);
+    set_number(table, "drift", diagnosis->drift);
+    dc_table_set(table, "witnesses",
+                 (struct dc_cell){DC_CELL_TABLE, .table = add_witnesses(layout, subject)});
+}
+
+static void set_outcome(struct layout *layout, const struct dc_subject *subject)
+{
+    struct dc_table *table = layout->page.rows;
+    struct dc_answer answer = dc_subject_answer(subject);
+    bool varied = answer.finding >= DC_FOUND_EXPLAINED;
+    bool is_steadier = answer.finding == DC_FOUND_UNEXPLAINED ? answer.helps : varied;
+    dc_control_set best = is_steadier ? answer.controls : 0;
+    set_controls(layout, table, "best_controls", best);
+    set_controls(layout, table, "doubtful_controls", answer.doubtful);
+    set_text(table, "under", controls_text(layout->lab, best));
+    set_figures(table, dc_subject_history(subject, best));
+    set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
+    set_number(table, "outlier_bound", outlier_bound(subject));
+    set_number(table, "chance", answer.chance);
+    dc_table_set(table, "steps",
+                 (struct dc_cell){DC_CELL_TABLE, .table = add_steps(layout, subject, varied)});
+    if (answer.finding == DC_FOUND_UNEXPLAINED)
+        set_diagnosis(layout, subject);
+    if (!is_steadier && answer.finding != DC_FOUND_DETERMINISTIC)
+        return;
+    const char *command = run_command_for(layout, subject, best);
+    set_text(table, "command", command);
+    if (is_steadier)
+        *dc_table_add_row(layout->commands) = dc_text_cell(command);
+}
+
+static void add_row(struct layout *layout, const struct dc_subject *subject)
+{
+    struct dc_table *table = layout->page.rows;
+    const struct dc_member *member = subject->member;
+    struct dc_answer answer = dc_subject_answer(subject);
+    bool counted = answer.finding != DC_FOUND_UNCOUNTED;
+    bool explained =
+        answer.finding == DC_FOUND_EXPLAINED || answer.finding == DC_FOUND_DETERMINISTIC;
+    const char *status =
+        dc_status_names[member->status || counted ? member->status : DC_STATUS_NOT_COUNTED];
+    dc_table_add_row(table);
+    set_text(table, "workload", layout->lab->experiment.trials.at->name);
+    set_text(table, "event", member->event->name);
+    set_number(table, "copy", member->copy);
+    set_text(table, "privilege", dc_privilege_names[member->privilege]);
+    set_text(table, "source", dc_source_names[dc_member_source(member)]);
+    set_text(table, "status", status);
+    dc_table_set(table, "explained", dc_bool_cell(explained));
+    set_text(table, "finding", counted ? dc_conclusion_names[answer.finding] : NULL);
+    set_text(table, "result", counted ? dc_conclusion_names[answer.finding] : status);
+    set_controls(layout, table, "controls", explained ? answer.controls : 0);
+    if (counted)
+        set_outcome(layout, subject);
+}
+
+/* Events of which the same is to be said share a note. */
+static void add_accounts(struct layout *layout, const dc_subjects *subjects)
+{
+    struct dc_pool *pool = layout->pool;
+    dc_strings accounts = {0}, distinct = {0};
+    dc_each (subject, subjects) {
+        dc_append(pool, &accounts, subject_account(layout->lab, subject));
+        dc_add_once(pool, &distinct, "%s", accounts.at[accounts.len - 1]);
+    }
+    dc_each (account, &distinct) {
+        dc_strings labels = {0};
+        for (size_t i = 0; i < accounts.len; i++)
+            if (dc_same(accounts.at[i], *account))
+                dc_append(pool, &labels, subject_label(pool, &subjects->at[i]));
+        dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &labels, 4), *account);
+    }
+}
+
+static void note_failures(struct layout *layout, const struct dc_search *search)
+{
+    dc_each (condition, &search->conditions)
+        if (condition->failure)
+            dc_add_once(layout->pool, &layout->page.notes,
+                        "Under %s, %s. No set that includes this was tried further.%s",
+                        controls_text(layout->lab, condition->controls), condition->failure,
+                        condition->controls & 1U << DC_FIXED_ENV
+                            ? " --env NAME keeps a variable that it needs."
+                            : "");
+}
+
+struct dc_page explain_page(const struct dc_lab *lab, const dc_subjects *subjects,
+                            const setting_list *settings)
+{
+    static const struct dc_column to_use = {"command", "To measure with these controls", PLAIN};
+    struct dc_pool *pool = lab->pool;
+    struct layout layout = {pool,
+                            lab,
+                            settings,
+                            {.format = "detcount-explain", .rows = explain_table(pool)},
+                            dc_table_new(pool, &to_use, 1)};
+    struct dc_page *page = &layout.page;
+    bool *keep = dc_new(pool, bool, subjects->len);
+    dc_append(pool, &page->sections, NULL); /* the findings come first */
+    dc_each (subject, subjects) {
+        keep[subject - subjects->at] = !is_folded(subject);
+        add_row(&layout, subject);
+    }
+    page->sections.at[0] = dc_table_view(
+        page->rows, "event,privilege,result,+under,+runs,+median,+range,+cause,+witness", keep);
+    if (layout.commands->rows.len)
+        dc_append(pool, &page->sections, layout.commands);
+
+    dc_add_once(pool, &page->heading, "Workload: %s", lab->experiment.trials.at->name);
+    dc_strings allowed = dc_lab_words(lab, lab->allowed, false);
+    dc_add_once(pool, &page->heading, "Controls to try: %s",
+                allowed.len ? dc_join(pool, &allowed, ", ") : "none");
+    add_accounts(&layout, subjects);
+    dc_each (subject, subjects)
+        if (subject->search)
+            note_failures(&layout, subject->search);
+    const dc_strings *others[] = {&lab->notes, &lab->session.header.warnings,
+                                  &lab->session.header.notes};
+    for (size_t i = 0; i < DC_LENGTH(others); i++)
+        dc_each (note, others[i])
+            dc_append(pool, &page->notes, *note);
+    return *page;
+}

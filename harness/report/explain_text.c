@@ -1,0 +1,236 @@
+#include "report/explain_text.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+/* A change of level that is worth a warning. */
+#define LARGE_SHIFT 0.10
+
+struct account {
+    struct dc_pool *pool;
+    const struct dc_lab *lab;
+    const struct dc_subject *subject;
+    struct dc_answer answer;
+    const char *controls;
+    dc_strings sentences;
+};
+
+#define say(account, ...) dc_add_once((account)->pool, &(account)->sentences, __VA_ARGS__)
+
+const char *subject_label(struct dc_pool *pool, const struct dc_subject *subject)
+{
+    const struct dc_member *member = subject->member;
+    const struct dc_key key = {
+        .event = member->event->name, .copy = member->copy, .privilege = member->privilege};
+    return dc_key_label(pool, &key);
+}
+
+const char *controls_text(const struct dc_lab *lab, dc_control_set controls)
+{
+    dc_strings words = dc_lab_words(lab, controls, false);
+    const dc_control_set all = (DC_CONTROL_SETS - 1) & ~(1U << DC_FIFO);
+    if ((controls & all) == all && !lab->experiment.trials.at->workload.controls.has_cpu)
+        return controls == all ? "all" : "all,fifo";
+    return controls ? dc_join(lab->pool, &words, ",") : "none";
+}
+
+double outlier_bound(const struct dc_subject *subject)
+{
+    struct dc_answer answer = dc_subject_answer(subject);
+    if (answer.finding == DC_FOUND_ZERO || answer.fresh < 3)
+        return NAN;
+    return 1 - pow(0.05, 1 / (double)(answer.fresh - 1));
+}
+
+static void say_how_sure(struct account *account)
+{
+    say(account, "With 95%% confidence, fewer than %s of such runs differ.",
+        dc_share_text(account->pool, outlier_bound(account->subject), false));
+}
+
+static void say_shift(struct account *account)
+{
+    long double before = dc_history_describe(dc_subject_history(account->subject, 0)).median;
+    long double after =
+        dc_history_describe(dc_subject_history(account->subject, account->answer.controls)).median;
+    if (after == 0)
+        say(account, "It is then always 0: that removes the event rather than steadying it.");
+    else if (before != 0 && fabsl(after / before - 1) > LARGE_SHIFT)
+        say(account, "The level also moves by %s, so compare only counts taken alike.",
+            dc_share_text(account->pool, (double)(after / before - 1), true));
+}
+
+static void say_doubts(struct account *account)
+{
+    for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
+        if (!(account->answer.doubtful & 1U << control))
+            continue;
+        const struct dc_history *rival =
+            dc_subject_history(account->subject, account->answer.controls & ~(1U << control));
+        say(account, "Without %s only %zu of %zu runs differed, too few to be sure that it helps.",
+            dc_control_names[control], rival->odd, rival->values.len);
+    }
+}
+
+static void say_explained(struct account *account)
+{
+    static const char *const sources[] = {
+        [DC_NO_ASLR] = "address randomisation", [DC_FIXED_ENV] = "the environment",
+        [DC_PIN] = "the choice of CPUs",        [DC_NO_THP] = "transparent huge pages",
+        [DC_HASH_SEEDS] = "random hash seeds",  [DC_FIFO] = "time slicing",
+    };
+    dc_control_set doubtful = account->answer.doubtful;
+    dc_strings causes = {0};
+    for (enum dc_control control = 0; control < DC_CONTROLS; control++)
+        if (account->answer.controls & ~doubtful & 1U << control)
+            dc_append(account->pool, &causes, sources[control]);
+    say(account, "varies with %s.", dc_join_prose(account->pool, &causes, DC_CONTROLS));
+    say(account, "Under %s%s, %zu fresh runs gave one count.", account->controls,
+        causes.len > 1 && !doubtful ? ", which work only together" : "", account->answer.fresh);
+    say_how_sure(account);
+    say_doubts(account);
+    say_shift(account);
+}
+
+static void say_unconfirmed(struct account *account)
+{
+    say(account, "unconfirmed: %zu runs under %s gave one count, but that may be luck.",
+        dc_subject_history(account->subject, account->answer.controls)->values.len,
+        account->controls);
+    say_doubts(account);
+    say(account, "To settle it, raise --runs and limit --stabilize to that set.");
+}
+
+static void say_search(struct account *account)
+{
+    const struct dc_history *plain = dc_subject_history(account->subject, 0);
+    const struct dc_history *best = dc_subject_history(account->subject, account->answer.controls);
+    if (!account->lab->allowed)
+        say(account, "unexplained: no control was tried.");
+    else if (account->answer.exhaustive)
+        say(account, "unexplained: no set of the controls tried makes it repeat.");
+    else
+        say(account, "unexplained: odd runs are too rare to show that any set of controls stops "
+                     "them. More --runs may.");
+    if (plain->odd * 4 <= plain->values.len)
+        say(account, "With no control it is the same in all but %zu of %zu runs.", plain->odd,
+            plain->values.len);
+    else if (account->answer.helps && best->odd * 4 <= best->values.len)
+        say(account, "Under %s it is the same in all but %zu of %zu runs.", account->controls,
+            best->odd, best->values.len);
+    else if (account->answer.helps)
+        say(account, "The controls do narrow its spread.");
+}
+
+static void say_unknown(struct account *account)
+{
+    const struct dc_evidence *evidence = &account->subject->evidence;
+    if (!evidence->counts->odd)
+        say(account, "It did not vary in the %zu runs with witnesses, so they show nothing.",
+            evidence->counts->values.len);
+    else if (evidence->nature == DC_NATURE_SOFTWARE)
+        say(account, "The kernel counts this event exactly, so the differences are real, but no "
+                     "witness follows them.");
+    else
+        say(account, "No witness follows it. Misses and speculation vary with the processor's "
+                     "state. For a retired event, either the work differs where no witness looks "
+                     "or the counter miscounts: the latter, if step::instructions repeats.");
+}
+
+static void say_cause(struct account *account)
+{
+    static const char *const agents[] = {[DC_WITNESS_DISK] = "page cache",
+                                         [DC_WITNESS_SCHEDULER] = "scheduler",
+                                         [DC_WITNESS_INTERRUPTS] = "machine's interrupts"};
+    struct dc_pool *pool = account->pool;
+    const struct dc_diagnosis *diagnosis = &account->subject->diagnosis;
+    const struct dc_witness *culprit = diagnosis->culprit;
+    if (diagnosis->cause == DC_CAUSE_COUNTER) {
+        struct dc_row row = dc_history_describe(account->subject->evidence.counts);
+        say(account,
+            "The counter miscounted: subtracting %s takes its range from %s to %s. 'run --derive' "
+            "does that in each run.",
+            dc_join_prose(pool, &diagnosis->subtracted, 2), dc_count_text(pool, row.max - row.min),
+            dc_count_text(pool, diagnosis->range_left));
+    } else if (culprit && diagnosis->cause == DC_CAUSE_WORK) {
+        say(account, "The program did different work: %s moves with it.", culprit->name);
+    } else if (culprit) {
+        say(account, "It moves with %s, which points to the %s.", culprit->name,
+            agents[culprit->kind]);
+    } else if (diagnosis->cause == DC_CAUSE_WORK) {
+        say(account, "The program did different work, since this event is counted exactly.");
+    } else if (diagnosis->cause == DC_CAUSE_TIME) {
+        say(account, "It measures time, which is never exact.");
+    } else if (diagnosis->cause == DC_CAUSE_UNKNOWN) {
+        say_unknown(account);
+    }
+}
+
+static void say_unexplained(struct account *account)
+{
+    const struct dc_diagnosis *diagnosis = &account->subject->diagnosis;
+    unsigned warmup = account->lab->experiment.trials.at->warmup;
+    bool is_scheduled = diagnosis->cause == DC_CAUSE_SYSTEM;
+    if (diagnosis->settles_after) {
+        say(account,
+            "unexplained by controls: only the first %zu run%s differed, as when a cache fills. "
+            "From the same start, give --warmup %zu.",
+            diagnosis->settles_after, dc_plural(diagnosis->settles_after),
+            warmup + diagnosis->settles_after);
+        return;
+    }
+    say_search(account);
+    say_cause(account);
+    if (!isnan(diagnosis->drift))
+        say(account,
+            "It %s by about %s a run, so something may carry over from run to run; --prepare can "
+            "reset that.",
+            diagnosis->drift > 0 ? "rises" : "falls",
+            dc_count_text(account->pool, fabs(diagnosis->drift)));
+    dc_each (witness, &diagnosis->moving)
+        is_scheduled |= witness->follows && dc_ends_with(witness->name, "futex");
+    if (is_scheduled && !(account->lab->allowed & 1U << DC_FIFO))
+        say(account, "If threads or processes race, try --stabilize all,fifo.");
+}
+
+static void say_zero(struct account *account)
+{
+    const struct dc_member *member = account->subject->member;
+    say(account, "0 in every run, which shows nothing about determinism.");
+    if (member->event->filter == DC_FILTER_KERNEL_ONLY && member->privilege == DC_USER)
+        say(account, "It happens only in the kernel; count it with --privilege all.");
+    else
+        say(account, "Try a workload that causes it.");
+}
+
+const char *subject_account(const struct dc_lab *lab, const struct dc_subject *subject)
+{
+    struct account account = {
+        .pool = lab->pool, .lab = lab, .subject = subject, .answer = dc_subject_answer(subject)};
+    account.controls = controls_text(lab, account.answer.controls);
+    switch (account.answer.finding) {
+    case DC_FOUND_UNCOUNTED:
+        if (subject->member->status != DC_STATUS_OK)
+            return subject->member->why;
+        return "too few runs gave a whole count. They were killed, or another program took the "
+               "counter; 'detcount run' says which.";
+    case DC_FOUND_ZERO:
+        say_zero(&account);
+        break;
+    case DC_FOUND_DETERMINISTIC:
+        say(&account, "needs no control: %zu runs gave one count.", account.answer.fresh);
+        say_how_sure(&account);
+        break;
+    case DC_FOUND_EXPLAINED:
+        say_explained(&account);
+        break;
+    case DC_FOUND_UNCONFIRMED:
+        say_unconfirmed(&account);
+        break;
+    case DC_FOUND_UNEXPLAINED:
+        say_unexplained(&account);
+        break;
+    }
+    return dc_join(lab->pool, &account.sentences, " ");
+}

@@ -1,0 +1,71 @@
+#include "report/junit.h"
+
+#include "table/escape.h"
+
+/* XML 1.0 has no way at all to write most control characters, or U+FFFE and U+FFFF. */
+static void put_text(FILE *file, const char *text)
+{
+    static const char *const entities[] = {
+        ['"'] = "&quot;", ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;"};
+    struct dc_pool *pool = dc_pool_new();
+    for (const char *rest = dc_visible(pool, text); *rest;) {
+        struct dc_character next = dc_character_at(rest);
+        if (next.code < DC_LENGTH(entities) && entities[next.code])
+            fputs(entities[next.code], file);
+        else if (next.code == 0xfffe || next.code == 0xffff)
+            fprintf(file, "\\u%04x", next.code);
+        else
+            fwrite(rest, 1, next.length, file);
+        rest += next.length;
+    }
+    dc_pool_free(pool);
+}
+
+static void put_attribute(FILE *file, const char *name, const char *value)
+{
+    fprintf(file, " %s=\"", name);
+    put_text(file, value);
+    fputc('"', file);
+}
+
+static void put_case(FILE *file, const struct dc_ruling *ruling)
+{
+    static const char *const elements[] = {[DC_SKIPPED] = "skipped",
+                                           [DC_PASSED] = "system-out",
+                                           [DC_UNDECIDED] = "error",
+                                           [DC_FAILED] = "failure"};
+    fputs("    <testcase", file);
+    put_attribute(file, "classname", ruling->gate->text);
+    put_attribute(file, "name", ruling->subject);
+    fprintf(file, ">\n      <%s", elements[ruling->outcome]);
+    if (ruling->outcome != DC_PASSED)
+        put_attribute(file, "message", ruling->reason);
+    if (ruling->outcome > DC_PASSED)
+        put_attribute(file, "type", dc_outcome_names[ruling->outcome]);
+    fputc('>', file);
+    put_text(file, ruling->reason);
+    fprintf(file, "</%s>\n    </testcase>\n", elements[ruling->outcome]);
+}
+
+static void put_totals(FILE *file, const struct dc_judgement *judgement)
+{
+    fprintf(file, " name=\"detcount\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+            judgement->rulings.len, judgement->counts[DC_FAILED], judgement->counts[DC_UNDECIDED]);
+}
+
+void junit_write(FILE *file, const struct dc_judgement *judgement)
+{
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", file);
+    put_totals(file, judgement);
+    fputs(">\n  <testsuite", file);
+    put_totals(file, judgement);
+    fprintf(file, " skipped=\"%zu\">\n", judgement->counts[DC_SKIPPED]);
+    dc_each (ruling, &judgement->rulings)
+        put_case(file, ruling);
+    fputs("    <system-out>", file);
+    dc_each (note, &judgement->notes) {
+        put_text(file, *note);
+        fputc('\n', file);
+    }
+    fputs("</system-out>\n  </testsuite>\n</testsuites>\n", file);
+}

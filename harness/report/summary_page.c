@@ -1,0 +1,258 @@
+/* What people see of a summary: for each workload, determinism and then each way of multiplexing.
+ */
+#include "report/summary_page.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "plan/rotation.h"
+
+#define IDENTITY "?parameters,?set,label,privilege"
+
+static const char off_columns[] = IDENTITY ",finding,tally,+mean,+cv,+overcount,+values";
+static const char rotated_columns[] =
+    IDENTITY ",?counters,?places,?slice,finding,tally,+running,+mean,+overcount,+bar,"
+             "+error.mean_abs,+error.max_abs,+error.bias,+bias_interval,+error.covered,"
+             "+error.truth";
+
+static const struct dc_column interval_columns[] = {
+    {"event", NULL, DC_STYLE_PLAIN, 0}, {"mux", NULL, DC_STYLE_PLAIN, 0},
+    {"run", NULL, DC_STYLE_PLAIN, 0},   {"time", "time (s)", DC_STYLE_PLAIN, 0},
+    {"value", NULL, DC_STYLE_PLAIN, 0}, {"running", NULL, DC_STYLE_SHARE, 0},
+};
+
+struct layout {
+    struct dc_pool *pool;
+    const struct dc_summary *summary;
+    struct dc_page *page;
+    bool *keep; /* for each row: it is in the section being made */
+};
+
+typedef DC_ARRAY(const struct dc_row *) row_list;
+
+static bool never_happened(const struct dc_row *row)
+{
+    return row->runs && row->min == 0 && row->max == 0 && !row->error.runs;
+}
+
+/* These would bury the rest of a survey. Notes name them. */
+static bool is_folded(const struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    return series->from_glob &&
+           (never_happened(row) || (series->status != DC_STATUS_OK && series->why));
+}
+
+static const char *rotation_title(const struct layout *layout, const row_list *rows)
+{
+    const struct dc_row *first = rows->at[0];
+    static const char *const who[] = {
+        [DC_MUX_KERNEL] = "rotated by Linux",
+        [DC_MUX_EMULATED] = "Linux's rule, rotated by detcount",
+        [DC_MUX_SHUFFLED] = "turns in random order, rotated by detcount",
+        [DC_MUX_ON] = "multiplexed",
+    };
+    const struct dc_key *key = &first->series->key;
+    bool uniform = key->counters && key->slice_ns;
+    dc_each (row, rows) {
+        const struct dc_key *other = &(*row)->series->key;
+        uniform &= other->counters == key->counters && other->places == key->places &&
+                   other->slice_ns == key->slice_ns &&
+                   (*row)->series->first_slice_ns == first->series->first_slice_ns;
+    }
+    const char *shape =
+        uniform
+            ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
+                        dc_plural(key->counters), key->places,
+                        dc_slice_text(layout->pool, first->series->first_slice_ns, key->slice_ns))
+            : "";
+    return dc_format(
+        layout->pool, "%s (%s%s)", dc_mux_names[key->mux],
+        first->series->source == DC_SOURCE_REPLAY ? "replayed over a trace" : who[key->mux], shape);
+}
+
+/* An event that can't be counted at all is shown once, not in every mode. */
+static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    if (series->key.mux == DC_MUX_OFF || series->status == DC_STATUS_OK)
+        return false;
+    struct dc_key key = series->key;
+    key.mux = DC_MUX_OFF;
+    key.counters = key.places = 0;
+    key.slice_ns = 0;
+    const struct dc_series *off = dc_dataset_find(layout->summary->dataset, &key);
+    return off && off->status == series->status;
+}
+
+static void add_section(struct layout *layout, const row_list *rows, enum dc_mux mux)
+{
+    row_list shown = {0};
+    dc_each (row, rows)
+        if ((*row)->series->key.mux == mux && !is_folded(*row) && !repeats_a_refusal(layout, *row))
+            dc_append(layout->pool, &shown, *row);
+    if (!shown.len)
+        return;
+    dc_each (row, &shown)
+        layout->keep[*row - layout->summary->rows.at] = true;
+    struct dc_table *view = dc_table_view(
+        layout->page->rows, mux == DC_MUX_OFF ? off_columns : rotated_columns, layout->keep);
+    dc_each (row, &shown)
+        layout->keep[*row - layout->summary->rows.at] = false;
+    view->title = dc_format(layout->pool, "%s: %s", shown.at[0]->series->key.workload,
+                            mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
+    dc_append(layout->pool, &layout->page->sections, view);
+}
+
+static void add_intervals(struct layout *layout, const row_list *rows)
+{
+    struct dc_pool *pool = layout->pool;
+    struct dc_table *table = dc_table_new(pool, interval_columns, DC_LENGTH(interval_columns));
+    table->title =
+        dc_format(pool, "%s: intervals (a dash: no turn)", rows->at[0]->series->key.workload);
+    dc_each (row, rows) {
+        const struct dc_series *series = (*row)->series;
+        const char *label = dc_key_label(pool, &series->key);
+        if (series->key.parameters.len)
+            label = dc_format(pool, "%s (%s)", label, dc_pairs_text(pool, &series->key.parameters));
+        size_t run = 0;
+        dc_each (interval, &series->intervals) {
+            run += !run || interval->reading.run != interval[-1].reading.run;
+            struct dc_cell *cells = dc_table_add_row(table);
+            cells[0] = dc_text_cell(label);
+            cells[1] = dc_text_cell(dc_mux_names[series->key.mux]);
+            cells[2] = dc_number_cell(run);
+            cells[3] = dc_text_cell(dc_format(pool, "%.4f", interval->time));
+            cells[4] = dc_number_cell(interval->reading.value);
+            cells[5] = dc_number_cell(interval_running(interval));
+        }
+    }
+    if (table->rows.len)
+        dc_append(pool, &layout->page->sections, table);
+}
+
+static int rank_of(const struct dc_row *row)
+{
+    static const int ranks[] = {
+        [DC_VERDICT_DETERMINISTIC] = 0, [DC_VERDICT_NEAR_DETERMINISTIC] = 1,
+        [DC_VERDICT_VARIABLE] = 2,      [DC_VERDICT_UNKNOWN] = 3,
+        [DC_VERDICT_ZERO] = 4,
+    };
+    return row->runs ? ranks[row->verdict] : 5;
+}
+
+/* The steadiest first; among equals, the event that happens most. */
+static int by_determinism(const void *a, const void *b)
+{
+    const struct dc_row *x = *(const struct dc_row *const *)a,
+                        *y = *(const struct dc_row *const *)b;
+    if (rank_of(x) != rank_of(y))
+        return rank_of(x) - rank_of(y);
+    if (islessgreater(x->cv, y->cv))
+        return x->cv < y->cv ? -1 : 1;
+    if (islessgreater(x->mean, y->mean))
+        return x->mean > y->mean ? -1 : 1;
+    return (x > y) - (x < y);
+}
+
+/* The same summary, with the rows that a glob brought ranked after the others. */
+static struct dc_summary ranked(struct dc_pool *pool, const struct dc_summary *summary)
+{
+    struct dc_summary result = {.dataset = summary->dataset, .notes = summary->notes};
+    row_list survey = {0};
+    dc_each (row, &summary->rows) {
+        if (row->series->from_glob)
+            dc_append(pool, &survey, row);
+        else
+            dc_append(pool, &result.rows, *row);
+    }
+    if (survey.len)
+        qsort(survey.at, survey.len, sizeof(const struct dc_row *), by_determinism);
+    dc_each (row, &survey)
+        dc_append(pool, &result.rows, **row);
+    return result;
+}
+
+static void add_notes(struct layout *layout, bool intervals)
+{
+    struct dc_pool *pool = layout->pool;
+    dc_strings folded = {0};
+    size_t kept_intervals = 0;
+    dc_each (row, &layout->summary->rows) {
+        kept_intervals += row->series->intervals.len;
+        if (is_folded(row) && never_happened(row))
+            dc_append(pool, &folded, dc_key_label(pool, &row->series->key));
+    }
+    if (folded.len)
+        dc_add_once(pool, &layout->page->notes,
+                    "%zu row%s always zero, and only JSON and CSV list them all: %s.", folded.len,
+                    folded.len == 1 ? " is" : "s are", dc_join_prose(pool, &folded, 3));
+    if (intervals && !kept_intervals)
+        dc_add_once(pool, &layout->page->notes,
+                    "There are no intervals to show. Measure with -I TIME.");
+    dc_each (note, &layout->summary->notes)
+        dc_append(pool, &layout->page->notes, *note);
+}
+
+void add_machine_heading(struct dc_pool *pool, struct dc_page *page, const dc_pairs *machine)
+{
+    const char *cpu = dc_pairs_find(machine, "cpu"), *kernel = dc_pairs_find(machine, "kernel"),
+               *pmu = dc_pairs_find(machine, "pmu");
+    if (cpu && kernel && pmu)
+        dc_add_once(pool, &page->heading, "Machine: %s, Linux %s, %s", cpu, kernel,
+                    dc_same(pmu, "none") ? "no PMU" : dc_format(pool, "PMU %s", pmu));
+}
+
+static void add_heading(struct layout *layout)
+{
+    struct dc_pool *pool = layout->pool;
+    add_machine_heading(pool, layout->page, &layout->summary->dataset->machine);
+    dc_strings controls = {0};
+    dc_each (row, &layout->summary->rows)
+        if (row->series->controls)
+            dc_add_once(pool, &controls, "%s", row->series->controls);
+    if (controls.len > dc_contains(&controls, "none"))
+        dc_add_once(pool, &layout->page->heading, "Controls: %s", dc_join(pool, &controls, "; "));
+}
+
+typedef DC_ARRAY(row_list) workload_list;
+
+static workload_list by_workload(struct dc_pool *pool, const struct dc_summary *summary)
+{
+    workload_list workloads = {0};
+    /* A hash table, since an imported file can hold many thousands. */
+    json_t *indexes = json_object();
+    dc_each (row, &summary->rows) {
+        const char *name = row->series->key.workload;
+        json_t *index = json_object_get(indexes, name);
+        if (!index &&
+            json_object_set_new_nocheck(indexes, name, json_integer((json_int_t)workloads.len)))
+            dc_out_of_memory();
+        row_list *rows = index && workloads.at ? &workloads.at[json_integer_value(index)]
+                                               : dc_push(pool, &workloads);
+        dc_append(pool, rows, row);
+    }
+    json_decref(indexes);
+    return workloads;
+}
+
+struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals)
+{
+    struct dc_summary ordered = ranked(pool, summary);
+    struct dc_page page = {.format = "detcount-summary",
+                           .rows = summary_table(pool, &ordered, intervals)};
+    struct layout layout = {pool, &ordered, &page, dc_new(pool, bool, ordered.rows.len)};
+    workload_list workloads = by_workload(pool, &ordered);
+    dc_each (workload, &workloads) {
+        for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
+            add_section(&layout, workload, mux);
+        if (intervals)
+            add_intervals(&layout, workload);
+    }
+    if (!page.sections.len)
+        dc_append(pool, &page.sections, dc_table_view(page.rows, off_columns, layout.keep));
+    add_heading(&layout);
+    add_notes(&layout, intervals);
+    return page;
+}

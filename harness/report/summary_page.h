@@ -1,0 +1,17 @@
+/* The report of `run`, `report` and `replay`. */
+#pragma once
+
+#include "analysis/summary/summary.h"
+#include "table/table.h"
+
+/* Every field of the summary. `intervals` adds that column. */
+struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *summary,
+                               bool intervals);
+
+struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals);
+
+/* Adds nothing for an empty fingerprint. */
+void add_machine_heading(struct dc_pool *pool, struct dc_page *page, const dc_pairs *machine);
+
+/* The share of an interval that was counted; NaN if the task slept through it. */
+double interval_running(const struct dc_interval *interval);

@@ -1,0 +1,151 @@
+#include "analysis/compare/change.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+const char *const dc_finding_names[] = {
+    "identical", "higher", "lower", "no-detectable-difference", "unknown", "not-comparable", NULL};
+
+/* As for the verdict: two equal runs may be chance. */
+enum { RUNS_FOR_EXACT = 3 };
+
+static double square(double x)
+{
+    return x * x;
+}
+
+/*
+ * Fieller's interval, with Welch's t. Unlike the margin over the first mean it allows for that
+ * mean's own noise, and it holds 0 exactly when Welch's interval does.
+ */
+static void bound_share(struct dc_change *change)
+{
+    if (change->margin == 0) {
+        change->low = change->high = change->share;
+        return;
+    }
+    double of_from = square(change->from.stddev) / (double)change->from.n;
+    double of_to = square(change->to.stddev) / (double)change->to.n;
+    double weight = square((double)(change->margin / change->from.mean)) / (of_from + of_to);
+    of_from *= weight;
+    of_to *= weight;
+    if (!(of_from < 1))
+        return; /* the first mean can't be told from 0, so the share has no bound */
+    double sign = change->from.mean < 0 ? -1 : 1;
+    double centre = change->share + sign * of_from;
+    double reach = sqrt(of_from * square(sign + change->share) + of_to * (1 - of_from));
+    change->low = (centre - reach) / (1 - of_from);
+    change->high = (centre + reach) / (1 - of_from);
+}
+
+static struct dc_change no_change(enum dc_finding finding, const char *why)
+{
+    return (struct dc_change){.finding = finding,
+                              .why = why,
+                              .difference = NAN,
+                              .margin = NAN,
+                              .share = NAN,
+                              .low = NAN,
+                              .high = NAN};
+}
+
+static struct dc_change bare_change(struct dc_moments from, struct dc_moments to, const char *why)
+{
+    struct dc_change change = no_change(DC_FINDING_UNKNOWN, why);
+    change.from = from;
+    change.to = to;
+    change.difference = to.mean - from.mean;
+    if (from.mean != 0)
+        change.share = (double)(change.difference / fabsl(from.mean));
+    return change;
+}
+
+struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
+{
+    size_t fewest = DC_MIN(from.n, to.n);
+    if (fewest < 2)
+        return bare_change(from, to, "one run shows no spread");
+    bool still = from.stddev == 0 && to.stddev == 0;
+    if (still && fewest < RUNS_FOR_EXACT)
+        return bare_change(from, to, "two equal runs show no spread");
+    struct dc_change change = bare_change(from, to, NULL);
+    change.exact = still;
+    change.margin = dc_difference_margin(from, to);
+    if (fabsl(change.difference) > change.margin)
+        change.finding = change.difference > 0 ? DC_FINDING_HIGHER : DC_FINDING_LOWER;
+    else
+        change.finding = still ? DC_FINDING_IDENTICAL : DC_FINDING_UNDETECTABLE;
+    if (from.mean != 0)
+        bound_share(&change);
+    return change;
+}
+
+static long double nanoseconds_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } units[] = {{"ns", 1},       {"nsec", 1},   {"us", DC_US},
+                 {"usec", DC_US}, {"ms", DC_MS}, {"msec", DC_MS}};
+    for (size_t i = 0; i < DC_LENGTH(units); i++)
+        if (dc_same(unit, units[i].name))
+            return units[i].ns;
+    return NAN;
+}
+
+long double dc_unit_factor(const char *from, const char *to)
+{
+    return dc_same(from, to) ? 1 : nanoseconds_in(from) / nanoseconds_in(to);
+}
+
+const char *dc_row_flaw(const struct dc_row *row)
+{
+    switch (row->status) {
+    case DC_STATUS_NOT_SUPPORTED:
+        return "not supported";
+    case DC_STATUS_NOT_PERMITTED:
+        return "not permitted";
+    case DC_STATUS_PARTIAL:
+        return "only a partial sum";
+    case DC_STATUS_NOT_COUNTED:
+    case DC_STATUS_OK:
+        break;
+    }
+    return row->runs ? NULL : "not counted in any run";
+}
+
+struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *from,
+                                    const struct dc_row *to)
+{
+    if (dc_row_flaw(to))
+        return no_change(DC_FINDING_NOT_COMPARABLE, dc_row_flaw(to));
+    if (dc_row_flaw(from))
+        return no_change(DC_FINDING_NOT_COMPARABLE,
+                         dc_format(pool, "the reference is %s", dc_row_flaw(from)));
+    const char *from_unit = from->series->unit, *to_unit = to->series->unit;
+    long double factor = dc_unit_factor(to_unit, from_unit);
+    if (isnan(factor))
+        return no_change(DC_FINDING_NOT_COMPARABLE,
+                         dc_format(pool, "the units differ, %s and %s",
+                                   from_unit ? from_unit : "none", to_unit ? to_unit : "none"));
+    struct dc_moments a = {from->runs, from->mean, from->stddev};
+    struct dc_moments b = {to->runs, to->mean * factor, (double)(to->stddev * factor)};
+    if (from->series->is_summary || to->series->is_summary)
+        return bare_change(a, b, "perf stat -r hides its runs");
+    return dc_change_between(a, b);
+}
+
+struct dc_change dc_change_of_error(const struct dc_row *from, const struct dc_row *to)
+{
+    const struct dc_scaling_error *a = &from->error, *b = &to->error;
+    if (!a->runs || !b->runs)
+        return no_change(DC_FINDING_NOT_COMPARABLE, "a side has no error");
+    if (a->truth != b->truth)
+        return no_change(DC_FINDING_NOT_COMPARABLE, "the kinds of truth differ");
+    struct dc_moments before = {a->runs, a->mean_abs, a->abs_stddev};
+    struct dc_moments after = {b->runs, b->mean_abs, b->abs_stddev};
+    if (from->series->is_summary || to->series->is_summary)
+        return bare_change(before, after, "perf stat -r hides its runs");
+    return dc_change_between(before, after);
+}

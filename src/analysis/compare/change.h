@@ -1,0 +1,38 @@
+/* How one mean differs from another. Intervals are at 95%; a figure that does not exist is NaN. */
+#pragma once
+
+#include "analysis/stats.h"
+#include "analysis/summary/summary.h"
+
+enum dc_finding {
+    DC_FINDING_IDENTICAL, /* no run of either side differs */
+    DC_FINDING_HIGHER,
+    DC_FINDING_LOWER,
+    DC_FINDING_UNDETECTABLE,
+    DC_FINDING_UNKNOWN,        /* there is a difference of means, but no interval for it */
+    DC_FINDING_NOT_COMPARABLE, /* there is not even that */
+};
+extern const char *const dc_finding_names[];
+
+struct dc_change {
+    enum dc_finding finding;
+    const char *why;            /* for the last two findings: a clause */
+    bool exact;                 /* neither side varies, so the intervals have no width */
+    struct dc_moments from, to; /* both in the unit of `from` */
+    long double difference;
+    double margin;           /* of the difference, by Welch's test */
+    double share, low, high; /* the difference over the size of the first mean */
+};
+
+struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to);
+
+/* These check first that the rows can be compared at all. */
+struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *from,
+                                    const struct dc_row *to);
+struct dc_change dc_change_of_error(const struct dc_row *from, const struct dc_row *to);
+
+/* What turns a value in one unit into the other: 1 for the same, NaN if nothing does. */
+long double dc_unit_factor(const char *from, const char *to);
+
+/* Why a row's mean is not a count that can be trusted, as a clause; or NULL. */
+const char *dc_row_flaw(const struct dc_row *row);

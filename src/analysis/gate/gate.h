@@ -1,0 +1,61 @@
+/* Limits on results, for CI. A gate passes only on evidence: it never passes for want of any. */
+#pragma once
+
+#include "analysis/compare/compare.h"
+
+enum dc_gate_kind {
+    DC_GATE_DETERMINISTIC,
+    DC_GATE_CV,
+    DC_GATE_CHANGE,
+    /* From here on, gates judge multiplexed rows. */
+    DC_GATE_ERROR,
+    DC_GATE_WORST_ERROR,
+    DC_GATE_BIAS,
+    DC_GATE_RUNNING,
+};
+/* The options' names. */
+extern const char *const dc_gate_names[];
+
+struct dc_gate {
+    enum dc_gate_kind kind;
+    const char *text;   /* as typed: "--max-cv cycles=1%" */
+    const char *events; /* a name or a glob, with any privilege; NULL for every event */
+    double limit;       /* a fraction; NaN for determinism */
+};
+
+struct dc_gates {
+    DC_ARRAY(struct dc_gate) list;
+    size_t min_runs; /* 0: DC_DETERMINISM_RUNS, or the fewest that give a figure */
+    const struct dc_summary *baseline; /* needed by DC_GATE_CHANGE */
+};
+#define DC_DETERMINISM_RUNS 10
+
+/* Adds the gates of one option: "[EVENT=]P%", or a list of events for determinism. */
+int dc_gates_add(struct dc_pool *pool, struct dc_gates *gates, enum dc_gate_kind kind,
+                 const char *value, struct dc_error *error);
+
+/* From the best to the worst. */
+enum dc_outcome { DC_SKIPPED, DC_PASSED, DC_UNDECIDED, DC_FAILED };
+extern const char *const dc_outcome_names[];
+
+/* What one gate made of one row. A figure that does not exist is NaN. */
+struct dc_ruling {
+    const struct dc_gate *gate;
+    const struct dc_key *key; /* NULL where the ruling is about the gate as a whole */
+    const struct dc_row *row; /* NULL also where only the baseline has it */
+    const char *subject;      /* the row's name, or the gate's events */
+    enum dc_outcome outcome;
+    const char *reason;      /* a clause, with the figure */
+    double value, low, high; /* the figure that the limit is on, and its 95% interval */
+    size_t runs_needed;      /* about how many would decide; 0 if that is not the trouble */
+};
+
+struct dc_judgement {
+    DC_ARRAY(struct dc_ruling) rulings;
+    enum dc_outcome outcome; /* the worst of them */
+    size_t counts[DC_FAILED + 1];
+    dc_strings notes;
+};
+
+struct dc_judgement dc_judge(struct dc_pool *pool, const struct dc_gates *gates,
+                             const struct dc_summary *summary);

@@ -1,0 +1,182 @@
+#include "analysis/summary/scaling.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/stats.h"
+
+typedef DC_ARRAY(long double) values;
+
+/* The `off` rows by event, so that a survey's thousands of rows find their truths quickly. */
+typedef DC_ARRAY(const struct dc_row *) truth_index;
+
+static int by_event(const void *a, const void *b)
+{
+    const struct dc_row *x = *(const struct dc_row *const *)a,
+                        *y = *(const struct dc_row *const *)b;
+    int order = strcmp(x->series->key.event, y->series->key.event);
+    return order ? order : (x > y) - (x < y);
+}
+
+static size_t first_with_event(const truth_index *index, const char *event)
+{
+    size_t low = 0, high = index->len;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(index->at[middle]->series->key.event, event) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The `off` row of `event` that is most like the series: its own set and copy if it can be. */
+static const struct dc_row *find_off_row(const truth_index *index, const struct dc_series *series,
+                                         const char *event)
+{
+    const struct dc_key *key = &series->key;
+    const struct dc_row *best = NULL;
+    int best_likeness = -1;
+    for (size_t i = first_with_event(index, event); i < index->len; i++) {
+        const struct dc_series *off = index->at[i]->series;
+        if (!dc_same(off->key.event, event))
+            break;
+        /* perf's files and ours may name one workload alike and still be from two machines. */
+        bool same_origin =
+            (off->source == DC_SOURCE_IMPORT) == (series->source == DC_SOURCE_IMPORT);
+        int likeness = 2 * dc_same(off->key.set, key->set) + (off->key.copy == key->copy);
+        if (likeness > best_likeness && same_origin && off->key.privilege == key->privilege &&
+            dc_same(off->key.place, key->place) && dc_same(off->unit, series->unit) &&
+            dc_key_same_trial(&off->key, key)) {
+            best = index->at[i];
+            best_likeness = likeness;
+        }
+    }
+    return best;
+}
+
+static void size_errors(struct dc_pool *pool, struct dc_scaling_error *error, const values *errors)
+{
+    double *sizes = dc_new(pool, double, errors->len);
+    for (size_t i = 0; i < errors->len; i++)
+        sizes[i] = (double)fabsl(errors->at[i]);
+    gsl_sort(sizes, 1, errors->len);
+    error->runs = errors->len;
+    error->bias = (double)dc_moments_of(errors->at, errors->len).mean;
+    error->mean_abs = gsl_stats_mean(sizes, 1, errors->len);
+    error->p95_abs = gsl_stats_quantile_from_sorted_data(sizes, 1, errors->len, 0.95);
+    error->max_abs = sizes[errors->len - 1];
+    error->abs_stddev = errors->len > 1 ? gsl_stats_sd(sizes, 1, errors->len) : NAN;
+}
+
+/* `truth` is NaN where each run has its own. */
+static void judge_runs(struct dc_pool *pool, struct dc_row *row, long double truth, values *errors)
+{
+    const struct dc_series *series = row->series;
+    struct dc_scaling_error *error = &row->error;
+    double held = 0, widths = 0;
+    for (size_t i = 0; i < series->readings.len; i++) {
+        long double value = series->readings.at[i].value;
+        long double own = isnan(truth) ? dc_series_truth(series, i) : truth;
+        if (isnan(value) || isnan(own) || own == 0)
+            continue;
+        dc_append(pool, errors, (value - own) / own);
+        struct dc_bar bar = dc_series_bar(series, i);
+        error->withheld += bar.state != DC_BAR_NONE && bar.state != DC_BAR_GIVEN;
+        if (bar.state == DC_BAR_GIVEN) {
+            error->bars++;
+            held += bar.low <= own && own <= bar.high;
+            widths += (bar.high - bar.low) / 2 / fabs((double)own);
+        }
+    }
+    if (errors->len)
+        size_errors(pool, error, errors);
+    error->covered = error->bars ? held / (double)error->bars : NAN;
+    error->half_width = error->bars ? widths / (double)error->bars : NAN;
+}
+
+static void set_bias_interval(struct dc_scaling_error *error, double margin)
+{
+    error->bias_low = error->bias - margin;
+    error->bias_high = error->bias + margin;
+}
+
+static void judge_by_twin(struct dc_pool *pool, struct dc_row *row)
+{
+    values errors = {0};
+    judge_runs(pool, row, NAN, &errors);
+    row->error.truth = row->series->truth;
+    set_bias_interval(&row->error, dc_mean_margin(dc_moments_of(errors.at, errors.len)));
+}
+
+static void judge_by_other_runs(struct dc_pool *pool, struct dc_row *row, const struct dc_row *off,
+                                enum dc_truth kind)
+{
+    /* Both lists are in the order of their runs. A run is never its own truth. */
+    const struct dc_reading *own = row->series->readings.at, *end = own + row->series->readings.len;
+    values truths = {0}, errors = {0};
+    dc_each (reading, &off->series->readings) {
+        while (own < end && own->run < reading->run)
+            own++;
+        if (!isnan(reading->value) && (own == end || own->run != reading->run))
+            dc_append(pool, &truths, reading->value);
+    }
+    struct dc_moments truth = dc_moments_of(truths.at, truths.len);
+    if (!truth.n || truth.mean == 0)
+        return;
+    struct dc_scaling_error *error = &row->error;
+    judge_runs(pool, row, truth.mean, &errors);
+    error->truth = kind;
+    error->truth_series = off->series;
+    error->truth_runs = truth.n;
+    if (kind == DC_TRUTH_SEPARATE)
+        error->covered = NAN;
+    struct dc_moments scaled = {row->runs, row->mean, row->stddev};
+    set_bias_interval(error, dc_ratio_margin(scaled, truth));
+    dc_each (value, &truths)
+        error->noise_floor += (double)(fabsl(*value / truth.mean - 1) / truth.n);
+    /* One run can't show how much runs vary. */
+    if (truth.n < 2)
+        error->noise_floor = NAN;
+}
+
+static void judge_row(const truth_index *index, struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    const struct dc_row *stepped =
+        series->reference ? find_off_row(index, series, series->reference) : NULL;
+    if (stepped)
+        row->overcount = row->mean - stepped->mean;
+    if (!row->multiplexed || row->status != DC_STATUS_OK)
+        return;
+    struct dc_pool *pool = dc_pool_new();
+    const struct dc_row *off = find_off_row(index, series, series->key.event);
+    if (series->truths.len)
+        judge_by_twin(pool, row);
+    else if (stepped)
+        judge_by_other_runs(pool, row, stepped, DC_TRUTH_STEP);
+    else if (off)
+        judge_by_other_runs(pool, row, off, DC_TRUTH_SEPARATE);
+    dc_pool_free(pool);
+}
+
+void dc_judge_scaling(struct dc_summary *summary)
+{
+    truth_index index = {0};
+    dc_each (row, &summary->rows)
+        if (row->series->key.mux == DC_MUX_OFF && row->status == DC_STATUS_OK)
+            dc_append(summary->dataset->pool, &index, row);
+    if (index.len)
+        qsort(index.at, index.len, sizeof(const struct dc_row *), by_event);
+    dc_each (row, &summary->rows)
+        judge_row(&index, row);
+}
+
+bool dc_error_undetectable(const struct dc_scaling_error *error)
+{
+    return error->runs && error->noise_floor > 0 && error->mean_abs <= error->noise_floor;
+}

@@ -1,0 +1,177 @@
+#include "analysis/summary/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/metric/derive.h"
+#include "analysis/stats.h"
+#include "analysis/summary/findings.h"
+#include "analysis/summary/scaling.h"
+#include "base/number.h"
+
+const char *const dc_verdict_names[] = {
+    "unknown", "deterministic", "zero", "near-deterministic", "variable", NULL};
+
+#define NEAR_DETERMINISTIC_PPM 100
+
+static int ascending(const void *a, const void *b)
+{
+    long double x = *(const long double *)a, y = *(const long double *)b;
+    return (x > y) - (x < y);
+}
+
+static void tally(struct dc_row *row, const long double *sorted)
+{
+    for (size_t start = 0, end = 0; start < row->runs; start = end) {
+        while (end < row->runs && sorted[end] == sorted[start])
+            end++;
+        row->distinct++;
+        struct dc_tally entry = {sorted[start], end - start};
+        size_t rank = DC_TALLIES;
+        for (; rank && row->commonest[rank - 1].runs < entry.runs; rank--)
+            if (rank < DC_TALLIES)
+                row->commonest[rank] = row->commonest[rank - 1];
+        if (rank < DC_TALLIES)
+            row->commonest[rank] = entry;
+    }
+}
+
+static enum dc_verdict judge(const struct dc_row *row)
+{
+    long double range = row->max - row->min;
+    if (row->series->is_summary || (range == 0 && row->runs < 3))
+        return DC_VERDICT_UNKNOWN;
+    if (range == 0)
+        return row->max == 0 ? DC_VERDICT_ZERO : DC_VERDICT_DETERMINISTIC;
+    return range * 1e6L <= NEAR_DETERMINISTIC_PPM * fabsl(row->median)
+               ? DC_VERDICT_NEAR_DETERMINISTIC
+               : DC_VERDICT_VARIABLE;
+}
+
+static void describe_values(struct dc_row *row, long double *values)
+{
+    size_t runs = row->runs;
+    qsort(values, runs, sizeof(*values), ascending);
+    struct dc_moments moments = dc_moments_of(values, runs);
+    row->mean = moments.mean;
+    row->stddev = moments.stddev;
+    row->cv = moments.mean != 0 ? moments.stddev / fabs((double)moments.mean) : NAN;
+    row->min = values[0];
+    row->max = values[runs - 1];
+    row->median = values[(runs - 1) / 2] + (values[runs / 2] - values[(runs - 1) / 2]) / 2;
+    tally(row, values);
+    row->verdict = judge(row);
+    if (row->verdict == DC_VERDICT_DETERMINISTIC)
+        row->outlier_bound = 1 - pow(0.05, 1 / (double)(runs - 1));
+}
+
+static void describe_readings(struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    unsigned __int128 raw = 0;
+    unsigned flags = 0;
+    double running = 0, enabled = 0, low = 0, high = 0;
+    size_t bars = 0;
+    for (size_t i = 0; i < series->readings.len; i++) {
+        const struct dc_reading *reading = &series->readings.at[i];
+        enabled += (double)reading->enabled;
+        flags |= reading->flags & DC_READING_NO_TIMES;
+        row->multiplexed |= series->key.mux != DC_MUX_OFF && reading->running < reading->enabled;
+        if (isnan(reading->value))
+            continue;
+        flags |= reading->flags;
+        raw += reading->raw;
+        running += reading->enabled ? (double)reading->running / (double)reading->enabled : 1;
+        struct dc_bar bar = dc_series_bar(series, i);
+        if (bar.state == DC_BAR_GIVEN) {
+            bars++;
+            low += bar.low;
+            high += bar.high;
+        }
+    }
+    if (series->readings.len) {
+        row->running = running / (double)series->readings.len;
+        if (!(flags & DC_READING_NO_TIMES))
+            row->seconds = enabled / 1e9 / (double)series->readings.len;
+    }
+    if (row->runs && !(flags & DC_READING_NO_RAW)) {
+        uint64_t whole = (uint64_t)(raw / row->runs);
+        row->raw_mean = whole + (long double)(raw % row->runs) / row->runs;
+    }
+    if (bars) {
+        row->low = low / (double)bars;
+        row->high = high / (double)bars;
+    }
+    if (flags & DC_READING_PARTIAL)
+        row->status = DC_STATUS_PARTIAL;
+}
+
+struct dc_row dc_describe(const struct dc_series *series)
+{
+    struct dc_row row = {.series = series, .status = series->status};
+    row.mean = row.median = row.min = row.max = row.raw_mean = row.overcount = NAN;
+    row.stddev = row.cv = row.running = row.seconds = row.outlier_bound = row.low = row.high = NAN;
+
+    struct dc_pool *pool = dc_pool_new();
+    long double *values = dc_new(pool, long double, series->readings.len);
+    dc_each (reading, &series->readings)
+        if (!isnan(reading->value))
+            values[row.runs++] = reading->value;
+    row.uncounted = series->readings.len - row.runs;
+    if (row.runs)
+        describe_values(&row, values);
+    dc_pool_free(pool);
+
+    if (row.runs && row.status != DC_STATUS_PARTIAL)
+        row.status = DC_STATUS_OK;
+    else if (row.status == DC_STATUS_OK)
+        row.status = DC_STATUS_NOT_COUNTED;
+    describe_readings(&row);
+    return row;
+}
+
+int dc_expectation_parse(const struct dc_dataset *dataset, const char *text,
+                         struct dc_expectation *expectation, struct dc_error *error)
+{
+    const char *equals = strrchr(text, '=');
+    if (!equals || !dc_parse_real(equals + 1, &expectation->count)) {
+        dc_fail(error, DC_USAGE, "--expect: can't use '%s'", text);
+        return dc_remedy(error, "Give an event and its known count: --expect instructions:u=1000.");
+    }
+    expectation->event = dc_trim(dc_strndup(dataset->pool, text, (size_t)(equals - text)));
+    struct dc_nearest nearest = {.word = expectation->event};
+    dc_each (series, &dataset->series) {
+        if (dc_key_matches(&(*series)->key, expectation->event))
+            return 0;
+        dc_nearest_offer(&nearest, dc_key_label(dataset->pool, &(*series)->key));
+    }
+    dc_each (formula, &dataset->derive)
+        if (dc_starts_with(*formula, dc_strndup(dataset->pool, text, strcspn(text, ":="))))
+            return 0;
+    dc_fail(error, DC_USAGE, "--expect: no event here is '%s'", expectation->event);
+    if (nearest.best)
+        return dc_remedy(error, "Did you mean '%s'?", nearest.best);
+    return dc_remedy(error, "Name one of the events that are measured.");
+}
+
+int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error)
+{
+    *summary = (struct dc_summary){.dataset = dataset};
+    dc_each (formula, &dataset->derive)
+        if (dc_derive(dataset, *formula, error))
+            return -1;
+    dc_each (series, &dataset->series)
+        dc_append(dataset->pool, &summary->rows, dc_describe(*series));
+    dc_judge_scaling(summary);
+    dc_each (text, &dataset->expect) {
+        struct dc_expectation expectation;
+        if (dc_expectation_parse(dataset, *text, &expectation, error))
+            return -1;
+        dc_each (row, &summary->rows)
+            if (dc_key_matches(&row->series->key, expectation.event))
+                row->overcount = row->mean - expectation.count;
+    }
+    dc_write_notes(summary);
+    return 0;
+}

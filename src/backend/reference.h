@@ -1,0 +1,22 @@
+/* What the two reference back ends share. */
+#pragma once
+
+#include "backend/backend.h"
+
+enum dc_quantity {
+    DC_INSTRUCTIONS,
+    DC_BRANCHES,
+    DC_CONDITIONAL_BRANCHES,
+    DC_LOADS,
+    DC_STORES,
+    DC_QUANTITIES
+};
+
+struct dc_tally {
+    uint64_t of[DC_QUANTITIES];
+};
+
+enum dc_quantity dc_quantity_of(const struct dc_member *member);
+
+/* Gives a run whose outcome is known its entries. */
+void dc_reference_store(const struct dc_job *job, const struct dc_tally *tally, struct dc_run *run);

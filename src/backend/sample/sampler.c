@@ -1,0 +1,356 @@
+#include "backend/sample/sampler.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define FORMAT_LOST (1U << 4) /* PERF_FORMAT_LOST, since Linux 6.0 */
+#define MEM_LOADS_AUX 0x8203  /* Intel's event of that name */
+
+#define LARGEST_SAMPLE 128 /* with the record of a loss before it */
+#define LARGEST_RING (2 << 20)
+#define ALL_RINGS (64 << 20)
+#define NOTICE_RING (256 << 10)
+
+/* Notices have a ring of their own, so that a flood of samples can't crowd them out. */
+struct dc_cpu_rings {
+    int sample_fd, notice_fd; /* the owners; -1 for none */
+    struct dc_ring samples, notices;
+    dc_fds guests; /* write to `samples` too */
+};
+
+/* Gives the descriptor, or minus the errno. */
+static int open_one(struct dc_sampler *sampler, struct perf_event_attr attr, int cpu, int leader,
+                    bool starts)
+{
+    bool leads = leader < 0;
+    attr.inherit = 1;
+    attr.disabled = leads;
+    attr.enable_on_exec = leads && starts;
+    attr.pinned &= leads;
+    attr.exclusive &= leads;
+    /* Records of different CPUs are compared by their times. */
+    attr.use_clockid = 1;
+    attr.clockid = CLOCK_MONOTONIC;
+    int fd = dc_counter_open(&attr, sampler->pid, cpu, leader);
+    if (fd >= 0)
+        dc_append(sampler->pool, &sampler->all, fd);
+    if (fd >= 0 && leads)
+        dc_append(sampler->pool, &sampler->leaders, fd);
+    return fd;
+}
+
+static struct perf_event_attr recording_attr(const struct dc_sampler *sampler,
+                                             const struct dc_encoding *encoding,
+                                             enum dc_privilege privilege)
+{
+    struct perf_event_attr attr = dc_counter_attr(encoding, privilege);
+    attr.sample_type = sampler->fields;
+    attr.sample_id_all = 1;
+    attr.read_format |= sampler->loss_is_rough ? 0 : FORMAT_LOST;
+    return attr;
+}
+
+/* They go on an always-on event, or rotation would drop them. */
+static int open_notices(struct dc_sampler *sampler, int cpu)
+{
+    struct perf_event_attr attr = recording_attr(sampler, &dc_dummy_encoding, DC_USER);
+    attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+    attr.mmap_data = sampler->wants_data;
+    int fd = open_one(sampler, attr, cpu, -1, true);
+    if (fd != -EINVAL || sampler->loss_is_rough)
+        return fd;
+    sampler->loss_is_rough = true;
+    return open_notices(sampler, cpu);
+}
+
+/* On a hybrid machine, the one for this CPU's core type, if there is one. */
+static const struct dc_encoding *encoding_on(const struct dc_member *member, int cpu)
+{
+    dc_each (encoding, &member->event->encodings)
+        if (!encoding->pmu || !encoding->pmu->cpus.len || dc_cpus_has(&encoding->pmu->cpus, cpu))
+            return encoding;
+    return NULL;
+}
+
+/* `leader` is its group's on this CPU, or -1; then it is set. */
+static int open_sampling(struct dc_sampler *sampler, struct dc_tap *tap,
+                         const struct dc_encoding *encoding, int cpu, int *leader)
+{
+    struct perf_event_attr attr = recording_attr(sampler, encoding, tap->member->privilege);
+    attr.freq = tap->pace.is_frequency;
+    attr.sample_period = tap->pace.value;
+    int fd = open_one(sampler, attr, cpu, *leader, tap->starts), first = fd;
+    /* From Sapphire Rapids on, a load's source is known only behind an auxiliary leader. */
+    if (fd == -ENODATA && *leader < 0) {
+        struct perf_event_attr auxiliary = attr;
+        auxiliary.config = MEM_LOADS_AUX;
+        auxiliary.config1 = 0;
+        first = open_one(sampler, auxiliary, cpu, -1, tap->starts);
+        fd = first < 0 ? first : open_one(sampler, attr, cpu, first, tap->starts);
+    }
+    if (fd >= 0 && *leader < 0) {
+        *leader = first;
+        dc_append(sampler->pool, &tap->leaders, first);
+    }
+    return fd;
+}
+
+/* 0, or minus the errno. */
+static int open_cpu(struct dc_sampler *sampler, int cpu, struct dc_cpu_rings *rings)
+{
+    rings->sample_fd = -1;
+    rings->notice_fd = open_notices(sampler, cpu);
+    if (rings->notice_fd < 0)
+        return rings->notice_fd;
+    int leader = -1, group = -1;
+    dc_each (tap, &sampler->taps) {
+        const struct dc_encoding *encoding = encoding_on(tap->member, cpu);
+        if (!encoding || !tap->pace.value)
+            continue;
+        if (group < 0 || group != tap->member->event->group)
+            leader = -1;
+        group = tap->member->event->group;
+        struct dc_tap_id known = {.tap = (size_t)(tap - sampler->taps.at)};
+        int fd = open_sampling(sampler, tap, encoding, cpu, &leader);
+        if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &known.id))
+            return fd < 0 ? fd : -errno;
+        dc_append(sampler->pool, &sampler->ids, known);
+        dc_append(sampler->pool, &tap->fds, fd);
+        if (rings->sample_fd < 0)
+            rings->sample_fd = fd;
+        else
+            dc_append(sampler->pool, &rings->guests, fd);
+    }
+    return 0;
+}
+
+/* Some events exist only to be sampled, and get none. */
+static int open_twin(struct dc_sampler *sampler, struct dc_tap *tap)
+{
+    dc_each (encoding, &tap->member->event->encodings) {
+        struct perf_event_attr attr = dc_counter_attr(encoding, tap->member->privilege);
+        attr.precise_ip = 0;
+        int fd = open_one(sampler, attr, -1, -1, true);
+        if (fd < 0) {
+            tap->twins.len = 0;
+            return fd == -EINVAL || fd == -EOPNOTSUPP ? 0 : fd;
+        }
+        dc_append(sampler->pool, &tap->twins, fd);
+    }
+    return 0;
+}
+
+static int open_events(struct dc_sampler *sampler)
+{
+    sampler->clock = open_one(sampler, dc_counter_attr(&dc_dummy_encoding, DC_USER), -1, -1, true);
+    int status = DC_MIN(sampler->clock, 0);
+    for (size_t i = 0; i < sampler->machine->cpus.len && !status; i++)
+        status = open_cpu(sampler, sampler->machine->cpus.at[i].id, &sampler->cpus[i]);
+    dc_each (tap, &sampler->taps)
+        if (!status && tap->wants_twin)
+            status = open_twin(sampler, tap);
+    return status;
+}
+
+static void unmap_rings(struct dc_sampler *sampler)
+{
+    for (size_t i = 0; sampler->cpus && i < sampler->machine->cpus.len; i++) {
+        dc_ring_unmap(&sampler->cpus[i].samples);
+        dc_ring_unmap(&sampler->cpus[i].notices);
+    }
+}
+
+static int map_rings(struct dc_sampler *sampler, size_t sample_pages, size_t notice_pages)
+{
+    int status = 0;
+    for (size_t i = 0; i < sampler->machine->cpus.len && !status; i++) {
+        struct dc_cpu_rings *rings = &sampler->cpus[i];
+        status = dc_ring_map(&rings->notices, rings->notice_fd, notice_pages);
+        if (!status && rings->sample_fd >= 0)
+            status = dc_ring_map(&rings->samples, rings->sample_fd, sample_pages);
+    }
+    if (status)
+        unmap_rings(sampler);
+    return status;
+}
+
+/* What may be locked depends on the user's other processes too, so only trying tells. */
+static int map_what_fits(struct dc_sampler *sampler)
+{
+    size_t page = (size_t)getpagesize(), bytes = LARGEST_RING;
+    while (bytes > 2 * NOTICE_RING && bytes * sampler->machine->cpus.len > ALL_RINGS)
+        bytes /= 2;
+    for (;; bytes /= 2) {
+        size_t notice_pages = DC_MAX(DC_MIN(bytes / 2, NOTICE_RING) / page, 1);
+        int status =
+            map_rings(sampler, sampler->pages ? sampler->pages : bytes / page, notice_pages);
+        if ((status != -EPERM && status != -ENOMEM) || bytes <= page)
+            return status;
+    }
+}
+
+static int connect_rings(struct dc_sampler *sampler)
+{
+    dc_append(sampler->pool, &sampler->polled, {.fd = -1, .events = POLLIN}); /* the caller's */
+    for (size_t i = 0; i < sampler->machine->cpus.len; i++) {
+        const struct dc_cpu_rings *rings = &sampler->cpus[i];
+        dc_append(sampler->pool, &sampler->polled, {.fd = rings->notice_fd, .events = POLLIN});
+        dc_append(sampler->pool, &sampler->polled, {.fd = rings->sample_fd, .events = POLLIN});
+        dc_each (guest, &rings->guests)
+            if (ioctl(*guest, PERF_EVENT_IOC_SET_OUTPUT, rings->sample_fd))
+                return -errno;
+    }
+    return 0;
+}
+
+static int by_id(const void *a, const void *b)
+{
+    uint64_t x = ((const struct dc_tap_id *)a)->id, y = ((const struct dc_tap_id *)b)->id;
+    return (x > y) - (x < y);
+}
+
+int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error)
+{
+    /* With a fixed period, PERF_SAMPLE_PERIOD would make a software event sample every time. */
+    bool by_frequency = sampler->taps.len && sampler->taps.at->pace.is_frequency;
+    sampler->fields = DC_BASIC_FIELDS | (by_frequency ? PERF_SAMPLE_PERIOD : 0) |
+                      (sampler->wants_data ? DC_DATA_FIELDS : 0);
+    sampler->cpus = dc_new(sampler->pool, struct dc_cpu_rings, sampler->machine->cpus.len);
+    sampler->raw = dc_new(sampler->pool, union dc_raw_record, 1);
+    int status = open_events(sampler);
+    if (status) {
+        dc_fail(error, DC_CANNOT, "can't open the events for sampling: %s", strerror(-status));
+        return dc_remedy(error, status == -EMFILE
+                                    ? "Each takes a file for each CPU. Raise 'ulimit -Hn'."
+                                    : "The PMU may need a longer period or a lower frequency, or "
+                                      "another program may have taken its counters.");
+    }
+    if (sampler->ids.len)
+        qsort(sampler->ids.at, sampler->ids.len, sizeof(*sampler->ids.at), by_id);
+    status = map_what_fits(sampler);
+    if (!status)
+        status = connect_rings(sampler);
+    if (!status)
+        return 0;
+    dc_fail(error, DC_CANNOT, "can't lock memory for the ring buffers: %s", strerror(-status));
+    return dc_remedy(error, "%s 'ulimit -l' or kernel.perf_event_mlock_kb.",
+                     sampler->pages ? "Lower --mmap-pages, or raise"
+                                    : "End your other profilers, or raise");
+}
+
+void dc_sampler_close(struct dc_sampler *sampler)
+{
+    unmap_rings(sampler);
+    while (sampler->all.len)
+        close(sampler->all.at[--sampler->all.len]);
+}
+
+void dc_sampler_wait(struct dc_sampler *sampler, int other, uint64_t ns)
+{
+    struct timespec patience = dc_timespec(ns);
+    sampler->polled.at[0].fd = other;
+    ppoll(sampler->polled.at, sampler->polled.len, &patience, NULL);
+    /* Once its tasks are gone, an event would wake us for ever. */
+    dc_each (polled, &sampler->polled)
+        if (polled->revents & POLLHUP)
+            polled->fd = -1;
+}
+
+static void take_sample(struct dc_sampler *sampler, const struct dc_listener *listener)
+{
+    struct dc_record record = dc_record_decode(sampler->raw, sampler->fields);
+    const struct dc_tap_id *known = bsearch(&(struct dc_tap_id){.id = record.id}, sampler->ids.at,
+                                            sampler->ids.len, sizeof(*known), by_id);
+    if (!known)
+        return;
+    struct dc_tap *tap = &sampler->taps.at[known->tap];
+    tap->overrun += record.kind == DC_RECORD_OVERRUN ? record.lost : 0;
+    tap->dropped += record.kind == DC_RECORD_DROPPED ? record.lost : 0;
+    sampler->ring_filled |= record.kind == DC_RECORD_OVERRUN;
+    tap->throttles += record.kind == DC_RECORD_THROTTLE;
+    if (record.kind != DC_RECORD_SAMPLE)
+        return;
+    if (!tap->pace.is_frequency)
+        record.sample.period = tap->pace.value;
+    listener->sample(listener->context, known->tap, &record);
+}
+
+void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener)
+{
+    struct dc_cpu_rings *end = sampler->cpus + sampler->machine->cpus.len;
+    /* Marked first: whatever these samples depend on is then in some CPU's notices. */
+    for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
+        dc_ring_mark(&rings->samples);
+        const struct dc_ring *ring = &rings->samples;
+        sampler->ring_filled |= ring->size && ring->head - ring->tail + LARGEST_SAMPLE > ring->size;
+    }
+    for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
+        dc_ring_mark(&rings->notices);
+        while (dc_ring_next(&rings->notices, sampler->raw)) {
+            struct dc_record record = dc_record_decode(sampler->raw, sampler->fields);
+            sampler->lost_notices += record.lost;
+            listener->notice(listener->context, &record);
+        }
+    }
+    for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++)
+        while (dc_ring_next(&rings->samples, sampler->raw))
+            take_sample(sampler, listener);
+}
+
+uint64_t dc_sampler_clock(const struct dc_sampler *sampler)
+{
+    return dc_counter_read(sampler->clock).enabled;
+}
+
+uint64_t dc_samples_lost(const struct dc_tap *tap, bool has_counted, uint64_t counted)
+{
+    return DC_MAX(has_counted ? counted : tap->overrun, tap->dropped);
+}
+
+struct recording_count {
+    struct dc_count count;
+    uint64_t lost;
+};
+
+/* All 0 for a pinned event that did not fit. */
+static struct recording_count read_recording(int fd)
+{
+    struct recording_count values = {0};
+    return read(fd, &values, sizeof(values)) > 0 ? values : (struct recording_count){0};
+}
+
+bool dc_sampler_lost_notices(const struct dc_sampler *sampler)
+{
+    uint64_t lost = sampler->lost_notices;
+    for (size_t i = 0; i < sampler->machine->cpus.len; i++)
+        lost += read_recording(sampler->cpus[i].notice_fd).lost;
+    return lost > 0;
+}
+
+struct dc_tap_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index)
+{
+    const struct dc_tap *tap = &sampler->taps.at[index];
+    struct dc_tap_reading reading = {.throttles = tap->throttles, .has_twin = tap->twins.len > 0};
+    dc_each (fd, &tap->fds) {
+        struct recording_count values = read_recording(*fd);
+        reading.count += values.count.raw;
+        reading.running += values.count.running;
+        reading.lost += values.lost;
+    }
+    reading.lost = dc_samples_lost(tap, !sampler->loss_is_rough, reading.lost);
+    uint64_t twin_running = 0, clock = dc_sampler_clock(sampler);
+    dc_each (fd, &tap->twins) {
+        struct dc_count count = dc_counter_read(*fd);
+        reading.twin += count.raw;
+        twin_running += count.running;
+    }
+    /* A twin that was rotated is no truth. */
+    if (dc_takes_counter(tap->member) && twin_running < clock - clock / 100)
+        reading.has_twin = false;
+    return reading;
+}

@@ -1,0 +1,139 @@
+#include "backend/step/stepper.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define OPTIONS                                                                                    \
+    (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |      \
+     PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL)
+
+/* Between looks at the clock and for Ctrl-C. */
+#define ROUNDS_AT_A_TIME 256
+#define LONGEST_WAIT (20 * DC_MS)
+
+int dc_stepper_obstacle(void)
+{
+    pid_t child = fork();
+    if (child < 0)
+        return errno;
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (;;)
+            pause();
+    }
+    int cause = ptrace(PTRACE_SEIZE, child, NULL, (long)OPTIONS) ? errno : 0;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, __WALL);
+    return cause;
+}
+
+/* A new thread's first stop may come before its parent's word of it, so any number is taken. */
+static struct dc_tracee *find(struct dc_stepper *stepper, pid_t tid)
+{
+    dc_each (tracee, &stepper->tracees)
+        if ((*tracee)->cursor.tid == tid)
+            return *tracee;
+    struct dc_tracee *tracee = dc_new(stepper->pool, struct dc_tracee, 1);
+    tracee->cursor.tid = tid;
+    tracee->cursor.wants_kinds = stepper->wants_kinds;
+    tracee->cpu = stepper->cpu;
+    dc_append(stepper->pool, &stepper->tracees, tracee);
+    return tracee;
+}
+
+static void forget(struct dc_stepper *stepper, pid_t tid)
+{
+    dc_each (tracee, &stepper->tracees) {
+        if ((*tracee)->cursor.tid == tid) {
+            dc_release(*tracee);
+            *tracee = stepper->tracees.at[--stepper->tracees.len];
+            return;
+        }
+    }
+}
+
+int dc_stepper_start(struct dc_stepper *stepper, struct dc_launch *launch, struct dc_error *error)
+{
+    struct dc_process *process = &stepper->process;
+    if (dc_process_hold(process, launch, error))
+        return -1;
+    if (ptrace(PTRACE_SEIZE, process->pid, NULL, (long)OPTIONS)) {
+        dc_fail(error, DC_CANNOT, "can't trace the workload: %s", strerror(errno));
+        return dc_remedy(error, "Count valgrind::instructions, which needs no ptrace.");
+    }
+    if (dc_process_release(process, error))
+        return -1;
+    stepper->cpu = launch->workload.controls.on[DC_PIN] ? launch->cpu : sched_getcpu();
+    dc_disguise_pin(&stepper->own, 0, stepper->cpu);
+    find(stepper, process->pid)->errand = DC_LOADING;
+    return 0;
+}
+
+static void take_event(struct dc_stepper *stepper, struct dc_stop stop)
+{
+    int event = stop.status >> 16;
+    unsigned long other;
+    if (!event || event == PTRACE_EVENT_STOP || ptrace(PTRACE_GETEVENTMSG, stop.tid, NULL, &other))
+        return;
+    if (event != PTRACE_EVENT_EXEC)
+        find(stepper, (pid_t)other);
+    /* A thread that execs takes its leader's number, and no end is reported for its own. */
+    else if ((pid_t)other != stop.tid)
+        forget(stepper, (pid_t)other);
+}
+
+static int take(struct dc_stepper *stepper, struct dc_stop stop, struct dc_error *error)
+{
+    struct dc_process *process = &stepper->process;
+    if (stop.tid == process->pid) {
+        process->stopped_at = 0;
+        if (!WIFSTOPPED(stop.status) || dc_is_group_stop(stop.status))
+            dc_process_note_status(process, stop.status);
+    }
+    if (!WIFSTOPPED(stop.status)) {
+        forget(stepper, stop.tid);
+        return 0;
+    }
+    take_event(stepper, stop);
+    return dc_tracee_advance(find(stepper, stop.tid), stop.status, &stepper->retired, error);
+}
+
+/* All that have stopped, before any goes on: or one that spins could starve the others. */
+static void gather(struct dc_stepper *stepper)
+{
+    struct dc_stop stop;
+    stepper->stops.len = 0;
+    while (stepper->stops.len < DC_MAX(stepper->tracees.len, 1) &&
+           (stop.tid = waitpid(-1, &stop.status, __WALL | WNOHANG)) > 0)
+        dc_append(stepper->pool, &stepper->stops, stop);
+}
+
+int dc_stepper_advance(struct dc_stepper *stepper, struct dc_error *error)
+{
+    const struct timespec longest = dc_timespec(LONGEST_WAIT);
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    for (int round = 0; round < ROUNDS_AT_A_TIME && !stepper->process.ended; round++) {
+        gather(stepper);
+        dc_each (stop, &stepper->stops)
+            if (take(stepper, *stop, error))
+                return -1;
+        if (!stepper->stops.len && sigtimedwait(&child, NULL, &longest) < 0)
+            break;
+    }
+    dc_process_check_time(&stepper->process);
+    return dc_check_interrupt(error);
+}
+
+void dc_stepper_end(struct dc_stepper *stepper)
+{
+    dc_process_end(&stepper->process);
+    dc_disguise_unpin(&stepper->own, 0, stepper->cpu);
+}

@@ -1,0 +1,35 @@
+/* One thread that is single-stepped with ptrace. */
+#pragma once
+
+#include "backend/step/isa.h"
+#include "backend/step/saved_state.h"
+#include "base/error.h"
+
+struct dc_retired {
+    uint64_t instructions, branches, conditional_branches, loads, stores;
+};
+
+/* What the thread was last sent off to do. */
+enum dc_errand {
+    DC_STARTING, /* nothing yet: it is new */
+    DC_LOADING,  /* to reach the workload's first exec, uncounted */
+    DC_STEPPING,
+    DC_LEAPING,
+    DC_CALLING,
+    DC_RECALLING, /* to make again a call that was interrupted */
+    DC_RETURNING,
+    DC_HANDLING, /* to reach the start of a signal handler */
+};
+
+struct dc_tracee {
+    struct dc_cursor cursor;
+    enum dc_errand errand;
+    int cpu; /* the tracer's */
+    struct dc_disguise disguise;
+};
+
+/* Takes a stop that wait(2) reported, adds what retired, and lets the thread go on. */
+int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_retired *retired,
+                      struct dc_error *error);
+
+bool dc_is_group_stop(int status);

@@ -1,0 +1,61 @@
+/* One run of perf's into the dataset. */
+#include "import/perf/runs.h"
+
+/* The means of -r have no spread to pool with that of single runs, so the later kind moves out. */
+static void keep_summaries_apart(const struct dc_dataset *dataset, struct dc_key *key,
+                                 bool repeated)
+{
+    const struct dc_series *series = dc_dataset_find(dataset, key);
+    if (series && series->readings.len && series->is_summary != repeated)
+        key->set = repeated ? "perf stat -r" : "single runs";
+}
+
+static int store_entry(struct dc_perf_runs *runs, struct dc_perf_entry *entry, struct dc_key key,
+                       bool repeated)
+{
+    struct dc_reader *reader = runs->reader;
+    const struct dc_perf_label *label = &runs->labels.at[entry->label];
+    bool supported = entry->state != DC_PERF_NOT_SUPPORTED;
+    key.event = label->event;
+    key.privilege = label->privilege;
+    key.place = label->place;
+    key.copy = dc_perf_tick(runs, entry, 0)->copies - 1;
+    key.mux = supported ? dc_mux_of(&entry->reading) : DC_MUX_OFF;
+    keep_summaries_apart(reader->dataset, &key, repeated);
+    if (!supported && dc_dataset_find(reader->dataset, &key))
+        return 0;
+    long double factor;
+    struct dc_series *series = dc_reader_series(reader, &key, label->unit, &factor);
+    if (!series)
+        return -1;
+    if (!series->command && runs->command && key.workload == runs->command)
+        series->command = series->key.workload;
+    if (!supported) {
+        series->status = DC_STATUS_NOT_SUPPORTED;
+        return 0;
+    }
+    series->is_summary = repeated;
+    entry->reading.value *= factor;
+    entry->reading.run = reader->dataset->runs;
+    dc_each (interval, &entry->intervals)
+        interval->reading.value *= factor;
+    dc_reader_add(reader, series, entry->reading, &entry->intervals);
+    return 0;
+}
+
+int dc_perf_store(struct dc_perf_runs *runs, struct dc_perf_entry *entries, size_t count,
+                  const char *command, bool repeated)
+{
+    const struct dc_key key = {.workload = command ? command : DC_UNNAMED, .set = "default"};
+    for (size_t i = 0; i < count; i++)
+        repeated |= entries[i].repeated;
+    runs->round++;
+    for (size_t i = 0; i < count; i++)
+        if (store_entry(runs, &entries[i], key, repeated) < 0) {
+            runs->reader->line.number = entries[i].line;
+            return -1;
+        }
+    runs->reader->dataset->runs++;
+    runs->stored++;
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* The header of a readings table, and the meaning of one row under it. */
+#pragma once
+
+#include "import/readings/columns.h"
+#include "import/readings/sheet.h"
+
+struct dc_readings_layout {
+    struct dc_sheet sheet;
+    size_t columns;
+    int column_of[DC_FIELDS]; /* -1 where the table has none */
+};
+
+/* Takes the reader's line as the header. */
+int dc_readings_parse_header(struct dc_readings_layout *layout);
+
+/* A field of the row that the sheet holds; "" if it has none. */
+struct dc_sheet_cell dc_readings_cell(const struct dc_readings_layout *layout, enum dc_field field);
+
+/* What a row says about its series. The strings are in the reader's pool. */
+struct dc_readings_subject {
+    struct dc_series series; /* the mux is DC_MUX_ON where it is to be inferred */
+    const char *expect;
+};
+int dc_readings_parse_subject(struct dc_readings_layout *layout,
+                              struct dc_readings_subject *subject);
+
+/* What a row says about one reading. */
+struct dc_readings_figures {
+    bool has_reading; /* without one, it gives the series' status */
+    enum dc_status status;
+    struct dc_reading reading;
+    long double time, truth, interval_value; /* NaN where not given */
+    struct dc_bar bar;
+};
+int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,
+                              struct dc_readings_figures *figures);

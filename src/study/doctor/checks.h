@@ -1,0 +1,27 @@
+/* Findings in words, each lack with what would mend it. Pure. */
+#pragma once
+
+#include "study/doctor/doctor.h"
+
+enum dc_check_state {
+    DC_CHECK_FACT, /* neither good nor bad */
+    DC_CHECK_OK,
+    DC_CHECK_LACKING,
+    DC_CHECK_UNKNOWN, /* it could not be tried */
+};
+/* A fact's name is NULL. */
+extern const char *const dc_check_state_names[];
+
+struct dc_check {
+    const char *name;
+    enum dc_check_state state;
+    const char *finding;
+    const char *command; /* that would mend it, or NULL */
+    const char *advice;  /* sentences, or NULL */
+    const char *core;    /* the core type, on a hybrid machine */
+};
+typedef DC_ARRAY(struct dc_check) dc_checks;
+
+dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_findings *findings);
+/* One sentence on whether hardware events count. */
+const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_findings *findings);

@@ -1,0 +1,231 @@
+/* The trying. doctor_tests.c says what to try, and doctor_checks.c what it means. */
+#include "study/doctor/doctor.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "measure/session.h"
+#include "workloads/known.h"
+
+/* No CPU has as many; it ends the search on a PMU that accepts anything. */
+enum { MOST_COUNTERS = 64 };
+/* Enough for a verdict, where a run is slow or only a counter's sanity is at stake. */
+enum { FEW_RUNS = 3 };
+/* Retired locks that went through SpecLockMap. */
+#define SPEC_LOCK_MAP_COMMITS "r510825"
+
+struct doctor {
+    struct dc_pool *pool;
+    struct dc_tester *tester;
+    const struct dc_doctor_options *options;
+    struct dc_findings *findings;
+    struct dc_error *error;
+};
+
+/* The last, as for --stabilize pin. -1 if detcount may use none. */
+static int cpu_of_type(const struct dc_pmu *pmu)
+{
+    cpu_set_t allowed;
+    int chosen = -1;
+    if (sched_getaffinity(0, sizeof(allowed), &allowed))
+        return -1;
+    dc_each (cpu, &pmu->cpus)
+        if (*cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
+            chosen = *cpu;
+    return chosen;
+}
+
+static struct dc_trial trial_of(const struct doctor *doctor, const struct dc_known_test *test,
+                                const char *command, const char *events, unsigned runs)
+{
+    struct dc_pool *pool = doctor->pool;
+    dc_strings words = dc_split(pool, command, ' ');
+    words.at[0] = dc_format(pool, "%s/%s", doctor->options->workloads, words.at[0]);
+    dc_append(pool, &words, NULL);
+    struct dc_trial trial = {.name = command, .workload.argv = words.at, .runs = runs};
+    /* The first run may have to read the program from disk. */
+    trial.warmup = !dc_starts_with(events, "valgrind::");
+    dc_append(pool, &trial.sets, {"default", events});
+    dc_append(pool, &trial.privileges, DC_USER);
+    dc_append(pool, &trial.muxes, DC_MUX_OFF);
+    if (test->core) {
+        trial.workload.controls.on[DC_PIN] = trial.workload.controls.has_cpu = true;
+        trial.workload.controls.cpu = cpu_of_type(test->core);
+    }
+    return trial;
+}
+
+static void give_up(struct dc_known_test *test, enum dc_status status, const char *why)
+{
+    test->status = status;
+    test->why = why;
+}
+
+static void judge(struct dc_pool *pool, struct dc_known_test *test, const struct dc_series *series,
+                  const struct dc_series *baseline)
+{
+    test->runs =
+        baseline ? DC_MIN(series->readings.len, baseline->readings.len) : series->readings.len;
+    long double *counts = dc_new(pool, long double, test->runs);
+    size_t kept = 0;
+    for (size_t i = 0; i < test->runs; i++) {
+        const struct dc_reading *reading = &series->readings.at[i];
+        if (reading->running)
+            counts[kept++] = reading->value - (baseline ? baseline->readings.at[i].value : 0);
+    }
+    test->runs = kept;
+    test->judgement = dc_judge_counts(counts, kept, test->known);
+    if (series->status != DC_STATUS_OK)
+        give_up(test, series->status, dc_strdup(pool, series->why));
+    else if (test->judgement.health == DC_HEALTH_UNKNOWN)
+        give_up(test, DC_STATUS_NOT_COUNTED,
+                "too few runs had a counter all the time. Stop other profilers.");
+}
+
+/* Measures `count` copies of one test in one {group}. Only a signal is an error. */
+static int measure(const struct doctor *doctor, struct dc_known_test *copies, size_t count,
+                   unsigned runs)
+{
+    struct dc_pool *pool = doctor->pool;
+    dc_strings names = {0};
+    while (names.len < count)
+        dc_append(pool, &names, copies->event);
+    const char *events =
+        count > 1 ? dc_format(pool, "{%s}", dc_join(pool, &names, ",")) : copies->event;
+    struct dc_experiment experiment = {0};
+    dc_append(pool, &experiment.trials, trial_of(doctor, copies, copies->workload, events, runs));
+    if (copies->baseline)
+        dc_append(pool, &experiment.trials,
+                  trial_of(doctor, copies, copies->baseline, events, runs));
+
+    struct dc_dataset *dataset = dc_dataset_new();
+    struct dc_error *error = doctor->error;
+    bool failed = dc_measure(&experiment, dataset, NULL, error);
+    struct dc_series *const *series = dataset->series.at;
+    for (size_t i = 0; i < count; i++) {
+        if (failed)
+            give_up(&copies[i], DC_STATUS_NOT_COUNTED,
+                    dc_trim(dc_format(pool, "%s. %s", error->cause, error->remedy)));
+        else
+            judge(pool, &copies[i], series[i], copies->baseline ? series[count + i] : NULL);
+    }
+    dc_dataset_free(dataset);
+    return failed && error->fault > DC_SIGNAL ? -1 : 0;
+}
+
+static int run_test(const struct doctor *doctor, struct dc_known_test *test)
+{
+    test->judgement = dc_judge_counts(NULL, 0, test->known);
+    if (!test->event) {
+        give_up(test, DC_STATUS_NOT_SUPPORTED, NULL);
+        return 0;
+    }
+    if (test->core && cpu_of_type(test->core) < 0) {
+        give_up(test, DC_STATUS_NOT_PERMITTED,
+                "detcount may run on no CPU of that core type. Widen its affinity or cpuset.");
+        return 0;
+    }
+    /* The tester holds on to a tracepoint, so its slow closing comes after the report. */
+    struct dc_availability found = dc_try_event(doctor->tester, test->event);
+    if (found.status != DC_STATUS_OK) {
+        give_up(test, found.status, found.why);
+        return 0;
+    }
+    bool is_slow =
+        dc_starts_with(test->event, "step::") || dc_starts_with(test->event, "valgrind::");
+    return measure(doctor, test, 1, is_slow ? FEW_RUNS : doctor->options->runs);
+}
+
+/* Intel has a counter of its own for instructions, so branches show the general ones better. */
+static const struct dc_known_test *sound_test(const struct dc_findings *findings,
+                                              const struct dc_core_findings *core)
+{
+    static const enum dc_quantity choices[] = {DC_BRANCHES, DC_COND_BRANCHES, DC_INSTRUCTIONS};
+    for (size_t i = 0; i < DC_LENGTH(choices); i++)
+        if (dc_test_works(dc_core_test(findings, core, choices[i])))
+            return dc_core_test(findings, core, choices[i]);
+    return NULL;
+}
+
+/* A hypervisor may offer more counters than it backs, so each must also give the known count. */
+static int count_counters(const struct doctor *doctor, struct dc_core_findings *core)
+{
+    static const char *const dedicated[] = {"cycles", "instructions", "ref-cycles"};
+    const struct dc_known_test *sound = sound_test(doctor->findings, core);
+    if (!sound) {
+        enum dc_status status = dc_core_test(doctor->findings, core, DC_INSTRUCTIONS)->status;
+        core->counters = core->pmu && status == DC_STATUS_NOT_PERMITTED ? -1 : 0;
+        return 0;
+    }
+    dc_members held = {0};
+    while (held.len < MOST_COUNTERS && dc_try_holding(doctor->tester, &held, sound->event))
+        continue;
+    size_t opened = held.len;
+    for (size_t i = 0; opened && i < DC_LENGTH(dedicated); i++)
+        if (dc_try_holding(doctor->tester, &held, dc_core_event(doctor->pool, core, dedicated[i])))
+            dc_append(doctor->pool, &core->dedicated, dedicated[i]);
+
+    struct dc_known_test *copies = dc_new(doctor->pool, struct dc_known_test, opened);
+    for (size_t i = 0; i < opened; i++) {
+        copies[i] = *sound;
+        copies[i].judgement.health = DC_HEALTH_UNKNOWN;
+    }
+    if (opened && measure(doctor, copies, opened, FEW_RUNS))
+        return -1;
+    core->opened = (int)opened;
+    core->counters = 0;
+    for (size_t i = 0; i < opened; i++)
+        core->counters += dc_test_works(&copies[i]);
+    return 0;
+}
+
+static int examine_core(const struct doctor *doctor, struct dc_core_findings *core)
+{
+    if (count_counters(doctor, core))
+        return -1;
+    if (core->interrupt_event)
+        core->interrupt_status = dc_try_event(doctor->tester, core->interrupt_event).status;
+    if (!core->design || !core->design->has_spec_lock_map)
+        return 0;
+    struct dc_known_test commits = {.event = SPEC_LOCK_MAP_COMMITS, .workload = "known-locked"};
+    if (run_test(doctor, &commits))
+        return -1;
+    /* Raw events may be filtered where generic ones pass, so the witness must be raw too. */
+    const struct dc_known_test *witness = dc_core_test(doctor->findings, core, DC_COND_BRANCHES);
+    core->spec_lock_map = dc_judge_spec_lock_map(&commits.judgement, dc_test_works(witness));
+    return 0;
+}
+
+static int count_breakpoints(struct dc_tester *tester)
+{
+    dc_members held = {0};
+    while (held.len < MOST_COUNTERS && dc_try_holding(tester, &held,
+                                                      dc_format(tester->pool, "mem:%#zx/8:w",
+                                                                STORE_LOOP_ADDRESS + 8 * held.len)))
+        continue;
+    return (int)held.len;
+}
+
+int dc_doctor_examine(struct dc_tester *tester, const struct dc_doctor_options *options,
+                      struct dc_findings *findings, struct dc_error *error)
+{
+    const struct doctor doctor = {tester->pool, tester, options, findings, error};
+    *findings = dc_doctor_prepare(tester->pool, tester->machine, &options->events);
+    findings->user = dc_try_event(tester, "page-faults:u");
+    findings->kernel = dc_try_event(tester, "page-faults:k");
+    findings->system_wide = dc_try_system_wide(tester, "page-faults");
+    findings->breakpoints = count_breakpoints(tester);
+
+    findings->tracefs = dc_tracefs_open(tester->pool, tester->machine);
+    struct dc_tracefs opened = findings->tracefs;
+    findings->mounted_tracefs = opened.mount >= 0;
+    dc_tracefs_close(&opened);
+
+    dc_each (test, &findings->tests)
+        if (run_test(&doctor, test))
+            return -1;
+    dc_each (core, &findings->cores)
+        if (examine_core(&doctor, core))
+            return -1;
+    return 0;
+}

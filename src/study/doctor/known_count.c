@@ -1,0 +1,49 @@
+#include "study/doctor/known_count.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/stats.h"
+
+/* As for the verdict `deterministic`. */
+enum { FEWEST_RUNS = 3 };
+
+const char *const dc_health_names[] = {"unknown", "exact", "offset", "noisy", "broken", NULL};
+
+static int by_size(const void *a, const void *b)
+{
+    long double left = *(const long double *)a, right = *(const long double *)b;
+    return (left > right) - (left < right);
+}
+
+struct dc_judgement dc_judge_counts(long double *counts, size_t runs, long double known)
+{
+    if (!runs)
+        return (struct dc_judgement){.min = NAN, .max = NAN, .overcount = NAN};
+    qsort(counts, runs, sizeof(*counts), by_size);
+    struct dc_judgement judgement = {
+        .min = counts[0],
+        .max = counts[runs - 1],
+        .overcount = dc_moments_of(counts, runs).mean - known,
+    };
+    judgement.is_zero = judgement.min == 0 && judgement.max == 0;
+    if (runs < FEWEST_RUNS)
+        return judgement;
+    judgement.repeatable = judgement.min == judgement.max;
+    judgement.correct = judgement.repeatable && judgement.min == known;
+    long double median = (counts[(runs - 1) / 2] + counts[runs / 2]) / 2;
+    if (judgement.correct)
+        judgement.health = DC_HEALTH_EXACT;
+    else if (fabsl(median - known) > DC_BROKEN_SHARE * known)
+        judgement.health = DC_HEALTH_BROKEN;
+    else
+        judgement.health = judgement.repeatable ? DC_HEALTH_OFFSET : DC_HEALTH_NOISY;
+    return judgement;
+}
+
+enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_judgement *commits, bool pmu_counts)
+{
+    if (commits->max > 0)
+        return DC_SPEC_LOCK_MAP_ON;
+    return commits->is_zero && pmu_counts ? DC_SPEC_LOCK_MAP_OFF : DC_SPEC_LOCK_MAP_UNKNOWN;
+}

@@ -1,0 +1,37 @@
+/* Why counts vary: a search for controls, and then witnesses for what is left. */
+#pragma once
+
+#include "study/explain/diagnosis.h"
+#include "study/explain/runs.h"
+
+/* One event at one privilege. */
+struct dc_subject {
+    struct dc_member *member;
+    /* The rest is set only where it counts. */
+    const struct dc_pass *pass;
+    const struct dc_search *search;
+    size_t index; /* in both */
+    /* These two only where it is unexplained. */
+    struct dc_evidence evidence;
+    struct dc_diagnosis diagnosis;
+};
+typedef DC_ARRAY(struct dc_subject) dc_subjects;
+
+struct dc_explain_options {
+    bool own_privilege; /* the user chose it, so even events that are 0 in user mode stay there */
+    unsigned reference_runs; /* in place of the trial's, for step:: and valgrind:: events */
+};
+
+int dc_explain(struct dc_lab *lab, const struct dc_explain_options *options, dc_subjects *subjects,
+               struct dc_error *error);
+
+/* One that does not count is `uncounted`. */
+struct dc_answer dc_subject_answer(const struct dc_subject *subject);
+/* Its counts under one of the sets that its search was allowed. */
+const struct dc_history *dc_subject_history(const struct dc_subject *subject,
+                                            dc_control_set controls);
+
+/* Gives each unexplained subject its evidence and diagnosis. */
+int dc_call_witnesses(struct dc_lab *lab, dc_subjects *subjects, struct dc_error *error);
+/* The runs that this takes for one subject at most, in multiples of --runs. */
+#define DC_WITNESS_ROUNDS 5

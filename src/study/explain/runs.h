@@ -1,0 +1,45 @@
+/* Single runs of one workload, each under its own controls and with its own events. */
+#pragma once
+
+#include "measure/session.h"
+#include "study/explain/search.h"
+
+struct dc_lab {
+    struct dc_pool *pool;
+    struct dc_experiment experiment;
+    struct dc_session session;
+    dc_control_set allowed; /* the controls that may be tried and can be applied */
+    dc_strings notes;
+    /* Before each run and during a slow one. May be NULL. */
+    void (*progress)(void *context, uint64_t done, uint64_t most, const char *detail);
+    void *context;
+    uint64_t made, most; /* runs */
+
+    struct dc_launch *launches[DC_CONTROL_SETS];
+    /* Of the runs with no control: */
+    DC_ARRAY(struct dc_finish) endings;
+    uint64_t longest_ns[DC_SOURCE_VALGRIND + 1];
+    const char *activity;
+};
+
+/*
+ * Set `pool` and the progress first, and close the lab even if this fails. It may try the trial's
+ * controls if they are `named`, and fails unless all can be applied; otherwise those of `all` that
+ * can be.
+ */
+int dc_lab_open(struct dc_lab *lab, const struct dc_trial *trial, bool named, uint64_t seed,
+                struct dc_error *error);
+/* Slow after tracepoints, so print the report first. */
+void dc_lab_close(struct dc_lab *lab);
+
+int dc_lab_warm_up(struct dc_lab *lab, struct dc_error *error);
+
+/*
+ * One run, giving each member's count or NaN. A workload that fails is an error, unless controls
+ * may be to blame: then `failure` says what happened. `verb` is for the progress.
+ */
+int dc_lab_run(struct dc_lab *lab, const struct dc_pass *pass, dc_control_set controls,
+               const char *verb, long double *counts, const char **failure, struct dc_error *error);
+
+/* The trial's controls narrowed to a set, as the words of --stabilize or as their bare names. */
+dc_strings dc_lab_words(const struct dc_lab *lab, dc_control_set controls, bool bare);

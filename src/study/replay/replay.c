@@ -1,0 +1,226 @@
+#include "study/replay/replay.h"
+
+#include <math.h>
+
+#include "plan/experiment.h"
+#include "plan/rotation.h"
+#include "record/estimate.h"
+#include "record/header.h"
+#include "study/replay/trace.h"
+
+/* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
+#define SLICE_SLACK 0.05
+
+struct job {
+    const struct dc_replay *replay;
+    struct dc_pool *pool;
+    struct dc_trace trace;
+    struct dc_dataset *result;
+    struct dc_error *error;
+};
+
+/* One combination of the lists. */
+struct setup {
+    enum dc_mux mux;
+    struct dc_sharing sharing;
+    uint64_t slice_ns;
+    size_t stride; /* intervals in a turn */
+};
+
+/* The turns in which the run's place is on. */
+static dc_indexes schedule(struct dc_pool *pool, const struct job *job, const struct setup *setup,
+                           size_t run)
+{
+    const struct dc_sharing *sharing = &setup->sharing;
+    struct dc_rotation rotation =
+        dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->places,
+                        dc_random_seed(job->replay->seed, run));
+    const struct dc_team *team = dc_rotation_team(&rotation, (unsigned)(run % sharing->places));
+    dc_indexes turns = {0};
+    for (size_t turn = 0; turn * setup->stride < job->trace.most_intervals; turn++) {
+        dc_rotation_turn(&rotation);
+        if (team->on)
+            dc_append(pool, &turns, turn);
+    }
+    return turns;
+}
+
+/* What a counter that was on in those turns would have read. */
+static struct dc_count watch(const dc_recording *recording, const dc_indexes *turns, size_t stride,
+                             struct dc_turn_log *log)
+{
+    size_t last = recording->len - 1;
+    struct dc_count seen = {.enabled = recording->at[last].ns};
+    for (size_t i = 0; i < turns->len && turns->at[i] * stride < last; i++) {
+        size_t start = turns->at[i] * stride;
+        const struct dc_trace_point *from = &recording->at[start],
+                                    *to = &recording->at[DC_MIN(start + stride, last)];
+        seen.raw += to->count - from->count;
+        seen.running += to->ns - from->ns;
+        dc_turn_log_add(log, (double)(to->count - from->count), (double)(to->ns - from->ns));
+    }
+    return seen;
+}
+
+static void add_reading(struct dc_dataset *result, struct dc_series *series,
+                        const struct dc_track *track, const dc_recording *recording,
+                        const dc_indexes *turns, size_t stride)
+{
+    struct dc_turn_log log = {0};
+    struct dc_count seen = watch(recording, turns, stride, &log);
+    struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
+    struct dc_bar bar = {DC_BAR_NONE, 0, 0};
+    if (series->key.mux == DC_MUX_SHUFFLED && seen.running && seen.running < seen.enabled)
+        bar = dc_error_bar(&reading, &log.sums);
+
+    long double scale = track->scale;
+    reading.value *= scale;
+    reading.run = result->runs;
+    reading.flags |= track->has_raw ? 0 : DC_READING_NO_RAW;
+    dc_append(result->pool, &series->readings, reading);
+    dc_series_set_truth(result, series, recording->at[recording->len - 1].count * scale);
+    if (bar.state != DC_BAR_NONE)
+        dc_series_set_bar(
+            result, series,
+            (struct dc_bar){bar.state, (double)(bar.low * scale), (double)(bar.high * scale)});
+}
+
+/* NULL if the lists named this combination before. */
+static struct dc_series *add_series(struct dc_dataset *result, const struct dc_track *track,
+                                    const struct setup *setup)
+{
+    const struct dc_series *recorded = track->series;
+    struct dc_key key = recorded->key;
+    key.mux = setup->mux;
+    key.counters = setup->sharing.counters;
+    key.places = setup->sharing.places;
+    key.slice_ns = setup->slice_ns;
+    if (dc_dataset_find(result, &key))
+        return NULL;
+    struct dc_series *series = dc_dataset_series(result, &key, DC_SOURCE_REPLAY);
+    series->truth = DC_TRUTH_REPLAY;
+    series->status = recorded->status;
+    series->why = dc_strdup(result->pool, recorded->why);
+    series->unit = dc_strdup(result->pool, recorded->unit);
+    series->scale = track->scale;
+    series->filter = recorded->filter;
+    series->from_glob = recorded->from_glob;
+    return series;
+}
+
+static size_t runs_of(const struct job *job, const struct setup *setup)
+{
+    if (job->replay->runs)
+        return job->replay->runs;
+    if (setup->mux == DC_MUX_SHUFFLED)
+        return DC_SHUFFLED_REPLAYS;
+    return DC_MIN(setup->sharing.places * job->trace.most_recordings, DC_MAX_RUNS);
+}
+
+static void replay_setup(struct job *job, const struct setup *setup)
+{
+    const struct dc_trace *trace = &job->trace;
+    struct dc_series **series = dc_new(job->pool, struct dc_series *, trace->tracks.len);
+    for (size_t i = 0; i < trace->tracks.len; i++)
+        series[i] = add_series(job->result, &trace->tracks.at[i], setup);
+    for (size_t run = 0, places = setup->sharing.places; run < runs_of(job, setup); run++) {
+        struct dc_pool *pool = dc_pool_new();
+        dc_indexes turns = schedule(pool, job, setup, run);
+        for (size_t i = 0; i < trace->tracks.len; i++) {
+            const struct dc_track *track = &trace->tracks.at[i];
+            if (!series[i] || !track->recordings.len)
+                continue;
+            /* In time, every recording meets every place. */
+            size_t which = (run / places + run % places) % track->recordings.len;
+            add_reading(job->result, series[i], track, &track->recordings.at[which], &turns,
+                        setup->stride);
+        }
+        job->result->runs++;
+        dc_pool_free(pool);
+    }
+}
+
+static struct dc_sharing settle_sharing(struct job *job, struct dc_sharing sharing)
+{
+    if (!sharing.places)
+        sharing.places = (unsigned)DC_MIN(DC_MAX(job->trace.events, 2), DC_MAX_PLACES);
+    if (!sharing.counters)
+        sharing.counters = dc_default_counters(sharing.places);
+    if (sharing.counters >= sharing.places)
+        dc_add_once(job->result->pool, &job->result->notes,
+                    "%u counters for %u place%s multiplex nothing, so there is no error to give. "
+                    "Give more places than counters: --counters %u/%u.",
+                    sharing.counters, sharing.places, dc_plural(sharing.places), sharing.counters,
+                    2 * sharing.counters);
+    return sharing;
+}
+
+/* Nothing is known of what happened within an interval, so a turn takes whole ones. */
+static int settle_slice(struct job *job, uint64_t asked, struct setup *setup)
+{
+    uint64_t interval = job->trace.interval_ns;
+    const char *interval_text = dc_time_text(job->pool, interval);
+    double intervals = (double)asked / (double)interval;
+    if (intervals < 1 - SLICE_SLACK) {
+        dc_fail(job->error, DC_USAGE, "a turn of %s is shorter than the trace's intervals of %s",
+                dc_time_text(job->pool, asked), interval_text);
+        return dc_remedy(job->error, "Give a --slice of %s or more, or record with a shorter -I.",
+                         interval_text);
+    }
+    setup->stride = (size_t)fmin(round(intervals), 1e15);
+    setup->slice_ns = asked;
+    if (fabs(intervals / (double)setup->stride - 1) <= SLICE_SLACK)
+        return 0;
+    setup->slice_ns = setup->stride * interval;
+    dc_add_once(job->result->pool, &job->result->notes,
+                "A turn is a whole number of the trace's intervals of %s, so --slice %s became %s.",
+                interval_text, dc_time_text(job->pool, asked),
+                dc_time_text(job->pool, setup->slice_ns));
+    return 0;
+}
+
+static int replay_all(struct job *job)
+{
+    struct dc_replay lists = *job->replay;
+    if (!lists.muxes.len) {
+        dc_append(job->pool, &lists.muxes, DC_MUX_EMULATED);
+        dc_append(job->pool, &lists.muxes, DC_MUX_SHUFFLED);
+    }
+    if (!lists.sharings.len)
+        dc_append(job->pool, &lists.sharings, {0});
+    if (!lists.slices.len)
+        dc_append(job->pool, &lists.slices, job->trace.interval_ns);
+    DC_ARRAY(struct setup) setups = {0};
+    dc_each (mux, &lists.muxes)
+        dc_each (sharing, &lists.sharings)
+            dc_each (slice, &lists.slices) {
+                struct setup setup = {.mux = *mux, .sharing = settle_sharing(job, *sharing)};
+                if (settle_slice(job, *slice, &setup))
+                    return -1;
+                dc_append(job->pool, &setups, setup);
+            }
+    dc_each (setup, &setups)
+        replay_setup(job, setup);
+    return 0;
+}
+
+static void copy_notes(struct dc_dataset *result, const dc_strings *notes)
+{
+    dc_each (note, notes)
+        dc_add_once(result->pool, &result->notes, "%s", *note);
+}
+
+int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
+                  struct dc_dataset *result, struct dc_error *error)
+{
+    struct job job = {.replay = replay, .pool = dc_pool_new(), .result = result, .error = error};
+    int status = dc_trace_from(job.pool, recorded, &job.trace, error);
+    if (status == 0) {
+        copy_notes(result, &recorded->warnings);
+        copy_notes(result, &recorded->notes);
+        copy_notes(result, &job.trace.notes);
+        status = replay_all(&job);
+    }
+    dc_pool_free(job.pool);
+    return status;
+}

@@ -1,0 +1,266 @@
+/*
+ * Each CPU has its own rings, so records arrive out of order. Sorting would mean keeping samples.
+ * Instead each process keeps its history, and a sample is looked up as of its own time.
+ */
+#include "symbol/address_maps.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A fault that grows the stack comes before the notice of it. Nothing else is mapped this near. */
+#define STACK_ROOM (64 << 20)
+#define MOST_NUMBERED 1024
+
+struct object {
+    const char *path, *name;
+    struct {
+        uint64_t inode, size, seconds, nanoseconds;
+    } version; /* a workload may rebuild a program and run it again */
+    bool is_file, is_read, is_missed;
+    struct dc_image image;
+};
+
+/* A mapping; or without an object, the start of the process or of a new program in it. */
+struct change {
+    uint64_t time, start, length, offset;
+    struct object *object;
+    bool has_bias;
+    uint64_t bias;
+    uint32_t parent; /* after a fork, whose mappings it has; 0 after an exec */
+};
+typedef DC_ARRAY(struct change) history;
+
+enum { CODE, ANY };
+
+struct extent {
+    uint64_t start, length;
+};
+
+struct space {
+    uint32_t pid;
+    history histories[2];
+    DC_ARRAY(struct extent) anonymous; /* each once, as first met */
+};
+
+static int object_order(const void *a, const void *b)
+{
+    const struct object *x = a, *y = b;
+    int order = memcmp(&x->version, &y->version, sizeof(x->version));
+    return order ? order : strcmp(x->path, y->path);
+}
+
+static struct object *shelve(struct dc_shelf *shelf, const char *path)
+{
+    struct object wanted = {.path = path, .is_file = *path == '/'};
+    struct stat status;
+    if (wanted.is_file && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        wanted.version = (__typeof__(wanted.version)){
+            status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    struct object **found = tfind(&wanted, &shelf->tree, object_order);
+    if (found)
+        return *found;
+    struct object *object = dc_new(shelf->pool, struct object, 1);
+    *object = wanted;
+    object->path = dc_strdup(shelf->pool, path);
+    object->name = wanted.is_file ? strrchr(object->path, '/') + 1 : object->path;
+    if (!tsearch(object, &shelf->tree, object_order))
+        dc_out_of_memory();
+    return object;
+}
+
+void dc_shelf_close(struct dc_shelf *shelf)
+{
+    tdestroy(shelf->tree, dc_leave_to_pool);
+    shelf->tree = NULL;
+}
+
+static int space_order(const void *a, const void *b)
+{
+    uint32_t x = ((const struct space *)a)->pid, y = ((const struct space *)b)->pid;
+    return (x > y) - (x < y);
+}
+
+static struct space *space_of(struct dc_spaces *spaces, uint32_t pid)
+{
+    struct space **found = tfind(&(struct space){.pid = pid}, &spaces->tree, space_order);
+    if (found)
+        return *found;
+    struct space *space = dc_new(spaces->pool, struct space, 1);
+    space->pid = pid;
+    if (!tsearch(space, &spaces->tree, space_order))
+        dc_out_of_memory();
+    return space;
+}
+
+void dc_spaces_close(struct dc_spaces *spaces)
+{
+    tdestroy(spaces->tree, dc_leave_to_pool);
+    spaces->tree = NULL;
+}
+
+static void insert(struct dc_pool *pool, history *changes, struct change change)
+{
+    struct change *place = dc_push(pool, changes);
+    for (; place > changes->at && place[-1].time > change.time; place--)
+        *place = place[-1];
+    *place = change;
+}
+
+/* Addresses differ from run to run, so it goes by its size and its place among those of that size.
+ */
+static const char *anonymous_name(struct dc_pool *pool, struct space *space, struct extent extent)
+{
+    size_t place = 1;
+    bool known = false;
+    dc_each (earlier, &space->anonymous) {
+        known |= earlier->length == extent.length && earlier->start == extent.start;
+        place += earlier->length == extent.length && !known;
+    }
+    if (!known && space->anonymous.len == MOST_NUMBERED)
+        return "[anon, later ones]";
+    if (!known)
+        dc_append(pool, &space->anonymous, extent);
+    return dc_format(pool, "[anon %" PRIu64 "K #%zu]", extent.length >> 10, place);
+}
+
+static void describe_mapping(struct dc_spaces *spaces, const struct dc_record *record,
+                             struct change *change)
+{
+    struct dc_shelf *shelf = spaces->shelf;
+    const char *path = record->map.path;
+    if (dc_same(path, "//anon"))
+        path = record->map.executable
+                   ? "[anon]"
+                   : anonymous_name(spaces->pool, space_of(spaces, record->pid),
+                                    (struct extent){record->map.start, record->map.length});
+    struct object *object = change->object = shelve(shelf, path);
+    change->start = record->map.start;
+    change->length = record->map.length;
+    change->offset = object->is_file ? record->map.offset : 0;
+    if (dc_same(path, "[stack]") && change->start > STACK_ROOM && change->length < STACK_ROOM) {
+        change->start -= STACK_ROOM - change->length;
+        change->length = STACK_ROOM;
+    }
+    if (!record->map.executable)
+        return;
+    /* At once: the file may not outlast the run. */
+    if (object->version.size && !object->is_read)
+        object->image = dc_image_read(shelf->pool, path);
+    object->is_read = true;
+    change->has_bias = dc_image_bias(&object->image, change->start, change->offset, &change->bias);
+}
+
+void dc_spaces_note(struct dc_spaces *spaces, const struct dc_record *record)
+{
+    struct change change = {.time = record->time, .parent = record->parent};
+    bool is_map = record->kind == DC_RECORD_MAP;
+    bool is_process = record->kind == DC_RECORD_FORK && record->pid != record->parent;
+    if (is_map)
+        describe_mapping(spaces, record, &change);
+    else if (!is_process && record->kind != DC_RECORD_EXEC)
+        return;
+    struct space *space = space_of(spaces, record->pid);
+    insert(spaces->pool, &space->histories[ANY], change);
+    if (!is_map || record->map.executable)
+        insert(spaces->pool, &space->histories[CODE], change);
+}
+
+static bool maps(const struct change *change, uint64_t address)
+{
+    return address - change->start < change->length;
+}
+
+/* Whether it is anywhere in the program or library of which this maps the code. */
+static bool loads(const struct change *change, uint64_t address)
+{
+    return change->has_bias && dc_image_segment(&change->object->image, address - change->bias);
+}
+
+/* The latest mapping before the sample that passes the test, or NULL. */
+static const struct change *look_back(struct dc_spaces *spaces, const struct dc_record *sample,
+                                      int which, bool (*test)(const struct change *, uint64_t),
+                                      uint64_t address)
+{
+    const history *changes = &space_of(spaces, sample->pid)->histories[which];
+    uint64_t time = sample->time;
+    for (size_t left = changes->len; left;) {
+        const struct change *change = &changes->at[--left];
+        if (change->time > time)
+            continue;
+        if (change->object && test(change, address))
+            return change;
+        if (change->object)
+            continue;
+        if (!change->parent || !change->time)
+            break;
+        time = change->time - 1;
+        changes = &space_of(spaces, change->parent)->histories[which];
+        left = changes->len;
+    }
+    return NULL;
+}
+
+static struct dc_spot at_offset(const struct object *object, uint64_t offset, uint64_t address)
+{
+    return (struct dc_spot){object->name, NULL, true, (int64_t)offset, address, 0};
+}
+
+struct dc_spot dc_spaces_code(struct dc_spaces *spaces, const struct dc_record *sample)
+{
+    uint64_t ip = sample->sample.ip;
+    if (sample->sample.in_kernel) {
+        const struct dc_symbol *symbol = dc_symbol_at(&spaces->shelf->kernel.functions, ip);
+        return (struct dc_spot){.object = "[kernel]", .symbol = symbol ? symbol->name : NULL};
+    }
+    const struct change *change = look_back(spaces, sample, CODE, maps, ip);
+    if (!change || !change->object->is_file)
+        return (struct dc_spot){.object = change ? change->object->name : "[unknown]"};
+    struct object *object = change->object;
+    if (!change->has_bias) {
+        if (!object->is_missed)
+            dc_add_once(spaces->shelf->pool, &spaces->shelf->unreadable, "%s", object->path);
+        object->is_missed = true;
+        return at_offset(object, ip - change->start + change->offset, 0);
+    }
+    ip -= change->bias;
+    const struct dc_symbol *symbol = dc_symbol_at(&object->image.functions, ip);
+    if (symbol)
+        return (struct dc_spot){.object = object->name, .symbol = symbol->name};
+    symbol = dc_symbol_at(&object->image.frames, ip);
+    return at_offset(object, symbol ? symbol->start : ip, 0);
+}
+
+/* A library that was unloaded leaves no notice, so what was mapped last must be its own. */
+static bool is_part_of(const struct change *mapping, const struct change *code, uint64_t address)
+{
+    const struct dc_segment *segment = dc_image_segment(&code->object->image, address - code->bias);
+    bool is_zero_filled = address - code->bias - segment->address >= segment->file_size;
+    return !mapping || mapping->object == code->object ||
+           (is_zero_filled && !mapping->object->is_file);
+}
+
+struct dc_spot dc_spaces_data(struct dc_spaces *spaces, const struct dc_record *sample)
+{
+    uint64_t address = sample->sample.address, page = address & -(uint64_t)getpagesize();
+    const struct change *mapping = look_back(spaces, sample, ANY, maps, address);
+    const struct change *code = look_back(spaces, sample, CODE, loads, address);
+    if (code && is_part_of(mapping, code, address)) {
+        const struct dc_image *image = &code->object->image;
+        const struct dc_symbol *symbol = dc_symbol_at(&image->variables, address - code->bias);
+        if (!symbol)
+            return at_offset(code->object, page - code->bias, page);
+        return (struct dc_spot){code->object->name, symbol->name,
+                                .address = symbol->start + code->bias};
+    }
+    if (!mapping && address >> 63)
+        return (struct dc_spot){.object = "[kernel]"};
+    if (!mapping) /* mremap leaves no notice */
+        return at_offset(&(struct object){.name = "[unknown]"}, page, page);
+    /* A stack grows down from its end. */
+    bool is_stack = dc_same(mapping->object->path, "[stack]");
+    uint64_t origin = mapping->start + (is_stack ? mapping->length : 0);
+    return at_offset(mapping->object, page - origin + mapping->offset, page);
+}
