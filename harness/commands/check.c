@@ -22,48 +22,48 @@ static const struct dc_column columns[] = {
     {"label", "event", DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
 };
 
-static void add_ruling(struct dc_table *table, const struct dc_ruling *ruling)
+static void add_result(struct dc_table *table, const struct dc_gate_result *result)
 {
-    const struct dc_gate *gate = ruling->gate;
-    keyed_table_add_row(table, ruling->key);
+    const struct dc_gate *gate = result->gate;
+    keyed_table_add_row(table, result->key);
     set_text(table, "gate", dc_gate_names[gate->kind]);
     set_text(table, "pattern", gate->events);
     set_number(table, "limit", gate->limit);
-    set_text(table, "outcome", dc_outcome_names[ruling->outcome]);
-    set_number(table, "value", ruling->value);
-    set_number(table, "low", ruling->low);
-    set_number(table, "high", ruling->high);
-    if (ruling->row)
-        set_number(table, "runs", ruling->row->runs);
-    if (ruling->runs_needed)
-        set_number(table, "runs_needed", ruling->runs_needed);
-    set_text(table, "reason", ruling->reason);
+    set_text(table, "outcome", dc_outcome_names[result->outcome]);
+    set_number(table, "value", result->value);
+    set_number(table, "low", result->low);
+    set_number(table, "high", result->high);
+    if (result->row)
+        set_number(table, "runs", result->row->runs);
+    if (result->runs_needed)
+        set_number(table, "runs_needed", result->runs_needed);
+    set_text(table, "reason", result->reason);
     set_text(table, "option", gate->text);
-    set_text(table, "label", ruling->subject);
+    set_text(table, "label", result->subject);
 }
 
-static struct dc_page check_page(struct dc_pool *pool, const struct dc_judgement *judgement,
+static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_report *report,
                                  const struct dc_dataset *dataset)
 {
     static const struct dc_column outcome_column = {.name = "outcome"};
     struct dc_page page = {.format = "detcount-check",
                            .rows = keyed_table_new(pool, columns, DC_LENGTH(columns)),
                            .extra = dc_table_new(pool, &outcome_column, 1)};
-    dc_table_add_row(page.extra)[0] = dc_text_cell(dc_outcome_names[judgement->outcome]);
-    dc_add_once(pool, &page.heading, "Gates: %s", gates_tally(pool, judgement));
+    dc_table_add_row(page.extra)[0] = dc_text_cell(dc_outcome_names[report->outcome]);
+    dc_add_once(pool, &page.heading, "Gates: %s", gates_tally(pool, report));
 
     /* The worst come first. Skipped rows, which may be hundreds, are left to the notes. */
-    bool *shown = dc_new(pool, bool, judgement->rulings.len);
+    bool *shown = dc_new(pool, bool, report->results.len);
     for (int outcome = DC_FAILED; outcome >= DC_SKIPPED; outcome--) {
-        dc_each (ruling, &judgement->rulings) {
-            if ((int)ruling->outcome != outcome)
+        dc_each (result, &report->results) {
+            if ((int)result->outcome != outcome)
                 continue;
-            shown[page.rows->rows.len] = outcome != DC_SKIPPED || !ruling->key;
-            add_ruling(page.rows, ruling);
+            shown[page.rows->rows.len] = outcome != DC_SKIPPED || !result->key;
+            add_result(page.rows, result);
         }
     }
     dc_append(pool, &page.sections, dc_table_view(page.rows, "outcome,option,label,reason", shown));
-    dc_each (note, &judgement->notes)
+    dc_each (note, &report->notes)
         dc_append(pool, &page.notes, *note);
     dc_each (note, &dataset->notes)
         dc_append(pool, &page.notes, *note);
@@ -86,14 +86,14 @@ static int judge(struct invocation *invocation, struct gates *gates, struct outp
     if (inputs_read(&invocation->operands, dataset, error) ||
         inputs_summarize(settings, dataset, &summary, error))
         return -1;
-    struct dc_judgement judgement = gates_judge(gates, &summary);
-    struct dc_page page = check_page(invocation->pool, &judgement, dataset);
+    struct dc_gate_report report = gates_judge(gates, &summary);
+    struct dc_page page = check_page(invocation->pool, &report, dataset);
     if (output_print(output, &page, error))
         return -1;
     /* A log has to name the failures wherever the table went. A terminal has just shown them. */
     if (!isatty(STDOUT_FILENO) || option_find(settings, "output"))
-        gates_complain(&judgement);
-    return gates_conclude(gates, &judgement, error);
+        gates_complain(&report);
+    return gates_conclude(gates, &report, error);
 }
 
 static int check(struct invocation *invocation, struct dc_error *error)

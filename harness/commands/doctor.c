@@ -6,7 +6,7 @@
 #include "options/command.h"
 #include "report/doctor_page.h"
 
-enum { FEWEST_RUNS = 3, DEFAULT_RUNS = 10, MOST_RUNS = 100000 };
+enum { MIN_RUNS = 3, DEFAULT_RUNS = 10, MAX_RUNS = 100000 };
 
 static const struct option_group doctor_options = {
     "Known counts",
@@ -57,7 +57,7 @@ static int read_options(const struct invocation *invocation, struct dc_tester *t
                                 "EVENT=N -- COMMAND'.");
     }
     uint64_t runs = DEFAULT_RUNS;
-    if (option_count(settings, "runs", FEWEST_RUNS, MOST_RUNS, &runs, error))
+    if (option_count(settings, "runs", MIN_RUNS, MAX_RUNS, &runs, error))
         return -1;
     options->runs = (unsigned)runs;
     dc_strings tries = option_values(tester->pool, settings, "try");
@@ -77,12 +77,12 @@ static int print(struct invocation *invocation, struct dc_tester *tester, struct
                  struct dc_error *error)
 {
     struct dc_doctor_options options = {0};
-    struct dc_findings findings;
+    struct dc_doctor_report report;
     if (output_check(output, doctor_table(invocation->pool, NULL), error) ||
         read_options(invocation, tester, &options, error) ||
-        dc_doctor_examine(tester, &options, &findings, error))
+        dc_doctor_examine(tester, &options, &report, error))
         return -1;
-    struct dc_page page = doctor_page(invocation->pool, &findings);
+    struct dc_page page = doctor_page(invocation->pool, &report);
     return output_print(output, &page, error);
 }
 

@@ -5,14 +5,14 @@
 
 #define DEFAULT_RUNS 30
 #define DEFAULT_REFERENCE_RUNS 10 /* each takes tens of times as long */
-#define FEWEST_RUNS 3
-#define MOST_RUNS 1000
+#define MIN_RUNS 3
+#define MAX_RUNS 1000
 
 static const struct option_group *const groups[] = {&event_options, &workload_options,
                                                     &reference_options, &output_options, NULL};
 
 struct explain {
-    struct dc_lab lab;
+    struct dc_explain_runner runner;
     struct output *output;
     struct progress progress;
 };
@@ -39,37 +39,39 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
 {
     struct dc_pool *pool = invocation->pool;
     const setting_list *settings = &invocation->settings;
-    struct dc_trial trial = {.runs = DEFAULT_RUNS};
+    struct dc_configuration config = {.runs = DEFAULT_RUNS};
     uint64_t runs = DEFAULT_REFERENCE_RUNS, seed;
-    if (option_count(settings, "runs", FEWEST_RUNS, MOST_RUNS, &runs, error) ||
-        trial_from_settings(pool, settings, &invocation->operands, &trial, error) ||
+    if (option_count(settings, "runs", MIN_RUNS, MAX_RUNS, &runs, error) ||
+        config_from_settings(pool, settings, &invocation->operands, &config, error) ||
         seed_from_settings(settings, &seed, error))
         return -1;
     explain->output = output_open(pool, settings, error);
     if (!explain->output || output_check(explain->output, explain_table(pool), error) ||
-        dc_lab_open(&explain->lab, &trial, option_find(settings, "stabilize"), seed, error))
+        dc_explain_runner_open(&explain->runner, &config, option_find(settings, "stabilize"), seed,
+                               error))
         return -1;
-    dc_each (warning, &explain->lab.session.header.warnings)
+    dc_each (warning, &explain->runner.session.header.warnings)
         warn("%s", *warning);
 
-    const struct dc_explain_options options = {trial.privileges.len, (unsigned)runs};
+    const struct dc_explain_options options = {config.privileges.len, (unsigned)runs};
     dc_subjects subjects = {0};
-    explain->progress = progress_new(!trial.workload.show_output);
-    int status = dc_explain(&explain->lab, &options, &subjects, error);
+    explain->progress = progress_new(!config.workload.show_output);
+    int status = dc_explain(&explain->runner, &options, &subjects, error);
     progress_clear(&explain->progress);
     if (status)
         return -1;
-    struct dc_page page = explain_page(&explain->lab, &subjects, settings);
+    struct dc_page page = explain_page(&explain->runner, &subjects, settings);
     return output_print(explain->output, &page, error) ? -1 : check_counted(&subjects, error);
 }
 
 static int run_explain(struct invocation *invocation, struct dc_error *error)
 {
-    struct explain explain = {
-        .lab = {.pool = invocation->pool, .progress = show_progress, .context = &explain.progress}};
+    struct explain explain = {.runner = {.pool = invocation->pool,
+                                         .progress = show_progress,
+                                         .context = &explain.progress}};
     int status = carry_out(&explain, invocation, error);
     output_close(explain.output);
-    dc_lab_close(&explain.lab);
+    dc_explain_runner_close(&explain.runner);
     return status;
 }
 

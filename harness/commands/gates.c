@@ -143,31 +143,31 @@ bool gates_given(const struct gates *gates)
     return gates->limits.list.len;
 }
 
-struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary)
+struct dc_gate_report gates_judge(const struct gates *gates, const struct dc_summary *summary)
 {
-    return dc_judge(gates->pool, &gates->limits, summary);
+    return dc_gates_evaluate(gates->pool, &gates->limits, summary);
 }
 
-const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement)
+const char *gates_tally(struct dc_pool *pool, const struct dc_gate_report *report)
 {
     dc_strings parts = {0};
     for (int outcome = DC_FAILED; outcome >= DC_SKIPPED; outcome--)
-        if (judgement->counts[outcome])
+        if (report->counts[outcome])
             dc_append(
                 pool, &parts,
-                dc_format(pool, "%zu %s", judgement->counts[outcome], dc_outcome_names[outcome]));
+                dc_format(pool, "%zu %s", report->counts[outcome], dc_outcome_names[outcome]));
     return dc_join(pool, &parts, ", ");
 }
 
-void gates_complain(const struct dc_judgement *judgement)
+void gates_complain(const struct dc_gate_report *report)
 {
     struct dc_pool *pool = dc_pool_new();
     for (enum dc_outcome outcome = DC_FAILED; outcome > DC_PASSED; outcome--) {
-        dc_each (ruling, &judgement->rulings) {
-            if (ruling->outcome != outcome)
+        dc_each (result, &report->results) {
+            if (result->outcome != outcome)
                 continue;
             const char *line =
-                dc_format(pool, "%s: %s: %s", ruling->gate->text, ruling->subject, ruling->reason);
+                dc_format(pool, "%s: %s: %s", result->gate->text, result->subject, result->reason);
             fprintf(stderr, "detcount: gate %s: %s\n", dc_outcome_names[outcome],
                     dc_visible(pool, line));
         }
@@ -175,45 +175,44 @@ void gates_complain(const struct dc_judgement *judgement)
     dc_pool_free(pool);
 }
 
-int gates_conclude(struct gates *gates, const struct dc_judgement *judgement,
-                   struct dc_error *error)
+int gates_conclude(struct gates *gates, const struct dc_gate_report *report, struct dc_error *error)
 {
     if (gates->junit) {
-        junit_write(destination_stream(gates->junit), judgement);
+        junit_write(destination_stream(gates->junit), report);
         int failed = destination_finish(gates->junit, error);
         drop_junit(gates);
         if (failed)
             return -1;
     }
-    if (judgement->outcome == DC_PASSED)
+    if (report->outcome == DC_PASSED)
         return 0;
-    return judgement->outcome == DC_FAILED ? DC_GATE : DC_CANNOT;
+    return report->outcome == DC_FAILED ? DC_GATE : DC_CANNOT;
 }
 
 int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct dc_error *error)
 {
     if (!gates_given(gates))
         return 0;
-    struct dc_judgement judgement = gates_judge(gates, summary);
-    dc_each (note, &judgement.notes)
+    struct dc_gate_report report = gates_judge(gates, summary);
+    dc_each (note, &report.notes)
         warn("%s", *note);
-    gates_complain(&judgement);
-    fprintf(stderr, "detcount: gates: %s\n", gates_tally(gates->pool, &judgement));
-    return gates_conclude(gates, &judgement, error);
+    gates_complain(&report);
+    fprintf(stderr, "detcount: gates: %s\n", gates_tally(gates->pool, &report));
+    return gates_conclude(gates, &report, error);
 }
 
 static void conclude_unjudged(struct gates *gates)
 {
-    struct dc_judgement judgement = {.outcome = DC_UNDECIDED};
+    struct dc_gate_report report = {.outcome = DC_UNDECIDED};
     dc_each (gate, &gates->limits.list)
-        dc_append(gates->pool, &judgement.rulings,
+        dc_append(gates->pool, &report.results,
                   {.gate = gate,
                    .subject = gate->events ? gate->events : "every event",
                    .outcome = DC_UNDECIDED,
                    .reason = "detcount stopped before it could judge; see its messages"});
-    judgement.counts[DC_UNDECIDED] = judgement.rulings.len;
+    report.counts[DC_UNDECIDED] = report.results.len;
     struct dc_error error;
-    if (gates_conclude(gates, &judgement, &error) < 0)
+    if (gates_conclude(gates, &report, &error) < 0)
         warn("%s", error.cause);
 }
 

@@ -23,11 +23,11 @@ void gates_close(struct gates *gates);
 bool gates_given(const struct gates *gates);
 /* Fails if --junit would replace one of these files. */
 int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error);
-struct dc_judgement gates_judge(const struct gates *gates, const struct dc_summary *summary);
+struct dc_gate_report gates_judge(const struct gates *gates, const struct dc_summary *summary);
 /* "1 failed, 3 passed". */
-const char *gates_tally(struct dc_pool *pool, const struct dc_judgement *judgement);
+const char *gates_tally(struct dc_pool *pool, const struct dc_gate_report *report);
 /* Names on stderr what did not pass. */
-void gates_complain(const struct dc_judgement *judgement);
+void gates_complain(const struct dc_gate_report *report);
 /* Writes --junit, and gives what gates_enforce does. */
-int gates_conclude(struct gates *gates, const struct dc_judgement *judgement,
+int gates_conclude(struct gates *gates, const struct dc_gate_report *report,
                    struct dc_error *error);

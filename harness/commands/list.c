@@ -125,7 +125,7 @@ static void add_section(struct layout *layout, const struct dc_pair *kind)
             dc_add_once(pool, &layout->page.notes,
                         "Closing a tracepoint is slow, so one was tried for all. A pattern that "
                         "matches %d or fewer has each tried.",
-                        DC_MOST_TRACEPOINTS_TRIED);
+                        DC_MAX_TRACEPOINTS_TRIED);
     }
 }
 
@@ -138,21 +138,21 @@ static const char *less_pointer(struct dc_pool *pool, const char *why)
 
 static void note_refusals(struct layout *layout)
 {
-    enum { MOST_REASONS = 6, MOST_NAMES = 3 };
+    enum { MAX_REASONS = 6, MAX_NAMES = 3 };
     struct dc_pool *pool = layout->pool;
     dc_strings reasons = {0};
     dc_each (event, layout->listing)
         if (event->availability.why)
             dc_add_once(pool, &reasons, "%s", event->availability.why);
-    for (size_t i = 0; i < DC_MIN(reasons.len, MOST_REASONS); i++) {
+    for (size_t i = 0; i < DC_MIN(reasons.len, MAX_REASONS); i++) {
         dc_strings names = {0};
         dc_each (event, layout->listing)
             if (dc_same(event->availability.why, reasons.at[i]))
                 dc_append(pool, &names, event->known.name);
-        dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &names, MOST_NAMES),
+        dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &names, MAX_NAMES),
                     less_pointer(pool, reasons.at[i]));
     }
-    if (reasons.len > MOST_REASONS)
+    if (reasons.len > MAX_REASONS)
         dc_add_once(pool, &layout->page.notes, "--columns event,why gives the other reasons.");
 }
 

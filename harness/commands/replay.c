@@ -49,7 +49,7 @@ static int read_options(struct invocation *invocation, struct dc_replay *replay,
     dc_strings slices = option_values(pool, settings, "slice");
     dc_each (text, &counters) {
         struct dc_sharing *sharing = dc_push(pool, &replay->sharings);
-        if (dc_counters_parse(*text, &sharing->counters, &sharing->places, error))
+        if (dc_counters_parse(*text, &sharing->counters, &sharing->slots, error))
             return option_blame(option_find(settings, "counters"), error);
     }
     dc_each (text, &slices)
@@ -74,7 +74,7 @@ typedef DC_ARRAY(struct level) level_list;
 static struct level *find_level(struct dc_pool *pool, level_list *levels, const struct dc_key *key)
 {
     dc_each (level, levels)
-        if (level->key->counters == key->counters && level->key->places == key->places &&
+        if (level->key->counters == key->counters && level->key->slots == key->slots &&
             level->key->slice_ns == key->slice_ns)
             return level;
     struct level *added = dc_push(pool, levels);
@@ -92,7 +92,7 @@ static void add_level(struct dc_table *table, const struct level *level)
     double emulated = ratio(level->error[DC_MUX_EMULATED], level->events[DC_MUX_EMULATED]);
     double shuffled = ratio(level->error[DC_MUX_SHUFFLED], level->events[DC_MUX_SHUFFLED]);
     const double figures[] = {level->key->counters,
-                              level->key->places,
+                              level->key->slots,
                               (double)level->key->slice_ns / 1e9,
                               emulated,
                               shuffled,

@@ -86,11 +86,11 @@ static int read_shard(struct run *run, struct dc_error *error)
 }
 
 /* These apply to the experiment as a whole, so one workload can't have its own. */
-static int refuse_misplaced(const struct recipe *recipe, struct dc_error *error)
+static int refuse_misplaced(const struct experiment_file *spec, struct dc_error *error)
 {
     static const struct option_group *const own[] = {
         &event_options, &mux_options, &matrix_options, &workload_options, &reference_options, NULL};
-    dc_each (workload, &recipe->workloads) {
+    dc_each (workload, &spec->workloads) {
         dc_each (setting, &workload->settings) {
             const char *name = setting->option->name;
             if (option_lookup(own, name, "", error) && !dc_same(name, "seed") &&
@@ -109,20 +109,20 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
 {
     struct dc_pool *pool = run->pool;
     const char *file = option_text(&invocation->settings, "file");
-    struct recipe recipe = {0};
-    if (file &&
-        (recipe_read(pool, file, groups + 1, &recipe, error) || refuse_misplaced(&recipe, error)))
+    struct experiment_file spec = {0};
+    if (file && (experiment_file_read(pool, file, groups + 1, &spec, error) ||
+                 refuse_misplaced(&spec, error)))
         return -1;
     /* A command replaces the file's workloads, and runs where it was typed. */
-    if (invocation->operands.len || !recipe.workloads.len) {
-        recipe.workloads.len = 0;
-        recipe.directory = NULL;
-        dc_append(pool, &recipe.workloads, {.command = invocation->operands});
+    if (invocation->operands.len || !spec.workloads.len) {
+        spec.workloads.len = 0;
+        spec.directory = NULL;
+        dc_append(pool, &spec.workloads, {.command = invocation->operands});
     }
-    run->settings = settings_override(pool, &recipe.settings, &invocation->settings);
+    run->settings = settings_override(pool, &spec.settings, &invocation->settings);
     run->experiment.derive = option_values(pool, &run->settings, "derive");
     run->experiment.expect = option_values(pool, &run->settings, "expect");
-    if (trials_from_recipe(pool, &recipe, &invocation->settings, &run->experiment, error) ||
+    if (configs_from_file(pool, &spec, &invocation->settings, &run->experiment, error) ||
         seed_from_settings(&run->settings, &run->experiment.seed, error))
         return -1;
     return read_shard(run, error);
@@ -131,8 +131,8 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
 static int check_flags(const struct run *run, struct dc_error *error)
 {
     bool has_intervals = false;
-    dc_each (trial, &run->experiment.trials)
-        has_intervals |= trial->interval_ns > 0;
+    dc_each (config, &run->experiment.configs)
+        has_intervals |= config->interval_ns > 0;
     if (given(run, "show-intervals") && !has_intervals) {
         dc_fail(error, DC_USAGE, "--show-intervals has no intervals to show");
         return dc_remedy(error, "Add -I TIME.");
@@ -153,8 +153,8 @@ static int open_output(struct run *run, struct dc_error *error)
         return -1;
     if (given(run, "dry-run"))
         return 0;
-    dc_each (trial, &run->experiment.trials)
-        dc_each (parameter, &trial->parameters)
+    dc_each (config, &run->experiment.configs)
+        dc_each (parameter, &config->parameters)
             dc_add_once(run->pool, &parameters, "%s", parameter->name);
     output_expect_parameters(run->output, &parameters);
     return output_check(run->output, summary_table(run->pool, &empty, given(run, "show-intervals")),
@@ -232,10 +232,10 @@ static int save_run(void *context, const struct dc_run *finished, struct dc_erro
 static int report(struct run *run, struct dc_error *error)
 {
     struct dc_summary summary;
-    dc_strings mishaps = {0};
-    dc_ledger_mishaps(run->dataset, &mishaps);
-    dc_each (mishap, &mishaps)
-        warn("%s", *mishap);
+    dc_strings run_warnings = {0};
+    dc_run_warnings(run->dataset, &run_warnings);
+    dc_each (run_warning, &run_warnings)
+        warn("%s", *run_warning);
     if (inputs_summarize(&run->settings, run->dataset, &summary, error))
         return -1;
     struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
@@ -243,14 +243,15 @@ static int report(struct run *run, struct dc_error *error)
         return -1;
     if (!run->finished)
         return 0;
-    const struct dc_book *book = run->dataset->ledger->books.at[0];
-    if (book->present && book->present == book->failed[DC_KILLED] + book->failed[DC_TIMED_OUT] +
-                                              book->failed[DC_STOPPED]) {
+    const struct dc_result_set *results = run->dataset->run_index->sets.at[0];
+    if (results->present && results->present == results->failed[DC_KILLED] +
+                                                    results->failed[DC_TIMED_OUT] +
+                                                    results->failed[DC_STOPPED]) {
         dc_fail(error, DC_FAILURE, "every run was killed or timed out");
         return dc_remedy(error, "See why with --show-output, or raise --timeout.");
     }
     int status = gates_enforce(run->gates, &summary, error);
-    bool counted = !book->planned && run->session.plan.passes.len;
+    bool counted = !results->planned && run->session.plan.passes.len;
     dc_each (row, &summary.rows)
         counted |= row->runs > 0;
     if (status || counted)
@@ -264,10 +265,10 @@ static int report(struct run *run, struct dc_error *error)
 static int measure(struct run *run, struct dc_error *error)
 {
     const struct dc_header *header = &run->session.header;
-    struct dc_book *book = run->writer
-                               ? dc_writer_start(run->writer, header, given(run, "seed"), error)
-                               : dc_book_open(run->dataset, header, "this run", error);
-    if (!book)
+    struct dc_result_set *results =
+        run->writer ? dc_writer_start(run->writer, header, given(run, "seed"), error)
+                    : dc_result_set_open(run->dataset, header, "this run", error);
+    if (!results)
         return -1;
     struct dc_expectation expectation;
     dc_each (text, &run->experiment.expect)
@@ -277,13 +278,13 @@ static int measure(struct run *run, struct dc_error *error)
 
     const struct dc_observer observer = {run, show_progress, run->writer ? save_run : NULL};
     run->progress = progress_new(!given(run, "show-output"));
-    run->finished = dc_session_run(&run->session, run->dataset, book, &observer, error) == 0;
+    run->finished = dc_session_run(&run->session, run->dataset, results, &observer, error) == 0;
     progress_clear(&run->progress);
     if (run->finished)
         return report(run, error);
     /* The finished runs are worth a report, if there is anyone left to read it. */
     struct dc_error second;
-    if (book->present && error->fault != DC_SIGNAL + DC_SIGNAL_ORPHANED && report(run, &second))
+    if (results->present && error->fault != DC_SIGNAL + DC_SIGNAL_ORPHANED && report(run, &second))
         print_error(&second);
     return -1;
 }
@@ -296,7 +297,7 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
     run->gates = gates_open(run->pool, &run->settings, error);
     if (!run->gates || open_output(run, error) || open_writer(run, error) ||
         dc_session_open(run->dataset->pool, &run->experiment, &run->session, error) ||
-        dc_derive_rehearse(&run->session.header, error))
+        dc_derive_check(&run->session.header, error))
         return -1;
     warn_of_refusals(run);
     if (!given(run, "dry-run"))

@@ -10,7 +10,7 @@
 #define DEFAULT_FREQUENCY 1000
 #define DEFAULT_TOP 10
 #define LONGEST_PERIOD UINT64_C(1000000000000)
-#define MOST_PAGES (1 << 18)
+#define MAX_PAGES (1 << 18)
 
 static const struct option_group sample_options = {
     "Sampling",
@@ -39,23 +39,23 @@ struct sample {
     struct progress progress;
 };
 
-static int read_paces(struct sample *sample, const char *option, struct dc_error *error)
+static int read_rates(struct sample *sample, const char *option, struct dc_error *error)
 {
     bool is_frequency = dc_same(option, "frequency");
     dc_strings words = option_values(sample->pool, sample->settings, option);
     dc_each (word, &words) {
-        struct dc_pace pace = {.is_frequency = is_frequency};
-        if (!dc_parse_count(*word, &pace.value) || **word == '0' || pace.value > LONGEST_PERIOD) {
+        struct dc_sample_rate rate = {.is_frequency = is_frequency};
+        if (!dc_parse_count(*word, &rate.value) || **word == '0' || rate.value > LONGEST_PERIOD) {
             dc_fail(error, DC_USAGE, "can't use '%s'", *word);
             dc_remedy(error, "Give whole numbers from 1 to 10^12 in plain digits, with commas only "
                              "between them: 100,1009.");
             return option_blame(option_find(sample->settings, option), error);
         }
         bool is_new = true;
-        dc_each (known, &sample->request.paces)
-            is_new &= known->value != pace.value || known->is_frequency != is_frequency;
+        dc_each (known, &sample->request.rates)
+            is_new &= known->value != rate.value || known->is_frequency != is_frequency;
         if (is_new)
-            dc_append(sample->pool, &sample->request.paces, pace);
+            dc_append(sample->pool, &sample->request.rates, rate);
     }
     return 0;
 }
@@ -79,7 +79,7 @@ static int read_accuracy(struct sample *sample, struct dc_error *error)
 static int read_pages(struct sample *sample, struct dc_error *error)
 {
     uint64_t pages = 0;
-    if (option_count(sample->settings, "mmap-pages", 1, MOST_PAGES, &pages, error))
+    if (option_count(sample->settings, "mmap-pages", 1, MAX_PAGES, &pages, error))
         return -1;
     sample->request.pages = pages;
     if (!(pages & (pages - 1)))
@@ -92,32 +92,32 @@ static int read_pages(struct sample *sample, struct dc_error *error)
 
 static void fill_in_defaults(struct dc_pool *pool, struct dc_sample_request *request)
 {
-    struct dc_trial *trial = &request->trial;
-    if (!trial->sets.len) {
+    struct dc_configuration *config = &request->config;
+    if (!config->sets.len) {
         const char *timer = dc_machine_read(pool, "")->core_pmus ? "cycles|cpu-clock" : "cpu-clock";
-        dc_append(pool, &trial->sets, {"default", request->wants_data ? "page-faults" : timer});
+        dc_append(pool, &config->sets, {"default", request->wants_data ? "page-faults" : timer});
     }
-    if (!trial->privileges.len)
-        dc_append(pool, &trial->privileges, DC_USER);
-    if (!trial->muxes.len)
-        dc_append(pool, &trial->muxes, DC_MUX_OFF);
-    if (!request->paces.len)
-        dc_append(pool, &request->paces, {DEFAULT_FREQUENCY, true});
+    if (!config->privileges.len)
+        dc_append(pool, &config->privileges, DC_USER);
+    if (!config->muxes.len)
+        dc_append(pool, &config->muxes, DC_MUX_OFF);
+    if (!request->rates.len)
+        dc_append(pool, &request->rates, {DEFAULT_FREQUENCY, true});
 }
 
 static int read_request(struct sample *sample, const dc_strings *command, struct dc_error *error)
 {
     struct dc_sample_request *request = &sample->request;
-    request->trial.runs = DEFAULT_RUNS;
+    request->config.runs = DEFAULT_RUNS;
     request->wants_data = option_find(sample->settings, "data");
     request->progress = progress_show;
     request->context = &sample->progress;
     sample->top = DEFAULT_TOP;
-    if (read_paces(sample, "period", error) || read_paces(sample, "frequency", error) ||
+    if (read_rates(sample, "period", error) || read_rates(sample, "frequency", error) ||
         read_accuracy(sample, error) || read_pages(sample, error) ||
         option_count(sample->settings, "top", 1, 100000, &sample->top, error) ||
         seed_from_settings(sample->settings, &request->seed, error) ||
-        trial_from_settings(sample->pool, sample->settings, command, &request->trial, error))
+        config_from_settings(sample->pool, sample->settings, command, &request->config, error))
         return -1;
     fill_in_defaults(sample->pool, request);
     return 0;
@@ -128,11 +128,11 @@ static void warn_of_refusals(struct sample *sample)
 {
     struct dc_sample_study *study = &sample->study;
     dc_each (row, &study->rows) {
-        const struct dc_member *member = (*row)->member;
+        const struct dc_planned_event *planned = (*row)->planned;
         size_t known = study->notes.len;
         if (!(*row)->subject)
             dc_add_once(sample->pool, &study->notes, "%s can't be sampled: %s",
-                        dc_subject_label(sample->pool, member), member->why);
+                        dc_subject_label(sample->pool, planned), planned->why);
         if (study->notes.len > known)
             warn("%s", study->notes.at[known]);
     }
@@ -163,7 +163,7 @@ static int carry_out(struct sample *sample, const dc_strings *command, struct dc
         dc_sample_open(sample->pool, &sample->request, &sample->study, error))
         return -1;
     warn_of_refusals(sample);
-    sample->progress = progress_new(!sample->request.trial.workload.show_output);
+    sample->progress = progress_new(!sample->request.config.workload.show_output);
     int status = dc_sample_run(&sample->study, error);
     progress_clear(&sample->progress);
     if (status)

@@ -88,7 +88,7 @@ const struct option_group matrix_options = {
 struct reader {
     struct dc_pool *pool;
     const setting_list *settings;
-    struct dc_trial *trial;
+    struct dc_configuration *config;
     struct dc_error *error;
 };
 
@@ -100,7 +100,7 @@ static int blame(const struct reader *reader, const char *option)
 static int read_sets(const struct reader *reader)
 {
     struct dc_pool *pool = reader->pool;
-    dc_pairs *sets = &reader->trial->sets;
+    dc_pairs *sets = &reader->config->sets;
     dc_strings events = option_values(pool, reader->settings, "events");
     dc_strings named = option_values(pool, reader->settings, "set");
     if (events.len)
@@ -122,28 +122,28 @@ static int read_modes(const struct reader *reader)
 {
     static const char *const truths[] = {"auto", "twin", "separate", "step", NULL};
     struct dc_pool *pool = reader->pool;
-    struct dc_trial *trial = reader->trial;
+    struct dc_configuration *config = reader->config;
     dc_strings privileges = option_values(pool, reader->settings, "privilege");
     dc_strings muxes = option_values(pool, reader->settings, "mux");
     dc_each (word, &privileges) {
         int found = dc_term_parse(dc_privilege_names, "privilege", *word, reader->error);
         if (found < 0)
             return blame(reader, "privilege");
-        dc_append(pool, &trial->privileges, (enum dc_privilege)found);
+        dc_append(pool, &config->privileges, (enum dc_privilege)found);
     }
     dc_each (word, &muxes) {
         int found = dc_term_parse(dc_mux_names, "mode", *word, reader->error);
         if (found < 0)
             return blame(reader, "mux");
-        dc_append(pool, &trial->muxes, (enum dc_mux)found);
+        dc_append(pool, &config->muxes, (enum dc_mux)found);
     }
     const char *truth = option_text(reader->settings, "truth");
     int found = truth ? dc_term_parse(truths, "truth", truth, reader->error) : DC_TRUTH_AUTO;
     if (found < 0)
         return blame(reader, "truth");
-    trial->truth = (enum dc_truth)found;
+    config->truth = (enum dc_truth)found;
     const char *counters = option_text(reader->settings, "counters");
-    if (counters && dc_counters_parse(counters, &trial->counters, &trial->places, reader->error))
+    if (counters && dc_counters_parse(counters, &config->counters, &config->slots, reader->error))
         return blame(reader, "counters");
     return 0;
 }
@@ -162,18 +162,18 @@ static int read_time(const struct reader *reader, const char *option, uint64_t b
 
 static int read_numbers(const struct reader *reader)
 {
-    struct dc_trial *trial = reader->trial;
+    struct dc_configuration *config = reader->config;
     const setting_list *settings = reader->settings;
-    uint64_t runs = trial->runs, warmup = 1;
+    uint64_t runs = config->runs, warmup = 1;
     if (option_count(settings, "runs", 1, DC_MAX_RUNS, &runs, reader->error) ||
         option_count(settings, "warmup", 0, DC_MAX_RUNS, &warmup, reader->error) ||
-        option_count(settings, "step-limit", 1, INT64_MAX, &trial->step_limit, reader->error) ||
-        read_time(reader, "slice", 0, SHORTEST_SLICE, &trial->slice_ns) ||
-        read_time(reader, "interval", DC_MS, SHORTEST_INTERVAL, &trial->interval_ns) ||
-        read_time(reader, "timeout", 0, 1, &trial->workload.timeout_ns))
+        option_count(settings, "step-limit", 1, INT64_MAX, &config->step_limit, reader->error) ||
+        read_time(reader, "slice", 0, SHORTEST_SLICE, &config->slice_ns) ||
+        read_time(reader, "interval", DC_MS, SHORTEST_INTERVAL, &config->interval_ns) ||
+        read_time(reader, "timeout", 0, 1, &config->workload.timeout_ns))
         return -1;
-    trial->runs = (unsigned)runs;
-    trial->warmup = (unsigned)warmup;
+    config->runs = (unsigned)runs;
+    config->warmup = (unsigned)warmup;
     return 0;
 }
 
@@ -181,7 +181,7 @@ static int read_scope(const struct reader *reader)
 {
     static const char *const splits[] = {
         [DC_SPLIT_SOCKET] = "per-socket", [DC_SPLIT_CORE] = "per-core", [DC_SPLIT_CPU] = "no-aggr"};
-    struct dc_scope *scope = &reader->trial->scope;
+    struct dc_scope *scope = &reader->config->scope;
     dc_strings cpus = option_values(reader->pool, reader->settings, "cpu");
     scope->cpus = cpus.len ? dc_join(reader->pool, &cpus, ",") : NULL;
     scope->system_wide = scope->cpus || option_find(reader->settings, "all-cpus");
@@ -203,7 +203,7 @@ static int read_workload(const struct reader *reader, const dc_strings *command)
 {
     struct dc_pool *pool = reader->pool;
     const setting_list *settings = reader->settings;
-    struct dc_workload *workload = &reader->trial->workload;
+    struct dc_workload *workload = &reader->config->workload;
     if (!command->len) {
         dc_fail(reader->error, DC_USAGE, "no command to measure");
         return dc_remedy(reader->error, "Put it after --, as in: -e page-faults -- gcc -c some.c");
@@ -216,7 +216,7 @@ static int read_workload(const struct reader *reader, const dc_strings *command)
     workload->show_output = option_find(settings, "show-output");
     workload->ignore_failure = option_find(settings, "ignore-failure");
     const char *name = option_text(settings, "name");
-    reader->trial->name = name ? name : dc_quote_command(pool, argv);
+    reader->config->name = name ? name : dc_quote_command(pool, argv);
 
     dc_strings controls = option_values(pool, settings, "stabilize");
     dc_strings variables = option_values(pool, settings, "env");
@@ -229,10 +229,11 @@ static int read_workload(const struct reader *reader, const dc_strings *command)
     return 0;
 }
 
-int trial_from_settings(struct dc_pool *pool, const setting_list *settings,
-                        const dc_strings *command, struct dc_trial *trial, struct dc_error *error)
+int config_from_settings(struct dc_pool *pool, const setting_list *settings,
+                         const dc_strings *command, struct dc_configuration *config,
+                         struct dc_error *error)
 {
-    const struct reader reader = {pool, settings, trial, error};
+    const struct reader reader = {pool, settings, config, error};
     if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
         return -1;
     return read_workload(&reader, command);

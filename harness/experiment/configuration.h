@@ -13,15 +13,16 @@ extern const struct option_group event_options, /* -e, -r, -w, --privilege, --se
     matrix_options;                             /* --set, --truth, -I, -a, -L ... */
 
 /* One trial, from settings without parameters. `trial->runs` holds the command's default. */
-int trial_from_settings(struct dc_pool *pool, const setting_list *settings,
-                        const dc_strings *command, struct dc_trial *trial, struct dc_error *error);
+int config_from_settings(struct dc_pool *pool, const setting_list *settings,
+                         const dc_strings *command, struct dc_configuration *config,
+                         struct dc_error *error);
 
 /* --seed, or a fresh one. */
 int seed_from_settings(const setting_list *settings, uint64_t *seed, struct dc_error *error);
 
 /* A trial for each workload at each point of the sweep. `flags` override the recipe. */
-int trials_from_recipe(struct dc_pool *pool, struct recipe *recipe, const setting_list *flags,
-                       struct dc_experiment *experiment, struct dc_error *error);
+int configs_from_file(struct dc_pool *pool, struct experiment_file *spec, const setting_list *flags,
+                      struct dc_experiment *experiment, struct dc_error *error);
 
 /* `base`, less the options that `overrides` has, and then those. */
 setting_list settings_override(struct dc_pool *pool, const setting_list *base,

@@ -14,7 +14,7 @@ static const struct option_group structure = {
 
 struct reader {
     struct dc_pool *pool;
-    struct recipe *recipe;
+    struct experiment_file *spec;
     DC_ARRAY(const struct option_group *) groups;
     struct dc_error *error;
 };
@@ -82,7 +82,7 @@ static const char *flag_value(const struct node *node)
 
 static const char *beside_file(const struct reader *reader, const char *path)
 {
-    const char *directory = reader->recipe->directory;
+    const char *directory = reader->spec->directory;
     if (!directory || !*path || *path == '/' || dc_same(path, "-"))
         return path;
     return dc_format(reader->pool, "%s/%s", directory, path);
@@ -177,7 +177,7 @@ static int read_command(const struct reader *reader, const struct node *node, dc
 }
 
 static int read_workload_keys(const struct reader *reader, const struct node *node,
-                              struct recipe_workload *workload)
+                              struct file_workload *workload)
 {
     dc_each (entry, &node->entries)
         if (dc_same(entry->key->text, "command")
@@ -191,7 +191,7 @@ static int read_workload_keys(const struct reader *reader, const struct node *no
 }
 
 static int name_workload(const struct reader *reader, const struct node *name,
-                         struct recipe_workload *workload)
+                         struct file_workload *workload)
 {
     const struct setting *own = option_find(&workload->settings, "name");
     if (own) {
@@ -206,7 +206,7 @@ static int name_workload(const struct reader *reader, const struct node *name,
 static int read_workload(const struct reader *reader, const struct entry *entry)
 {
     const struct node *node = entry->value;
-    struct recipe_workload *workload = dc_push(reader->pool, &reader->recipe->workloads);
+    struct file_workload *workload = dc_push(reader->pool, &reader->spec->workloads);
     if (node->kind == NODE_MAPPING && !node->bare_braces
             ? read_workload_keys(reader, node, workload)
             : read_command(reader, node, &workload->command))
@@ -233,12 +233,12 @@ static int read_parameters(const struct reader *reader, const struct node *node)
         return dc_remedy(reader->error, "Under it, write an indented 'NAME: [A, B]' for each.");
     }
     dc_each (entry, &node->entries) {
-        struct recipe_parameter parameter = {.name = entry->key->text};
+        struct file_parameter parameter = {.name = entry->key->text};
         if (entry->value->kind == NODE_TEXT) /* as -L takes them */
             parameter.values = dc_split(reader->pool, entry->value->text, ',');
         else if (read_texts(reader, parameter.name, entry->value, &parameter.values))
             return -1;
-        dc_append(reader->pool, &reader->recipe->parameters, parameter);
+        dc_append(reader->pool, &reader->spec->parameters, parameter);
     }
     return 0;
 }
@@ -252,28 +252,28 @@ static void drop_false_flags(setting_list *settings)
     settings->len = kept;
 }
 
-static bool some_workload_unsets(const struct recipe *recipe, const char *name)
+static bool some_workload_unsets(const struct experiment_file *spec, const char *name)
 {
-    dc_each (workload, &recipe->workloads)
+    dc_each (workload, &spec->workloads)
         if (option_text(&workload->settings, name) == switched_off)
             return true;
     return false;
 }
 
 /* No setting can say "false", so a flag that one workload turns off moves to all the others. */
-static void settle_flags(struct dc_pool *pool, struct recipe *recipe)
+static void settle_flags(struct dc_pool *pool, struct experiment_file *spec)
 {
-    dc_each (setting, &recipe->settings) {
+    dc_each (setting, &spec->settings) {
         const char *name = setting->option->name;
-        if (setting->option->type != OPTION_FLAG || !some_workload_unsets(recipe, name))
+        if (setting->option->type != OPTION_FLAG || !some_workload_unsets(spec, name))
             continue;
-        dc_each (workload, &recipe->workloads)
+        dc_each (workload, &spec->workloads)
             if (!option_find(&workload->settings, name))
                 dc_append(pool, &workload->settings, *setting);
         setting->value = switched_off;
     }
-    drop_false_flags(&recipe->settings);
-    dc_each (workload, &recipe->workloads)
+    drop_false_flags(&spec->settings);
+    dc_each (workload, &spec->workloads)
         drop_false_flags(&workload->settings);
 }
 
@@ -293,14 +293,15 @@ static int read_top_key(const struct reader *reader, const struct entry *entry)
         return read_workloads(reader, entry->value);
     if (dc_same(entry->key->text, "parameters"))
         return read_parameters(reader, entry->value);
-    return read_option(reader, entry, &reader->recipe->settings);
+    return read_option(reader, entry, &reader->spec->settings);
 }
 
-int recipe_read(struct dc_pool *pool, const char *path, const struct option_group *const *groups,
-                struct recipe *recipe, struct dc_error *error)
+int experiment_file_read(struct dc_pool *pool, const char *path,
+                         const struct option_group *const *groups, struct experiment_file *spec,
+                         struct dc_error *error)
 {
-    *recipe = (struct recipe){.directory = folder_of(pool, path)};
-    struct reader reader = {.pool = pool, .recipe = recipe, .error = error};
+    *spec = (struct experiment_file){.directory = folder_of(pool, path)};
+    struct reader reader = {.pool = pool, .spec = spec, .error = error};
     dc_append(pool, &reader.groups, &structure);
     for (; *groups; groups++)
         dc_append(pool, &reader.groups, *groups);
@@ -316,6 +317,6 @@ int recipe_read(struct dc_pool *pool, const char *path, const struct option_grou
     dc_each (entry, &top->entries)
         if (read_top_key(&reader, entry))
             return -1;
-    settle_flags(pool, recipe);
+    settle_flags(pool, spec);
     return 0;
 }

@@ -3,23 +3,24 @@
 
 #include "options/options.h"
 
-struct recipe_workload {
+struct file_workload {
     dc_strings command;    /* its words */
     setting_list settings; /* its own, which replace the file's of the same name */
 };
 
-struct recipe_parameter {
+struct file_parameter {
     const char *name;
     dc_strings values;
 };
 
-struct recipe {
+struct experiment_file {
     const char *directory; /* where workloads run: the file's folder, or NULL */
     setting_list settings;
-    DC_ARRAY(struct recipe_workload) workloads;
-    DC_ARRAY(struct recipe_parameter) parameters;
+    DC_ARRAY(struct file_workload) workloads;
+    DC_ARRAY(struct file_parameter) parameters;
 };
 
 /* Reads an experiment file whose keys are the options of `groups`, which ends with NULL. */
-int recipe_read(struct dc_pool *pool, const char *path, const struct option_group *const *groups,
-                struct recipe *recipe, struct dc_error *error);
+int experiment_file_read(struct dc_pool *pool, const char *path,
+                         const struct option_group *const *groups, struct experiment_file *spec,
+                         struct dc_error *error);

@@ -18,11 +18,11 @@ setting_list settings_override(struct dc_pool *pool, const setting_list *base,
     return merged;
 }
 
-static int declare(struct dc_pool *pool, struct recipe *recipe, const struct setting *setting,
-                   struct dc_error *error)
+static int declare(struct dc_pool *pool, struct experiment_file *spec,
+                   const struct setting *setting, struct dc_error *error)
 {
     const char *equals = strchrnul(setting->value, '=');
-    struct recipe_parameter parameter = {
+    struct file_parameter parameter = {
         dc_strndup(pool, setting->value, (size_t)(equals - setting->value)),
         dc_split(pool, equals + (*equals != '\0'), ',')};
     if (!*equals || !equals[1]) {
@@ -30,13 +30,13 @@ static int declare(struct dc_pool *pool, struct recipe *recipe, const struct set
         dc_remedy(error, "Write -L NAME=A,B,C, and {NAME} where the values go.");
         return option_blame(setting, error);
     }
-    dc_each (earlier, &recipe->parameters) {
+    dc_each (earlier, &spec->parameters) {
         if (dc_same(earlier->name, parameter.name)) {
             *earlier = parameter;
             return 0;
         }
     }
-    dc_append(pool, &recipe->parameters, parameter);
+    dc_append(pool, &spec->parameters, parameter);
     return 0;
 }
 
@@ -62,7 +62,7 @@ static const char *substitute(struct dc_pool *pool, const char *text, const dc_p
     return dc_join(pool, &pieces, "");
 }
 
-static bool uses(const struct recipe_workload *workload, const char *mark)
+static bool uses(const struct file_workload *workload, const char *mark)
 {
     bool found = false;
     dc_each (word, &workload->command)
@@ -72,8 +72,8 @@ static bool uses(const struct recipe_workload *workload, const char *mark)
     return found;
 }
 
-static int check_parameter(struct dc_pool *pool, const struct recipe *recipe,
-                           const struct recipe_parameter *parameter, struct dc_error *error)
+static int check_parameter(struct dc_pool *pool, const struct experiment_file *spec,
+                           const struct file_parameter *parameter, struct dc_error *error)
 {
     bool plain = *parameter->name, used = false;
     for (const char *c = parameter->name; *c; c++)
@@ -82,7 +82,7 @@ static int check_parameter(struct dc_pool *pool, const struct recipe *recipe,
         dc_fail(error, DC_USAGE, "'%s' can't be a parameter's name", parameter->name);
         return dc_remedy(error, "Use letters, digits, '_' and '-'.");
     }
-    dc_each (workload, &recipe->workloads)
+    dc_each (workload, &spec->workloads)
         used |= uses(workload, placeholder(pool, parameter->name));
     if (!used) {
         dc_fail(error, DC_USAGE, "the parameter '%s' is never used", parameter->name);
@@ -90,7 +90,7 @@ static int check_parameter(struct dc_pool *pool, const struct recipe *recipe,
                          parameter->name);
     }
     dc_strings before = {parameter->values.at, 0, 0};
-    for (; before.len < DC_MIN(parameter->values.len, DC_MAX_TRIALS); before.len++) {
+    for (; before.len < DC_MIN(parameter->values.len, DC_MAX_CONFIGURATIONS); before.len++) {
         if (dc_contains(&before, before.at[before.len])) {
             dc_fail(error, DC_USAGE, "the parameter '%s' has the value '%s' twice", parameter->name,
                     before.at[before.len]);
@@ -100,9 +100,9 @@ static int check_parameter(struct dc_pool *pool, const struct recipe *recipe,
     return 0;
 }
 
-static int add_trial(struct dc_pool *pool, const struct recipe *recipe,
-                     const struct recipe_workload *workload, dc_pairs values,
-                     struct dc_experiment *experiment, struct dc_error *error)
+static int add_config(struct dc_pool *pool, const struct experiment_file *spec,
+                      const struct file_workload *workload, dc_pairs values,
+                      struct dc_experiment *experiment, struct dc_error *error)
 {
     setting_list settings = {0};
     dc_strings command = {0};
@@ -111,39 +111,39 @@ static int add_trial(struct dc_pool *pool, const struct recipe *recipe,
                   {setting->option, substitute(pool, setting->value, &values), setting->origin});
     dc_each (word, &workload->command)
         dc_append(pool, &command, substitute(pool, *word, &values));
-    struct dc_trial trial = {
-        .runs = DEFAULT_RUNS, .parameters = values, .workload.directory = recipe->directory};
-    if (trial_from_settings(pool, &settings, &command, &trial, error))
+    struct dc_configuration config = {
+        .runs = DEFAULT_RUNS, .parameters = values, .workload.directory = spec->directory};
+    if (config_from_settings(pool, &settings, &command, &config, error))
         return -1;
     /* Unswept, so that the points of a sweep are one workload's. */
     if (values.len && !option_find(&settings, "name"))
-        trial.name = dc_join(pool, &workload->command, " ");
-    dc_each (earlier, &experiment->trials) {
-        if (dc_same(earlier->name, trial.name) &&
+        config.name = dc_join(pool, &workload->command, " ");
+    dc_each (earlier, &experiment->configs) {
+        if (dc_same(earlier->name, config.name) &&
             !dc_pairs_difference(pool, &earlier->parameters, &values, NULL)) {
-            dc_fail(error, DC_USAGE, "two workloads are called '%s'", trial.name);
+            dc_fail(error, DC_USAGE, "two workloads are called '%s'", config.name);
             return dc_remedy(error, "Give each a name of its own.");
         }
     }
-    dc_append(pool, &experiment->trials, trial);
+    dc_append(pool, &experiment->configs, config);
     return 0;
 }
 
-static int sweep(struct dc_pool *pool, const struct recipe *recipe,
-                 const struct recipe_workload *workload, struct dc_experiment *experiment,
+static int sweep(struct dc_pool *pool, const struct experiment_file *spec,
+                 const struct file_workload *workload, struct dc_experiment *experiment,
                  struct dc_error *error)
 {
-    DC_ARRAY(const struct recipe_parameter *) swept = {0};
+    DC_ARRAY(const struct file_parameter *) swept = {0};
     size_t points = 1;
-    dc_each (parameter, &recipe->parameters) {
+    dc_each (parameter, &spec->parameters) {
         if (!uses(workload, placeholder(pool, parameter->name)))
             continue;
         dc_append(pool, &swept, parameter);
-        points = DC_MIN(points * parameter->values.len, DC_MAX_TRIALS + 1);
+        points = DC_MIN(points * parameter->values.len, DC_MAX_CONFIGURATIONS + 1);
     }
-    if (experiment->trials.len + points > DC_MAX_TRIALS) {
+    if (experiment->configs.len + points > DC_MAX_CONFIGURATIONS) {
         dc_fail(error, DC_USAGE, "the workloads and parameters make over %d combinations",
-                DC_MAX_TRIALS);
+                DC_MAX_CONFIGURATIONS);
         return dc_remedy(error, "Sweep fewer values at once.");
     }
     for (size_t point = 0; point < points; point++) {
@@ -155,30 +155,29 @@ static int sweep(struct dc_pool *pool, const struct recipe *recipe,
             dc_append(pool, &values,
                       {(*parameter)->name, choices->at[point / stride % choices->len]});
         }
-        if (add_trial(pool, recipe, workload, values, experiment, error))
+        if (add_config(pool, spec, workload, values, experiment, error))
             return -1;
     }
     return 0;
 }
 
-int trials_from_recipe(struct dc_pool *pool, struct recipe *recipe, const setting_list *flags,
-                       struct dc_experiment *experiment, struct dc_error *error)
+int configs_from_file(struct dc_pool *pool, struct experiment_file *spec, const setting_list *flags,
+                      struct dc_experiment *experiment, struct dc_error *error)
 {
-    const setting_list *sources[] = {&recipe->settings, flags};
+    const setting_list *sources[] = {&spec->settings, flags};
     for (size_t i = 0; i < DC_LENGTH(sources); i++)
         dc_each (setting, sources[i])
-            if (dc_same(setting->option->name, "parameter") &&
-                declare(pool, recipe, setting, error))
+            if (dc_same(setting->option->name, "parameter") && declare(pool, spec, setting, error))
                 return -1;
-    dc_each (workload, &recipe->workloads) {
-        setting_list own = settings_override(pool, &recipe->settings, &workload->settings);
+    dc_each (workload, &spec->workloads) {
+        setting_list own = settings_override(pool, &spec->settings, &workload->settings);
         workload->settings = settings_override(pool, &own, flags);
     }
-    dc_each (parameter, &recipe->parameters)
-        if (check_parameter(pool, recipe, parameter, error))
+    dc_each (parameter, &spec->parameters)
+        if (check_parameter(pool, spec, parameter, error))
             return -1;
-    dc_each (workload, &recipe->workloads)
-        if (sweep(pool, recipe, workload, experiment, error))
+    dc_each (workload, &spec->workloads)
+        if (sweep(pool, spec, workload, experiment, error))
             return -1;
     return 0;
 }

@@ -8,11 +8,11 @@
 #include "table/escape.h"
 
 enum {
-    MOST_BYTES = 1 << 20,
-    MOST_DEPTH = 16,
-    MOST_KEYS = 1000, /* in one mapping; also anchors in one file */
+    MAX_BYTES = 1 << 20,
+    MAX_DEPTH = 16,
+    MAX_KEYS = 1000, /* in one mapping; also anchors in one file */
     NODE_WEIGHT = 32,
-    MOST_WEIGHT = 4 * MOST_BYTES,
+    MAX_WEIGHT = 4 * MAX_BYTES,
 };
 
 struct anchor {
@@ -73,7 +73,7 @@ static int add_line(struct loader *loader, const char *text)
 static int read_lines(struct loader *loader, struct dc_input *input)
 {
     struct dc_line line;
-    for (size_t bytes = 0; bytes <= MOST_BYTES; bytes += line.length + 1) {
+    for (size_t bytes = 0; bytes <= MAX_BYTES; bytes += line.length + 1) {
         int got = dc_input_line(input, &line, loader->error);
         if (got < 0)
             return dc_locate(loader->error, "%s:%zu", loader->path, line.number);
@@ -159,10 +159,10 @@ const struct node *node_find(const struct node *mapping, const char *key)
 static int add_entry(struct loader *loader, struct node *parent, struct entry entry)
 {
     parent->weight += entry.value->weight + (entry.key ? entry.key->weight : 0);
-    if (parent->weight > MOST_WEIGHT)
+    if (parent->weight > MAX_WEIGHT)
         return refuse_here(loader, "the file holds too much, with its aliases written out",
                            "Use fewer aliases, or sweep with 'parameters'.");
-    if (entry.key && parent->entries.len == MOST_KEYS)
+    if (entry.key && parent->entries.len == MAX_KEYS)
         return refuse_here(loader, "a mapping has more than 1,000 keys", "Split the experiment.");
     dc_append(loader->pool, &parent->entries, entry);
     return 0;
@@ -216,7 +216,7 @@ static const struct node *load_node(struct loader *loader, size_t depth);
 
 static int load_entries(struct loader *loader, struct node *node, size_t depth)
 {
-    if (depth == MOST_DEPTH)
+    if (depth == MAX_DEPTH)
         return refuse_here(loader, "lists and mappings are nested too deeply",
                            "No experiment needs more than a few levels.");
     while (advance(loader) == 0) {
@@ -286,7 +286,7 @@ static const struct node *load_node(struct loader *loader, size_t depth)
         refuse_here(loader, "YAML reads a leading ! as a tag", "Put quotes around the value.");
         return NULL;
     }
-    if (anchor && loader->anchors.len == MOST_KEYS) {
+    if (anchor && loader->anchors.len == MAX_KEYS) {
         refuse_here(loader, "the file has more than 1,000 anchors", "Split the experiment.");
         return NULL;
     }

@@ -13,7 +13,7 @@
 
 struct section {
     const char *title, *identity;
-    bool (*shows)(const struct dc_line *line, size_t sides);
+    bool (*shows)(const struct dc_compared_row *line, size_t sides);
     /* A side's own figure, and what became of it. The latter may be NULL. */
     struct dc_cell (*figure)(struct dc_pool *pool, const struct dc_row *row);
     const char *(*change)(struct dc_pool *pool, const struct dc_row *from, const struct dc_row *to);
@@ -30,14 +30,14 @@ static const char *count_change(struct dc_pool *pool, const struct dc_row *from,
                                 const struct dc_row *to)
 {
     struct dc_change change = dc_change_of_count(pool, from, to);
-    const char *word = dc_finding_names[change.finding];
+    const char *word = dc_change_names[change.finding];
     const char *difference = signed_count(pool, change.difference);
     const char *share = isfinite(change.share) ? dc_share_text(pool, change.share, true) : NULL;
-    if (change.finding == DC_FINDING_NOT_COMPARABLE)
+    if (change.finding == DC_CHANGE_NOT_COMPARABLE)
         return dc_format(pool, "not comparable: %s", change.why);
-    if (change.finding == DC_FINDING_UNKNOWN)
+    if (change.finding == DC_CHANGE_UNKNOWN)
         return dc_format(pool, "no claim (%s, no interval)", share ? share : difference);
-    if (change.finding == DC_FINDING_IDENTICAL)
+    if (change.finding == DC_CHANGE_IDENTICAL)
         return word;
     if (change.exact)
         return dc_format(pool, "%s: exactly %s (%s)", word, difference, share ? share : "from 0");
@@ -47,7 +47,7 @@ static const char *count_change(struct dc_pool *pool, const struct dc_row *from,
                             dc_share_text(pool, change.high, true))
                 : dc_format(pool, "%s to %s", signed_count(pool, change.difference - change.margin),
                             signed_count(pool, change.difference + change.margin));
-    if (change.finding == DC_FINDING_UNDETECTABLE)
+    if (change.finding == DC_CHANGE_UNDETECTABLE)
         return dc_format(pool, "no detectable difference (%s)", interval);
     return dc_format(pool, "%s: %s (%s)", word, bounded ? share : difference, interval);
 }
@@ -63,15 +63,15 @@ static const char *error_change(struct dc_pool *pool, const struct dc_row *from,
                                 const struct dc_row *to)
 {
     struct dc_change change = dc_change_of_error(from, to);
-    const char *word = dc_finding_names[change.finding];
+    const char *word = dc_change_names[change.finding];
     if (change.why)
         return dc_format(pool, "no claim: %s", change.why);
-    if (change.finding == DC_FINDING_IDENTICAL)
+    if (change.finding == DC_CHANGE_IDENTICAL)
         return word;
     const char *interval =
         dc_format(pool, "%s to %s", points(pool, change.difference - change.margin),
                   points(pool, change.difference + change.margin));
-    if (change.finding == DC_FINDING_UNDETECTABLE)
+    if (change.finding == DC_CHANGE_UNDETECTABLE)
         return dc_format(pool, "no detectable difference (%s points)", interval);
     return dc_format(pool, "%s: %s points (%s)", word, points(pool, change.difference), interval);
 }
@@ -102,7 +102,7 @@ static struct dc_cell error_cell(struct dc_pool *pool, const struct dc_row *row)
     return dc_number_cell(row->error.runs ? row->error.mean_abs : NAN);
 }
 
-static size_t sides_with(const struct dc_line *line, size_t sides)
+static size_t sides_with(const struct dc_compared_row *line, size_t sides)
 {
     size_t count = 0;
     for (size_t side = 0; side < sides; side++)
@@ -110,22 +110,22 @@ static size_t sides_with(const struct dc_line *line, size_t sides)
     return count;
 }
 
-static bool is_lonely(const struct dc_line *line, size_t sides)
+static bool is_lonely(const struct dc_compared_row *line, size_t sides)
 {
     return sides_with(line, sides) == 1;
 }
 
-static bool is_whole(const struct dc_line *line, size_t sides)
+static bool is_whole(const struct dc_compared_row *line, size_t sides)
 {
     return !is_lonely(line, sides) && line->key.mux == DC_MUX_OFF;
 }
 
-static bool is_multiplexed(const struct dc_line *line, size_t sides)
+static bool is_multiplexed(const struct dc_compared_row *line, size_t sides)
 {
     return !is_lonely(line, sides) && line->key.mux != DC_MUX_OFF;
 }
 
-static bool has_new_verdict(const struct dc_line *line, size_t sides)
+static bool has_new_verdict(const struct dc_compared_row *line, size_t sides)
 {
     const struct dc_row *first = NULL;
     for (size_t side = 0; side < sides && line->key.mux == DC_MUX_OFF; side++) {
@@ -137,7 +137,7 @@ static bool has_new_verdict(const struct dc_line *line, size_t sides)
     return false;
 }
 
-static bool has_error(const struct dc_line *line, size_t sides)
+static bool has_error(const struct dc_compared_row *line, size_t sides)
 {
     for (size_t side = 0; side < sides; side++)
         if (line->rows[side] && line->rows[side]->error.runs)
@@ -176,7 +176,7 @@ static const char *add_side_columns(struct dc_table *table, const dc_sides *side
     return dc_join(pool, &names, ",");
 }
 
-static void add_line(struct dc_table *table, const struct dc_line *line, size_t sides,
+static void add_line(struct dc_table *table, const struct dc_compared_row *line, size_t sides,
                      const struct section *section)
 {
     struct dc_pool *pool = table->pool;

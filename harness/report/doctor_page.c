@@ -47,7 +47,7 @@ static const struct dc_column extra_columns[] = {
 
 static void add_test(struct dc_table *table, const struct dc_known_test *test)
 {
-    const struct dc_judgement *judgement = &test->judgement;
+    const struct dc_known_count_result *judgement = &test->judgement;
     const struct dc_cell none = {0};
     bool is_judged = judgement->health != DC_HEALTH_UNKNOWN;
     const struct dc_cell values[DC_LENGTH(test_columns)] = {
@@ -72,11 +72,11 @@ static void add_test(struct dc_table *table, const struct dc_known_test *test)
     memcpy(dc_table_add_row(table), values, sizeof(values));
 }
 
-struct dc_table *doctor_table(struct dc_pool *pool, const struct dc_findings *findings)
+struct dc_table *doctor_table(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
     struct dc_table *table = dc_table_new(pool, test_columns, DC_LENGTH(test_columns));
-    for (size_t i = 0; findings && i < findings->tests.len; i++)
-        add_test(table, &findings->tests.at[i]);
+    for (size_t i = 0; report && i < report->tests.len; i++)
+        add_test(table, &report->tests.at[i]);
     return table;
 }
 
@@ -94,10 +94,10 @@ static struct dc_table *check_table(struct dc_pool *pool, const dc_checks *check
     return table;
 }
 
-static struct dc_table *core_table(struct dc_pool *pool, const struct dc_findings *findings)
+static struct dc_table *core_table(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
     struct dc_table *table = dc_table_new(pool, core_columns, DC_LENGTH(core_columns));
-    dc_each (core, &findings->cores) {
+    dc_each (core, &report->cores) {
         const struct dc_pmu *pmu = core->pmu;
         const struct dc_core_design *design = core->design;
         bool has_trusted = design && design->trusted != DC_QUANTITIES;
@@ -108,7 +108,7 @@ static struct dc_table *core_table(struct dc_pool *pool, const struct dc_finding
             dc_strings_cell(pool, &core->dedicated),
             dc_number_cell(pmu && pmu->mux_ns ? (double)pmu->mux_ns / 1e9 : NAN),
             dc_text_cell(design ? design->name : NULL),
-            dc_text_cell(has_trusted ? dc_core_test(findings, core, design->trusted)->event : NULL),
+            dc_text_cell(has_trusted ? dc_core_test(report, core, design->trusted)->event : NULL),
             dc_text_cell(core->interrupt_event),
         };
         memcpy(dc_table_add_row(table), values, sizeof(values));
@@ -138,21 +138,21 @@ static void add_view(struct dc_page *page, const struct dc_table *table, const c
 }
 
 /* Whether a check has said why the test did not count. */
-static bool is_explained(const struct dc_findings *findings, const struct dc_known_test *test)
+static bool is_explained(const struct dc_doctor_report *report, const struct dc_known_test *test)
 {
-    return (test->is_hardware && !dc_has_counters(findings)) ||
-           dc_same(test->why, findings->user.why) ||
-           (dc_same(test->quantity, "system-calls") && !findings->tracefs.path);
+    return (test->is_hardware && !dc_has_counters(report)) ||
+           dc_same(test->why, report->user.why) ||
+           (dc_same(test->quantity, "system-calls") && !report->tracefs.path);
 }
 
-static void note_untried(struct dc_pool *pool, const struct dc_findings *findings,
+static void note_untried(struct dc_pool *pool, const struct dc_doctor_report *report,
                          dc_strings *notes)
 {
     dc_strings unnamed = {0};
-    dc_each (test, &findings->tests) {
-        if (!test->event && dc_has_counters(findings))
+    dc_each (test, &report->tests) {
+        if (!test->event && dc_has_counters(report))
             dc_add_once(pool, &unnamed, "%s", test->quantity);
-        else if (test->why && !is_explained(findings, test))
+        else if (test->why && !is_explained(report, test))
             dc_add_once(pool, notes, "%s was not counted: %s", test->event, test->why);
     }
     if (unnamed.len)
@@ -164,7 +164,7 @@ static void note_untried(struct dc_pool *pool, const struct dc_findings *finding
 
 static const char *with_counts(struct dc_pool *pool, const struct dc_known_test *test)
 {
-    const struct dc_judgement *judgement = &test->judgement;
+    const struct dc_known_count_result *judgement = &test->judgement;
     const char *min = dc_count_text(pool, judgement->min),
                *max = dc_count_text(pool, judgement->max);
     return judgement->repeatable ? dc_format(pool, "%s counted %s", test->event, min)
@@ -182,7 +182,7 @@ static void note_advice(struct dc_pool *pool, const dc_checks *checks, const cha
     dc_add_once(pool, notes, "%s: %s", dc_join_prose(pool, &names, names.len), advice);
 }
 
-static void note_verdicts(struct dc_pool *pool, const struct dc_findings *findings,
+static void note_verdicts(struct dc_pool *pool, const struct dc_doctor_report *report,
                           dc_strings *notes)
 {
     static const char *const meanings[] = {
@@ -195,7 +195,7 @@ static void note_verdicts(struct dc_pool *pool, const struct dc_findings *findin
     };
     for (enum dc_health health = DC_HEALTH_OFFSET; health <= DC_HEALTH_BROKEN; health++) {
         dc_strings events = {0};
-        dc_each (test, &findings->tests)
+        dc_each (test, &report->tests)
             if (test->judgement.health == health)
                 dc_add_once(pool, &events, "%s", with_counts(pool, test));
         if (events.len)
@@ -204,24 +204,24 @@ static void note_verdicts(struct dc_pool *pool, const struct dc_findings *findin
     }
 }
 
-static void note_next_step(struct dc_pool *pool, const struct dc_findings *findings,
+static void note_next_step(struct dc_pool *pool, const struct dc_doctor_report *report,
                            dc_strings *notes)
 {
-    if (findings->user.status == DC_STATUS_OK)
+    if (report->user.status == DC_STATUS_OK)
         dc_add_once(pool, notes,
                     "Next: 'detcount run -- YOUR COMMAND' measures a program of your own, and "
                     "'detcount list' shows the events.");
 }
 
-struct dc_page doctor_page(struct dc_pool *pool, const struct dc_findings *findings)
+struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
-    struct dc_page page = {.format = "detcount-doctor", .rows = doctor_table(pool, findings)};
+    struct dc_page page = {.format = "detcount-doctor", .rows = doctor_table(pool, report)};
     dc_pairs *facts = dc_new(pool, dc_pairs, 1);
-    *facts = dc_machine_fingerprint(pool, findings->machine);
+    *facts = dc_machine_fingerprint(pool, report->machine);
     dc_append(pool, &page.heading, machine_line(pool, facts));
-    dc_append(pool, &page.heading, dc_doctor_verdict(pool, findings));
+    dc_append(pool, &page.heading, dc_doctor_verdict(pool, report));
 
-    dc_checks checks = dc_doctor_checks(pool, findings);
+    dc_checks checks = dc_doctor_checks(pool, report);
     struct dc_table *checked = check_table(pool, &checks);
     bool *mendable = dc_new(pool, bool, checks.len);
     dc_each (check, &checks) {
@@ -229,21 +229,21 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_findings *findi
         if (check->advice)
             note_advice(pool, &checks, check->advice, &page.notes);
     }
-    bool *counted = dc_new(pool, bool, findings->tests.len);
-    dc_each (test, &findings->tests)
-        counted[test - findings->tests.at] = test->status == DC_STATUS_OK;
+    bool *counted = dc_new(pool, bool, report->tests.len);
+    dc_each (test, &report->tests)
+        counted[test - report->tests.at] = test->status == DC_STATUS_OK;
     add_view(&page, checked, "This machine", "check,+core,state,finding", NULL);
     add_view(&page, page.rows, "Programs whose counts are known",
              "event,quantity,verdict,repeatable,correct,runs,known,overcount", counted);
     add_view(&page, checked, "To mend what is lacking", "check,command", mendable);
-    note_verdicts(pool, findings, &page.notes);
-    note_untried(pool, findings, &page.notes);
-    note_next_step(pool, findings, &page.notes);
+    note_verdicts(pool, report, &page.notes);
+    note_untried(pool, report, &page.notes);
+    note_next_step(pool, report, &page.notes);
 
     page.extra = dc_table_new(pool, extra_columns, DC_LENGTH(extra_columns));
     struct dc_cell *extra = dc_table_add_row(page.extra);
     extra[0] = (struct dc_cell){DC_CELL_PAIRS, .pairs = facts};
-    extra[1] = (struct dc_cell){DC_CELL_TABLE, .table = core_table(pool, findings)};
+    extra[1] = (struct dc_cell){DC_CELL_TABLE, .table = core_table(pool, report)};
     extra[2] = (struct dc_cell){DC_CELL_TABLE, .table = checked};
     return page;
 }

@@ -4,5 +4,5 @@
 #include "table/table.h"
 
 /* The known-count rows of the findings; none for NULL. */
-struct dc_table *doctor_table(struct dc_pool *pool, const struct dc_findings *findings);
-struct dc_page doctor_page(struct dc_pool *pool, const struct dc_findings *findings);
+struct dc_table *doctor_table(struct dc_pool *pool, const struct dc_doctor_report *report);
+struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *report);

@@ -14,7 +14,7 @@
         "stddev", NULL, PLAIN                                                                      \
     }
 
-enum { WITNESSES_SHOWN = 6 };
+enum { COVARIATES_SHOWN = 6 };
 
 static const struct dc_column columns[] = {
     {"workload", NULL, KEY},
@@ -47,14 +47,14 @@ static const struct dc_column step_columns[] = {
     {"failure", NULL, PLAIN},
 };
 
-static const struct dc_column witness_columns[] = {
+static const struct dc_column covariate_columns[] = {
     {"event", "witness", PLAIN},  {"privilege", NULL, PLAIN},          {"follows", NULL, PLAIN},
     {"correlation", NULL, PLAIN}, {"slope", "counts for each", PLAIN}, FIGURES,
 };
 
 struct layout {
     struct dc_pool *pool;
-    const struct dc_lab *lab;
+    const struct dc_explain_runner *runner;
     const setting_list *settings;
     struct dc_page page;
     struct dc_table *commands;
@@ -78,7 +78,7 @@ static void set_number(struct dc_table *table, const char *column, long double n
 static void set_controls(const struct layout *layout, struct dc_table *table, const char *column,
                          dc_control_set controls)
 {
-    dc_strings names = dc_lab_words(layout->lab, controls, true);
+    dc_strings names = dc_explain_runner_words(layout->runner, controls, true);
     dc_table_set(table, column, dc_strings_cell(layout->pool, &names));
 }
 
@@ -112,7 +112,7 @@ static struct dc_table *add_steps(struct layout *layout, const struct dc_subject
         hidden += !keep[table->rows.len];
         dc_table_add_row(table);
         set_controls(layout, table, "controls", condition->controls);
-        set_text(table, "under", controls_text(layout->lab, condition->controls));
+        set_text(table, "under", controls_text(layout->runner, condition->controls));
         struct dc_row row = set_figures(table, &condition->events[subject->index]);
         set_text(table, "verdict",
                  condition->failure ? "failed" : dc_verdict_names[row.runs ? row.verdict : 0]);
@@ -127,29 +127,29 @@ static struct dc_table *add_steps(struct layout *layout, const struct dc_subject
     return table;
 }
 
-static struct dc_table *add_witnesses(struct layout *layout, const struct dc_subject *subject)
+static struct dc_table *add_covariates(struct layout *layout, const struct dc_subject *subject)
 {
     struct dc_pool *pool = layout->pool;
-    struct dc_table *table = dc_table_new(pool, witness_columns, DC_LENGTH(witness_columns));
-    const dc_witnesses *moving = &subject->diagnosis.moving;
+    struct dc_table *table = dc_table_new(pool, covariate_columns, DC_LENGTH(covariate_columns));
+    const dc_covariates *moving = &subject->diagnosis.moving;
     bool *keep = dc_new(pool, bool, moving->len), is_paired = subject->evidence.is_paired;
-    dc_each (witness, moving) {
-        keep[table->rows.len] = table->rows.len < WITNESSES_SHOWN;
+    dc_each (covariate, moving) {
+        keep[table->rows.len] = table->rows.len < COVARIATES_SHOWN;
         dc_table_add_row(table);
-        set_text(table, "event", witness->name);
-        set_text(table, "privilege", dc_privilege_names[witness->privilege]);
+        set_text(table, "event", covariate->name);
+        set_text(table, "privilege", dc_privilege_names[covariate->privilege]);
         if (is_paired)
-            dc_table_set(table, "follows", dc_bool_cell(witness->follows));
-        set_number(table, "correlation", roundl(witness->correlation * 1000) / 1000);
-        set_number(table, "slope", witness->follows ? witness->slope : NAN);
-        set_figures(table, &witness->history);
+            dc_table_set(table, "follows", dc_bool_cell(covariate->follows));
+        set_number(table, "correlation", roundl(covariate->correlation * 1000) / 1000);
+        set_number(table, "slope", covariate->follows ? covariate->slope : NAN);
+        set_figures(table, &covariate->history);
     }
     struct dc_table *view =
         dc_table_view(table, "event,+follows,+correlation,+slope,odd_runs,median,range", keep);
     if (moving->len) {
         view->title = dc_format(pool, "%s: %zu of %zu witnesses moved, in %zu %s",
                                 subject_label(pool, subject), moving->len,
-                                subject->evidence.witnesses.len, moving->at->history.values.len,
+                                subject->evidence.covariates.len, moving->at->history.values.len,
                                 is_paired ? "runs beside it" : "native runs without it");
         dc_append(pool, &layout->page.sections, view);
     }
@@ -163,12 +163,12 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
                                            "env",         "name",    "step-limit", "ignore-failure",
                                            "show-output", NULL};
     struct dc_pool *pool = layout->pool;
-    const char *privilege = dc_privilege_names[subject->member->privilege];
+    const char *privilege = dc_privilege_names[subject->planned->privilege];
     const char *const start[] = {"detcount",    "run",
-                                 "-e",          subject->member->event->name,
+                                 "-e",          subject->planned->event->name,
                                  "--privilege", privilege,
                                  "--mux",       "off",
-                                 "--stabilize", controls_text(layout->lab, controls)};
+                                 "--stabilize", controls_text(layout->runner, controls)};
     dc_strings words = {0};
     for (size_t i = 0; i < DC_LENGTH(start) - (controls ? 0 : 2); i++)
         dc_append(pool, &words, start[i]);
@@ -180,7 +180,8 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
             dc_append(pool, &words, setting->value);
     }
     dc_append(pool, &words, "--");
-    for (const char *const *word = layout->lab->experiment.trials.at->workload.argv; *word; word++)
+    for (const char *const *word = layout->runner->experiment.configs.at->workload.argv; *word;
+         word++)
         dc_append(pool, &words, *word);
     dc_append(pool, &words, NULL);
     return dc_quote_command(pool, words.at);
@@ -189,7 +190,8 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
 /* A survey's events that give no trouble would bury the rest. */
 static bool is_folded(const struct dc_subject *subject)
 {
-    return subject->member->event->from_glob && dc_subject_answer(subject).finding == DC_FOUND_ZERO;
+    return subject->planned->event->from_glob &&
+           dc_subject_answer(subject).finding == DC_FOUND_ZERO;
 }
 
 static void set_diagnosis(struct layout *layout, const struct dc_subject *subject)
@@ -198,12 +200,12 @@ static void set_diagnosis(struct layout *layout, const struct dc_subject *subjec
     const struct dc_diagnosis *diagnosis = &subject->diagnosis;
     set_text(table, "cause", dc_cause_names[diagnosis->cause]);
     set_text(table, "witness",
-             diagnosis->culprit          ? diagnosis->culprit->name
+             diagnosis->likely_cause     ? diagnosis->likely_cause->name
              : diagnosis->subtracted.len ? diagnosis->subtracted.at[0]
                                          : NULL);
     set_number(table, "drift", diagnosis->drift);
     dc_table_set(table, "witnesses",
-                 (struct dc_cell){DC_CELL_TABLE, .table = add_witnesses(layout, subject)});
+                 (struct dc_cell){DC_CELL_TABLE, .table = add_covariates(layout, subject)});
 }
 
 static void set_outcome(struct layout *layout, const struct dc_subject *subject)
@@ -215,7 +217,7 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
     dc_control_set best = is_steadier ? answer.controls : 0;
     set_controls(layout, table, "best_controls", best);
     set_controls(layout, table, "doubtful_controls", answer.doubtful);
-    set_text(table, "under", controls_text(layout->lab, best));
+    set_text(table, "under", controls_text(layout->runner, best));
     set_figures(table, dc_subject_history(subject, best));
     set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
     set_number(table, "outlier_bound", outlier_bound(subject));
@@ -235,19 +237,19 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
 static void add_row(struct layout *layout, const struct dc_subject *subject)
 {
     struct dc_table *table = layout->page.rows;
-    const struct dc_member *member = subject->member;
+    const struct dc_planned_event *planned = subject->planned;
     struct dc_answer answer = dc_subject_answer(subject);
     bool counted = answer.finding != DC_FOUND_UNCOUNTED;
     bool explained =
         answer.finding == DC_FOUND_EXPLAINED || answer.finding == DC_FOUND_DETERMINISTIC;
     const char *status =
-        dc_status_names[member->status || counted ? member->status : DC_STATUS_NOT_COUNTED];
+        dc_status_names[planned->status || counted ? planned->status : DC_STATUS_NOT_COUNTED];
     dc_table_add_row(table);
-    set_text(table, "workload", layout->lab->experiment.trials.at->name);
-    set_text(table, "event", member->event->name);
-    set_number(table, "copy", member->copy);
-    set_text(table, "privilege", dc_privilege_names[member->privilege]);
-    set_text(table, "source", dc_source_names[dc_member_source(member)]);
+    set_text(table, "workload", layout->runner->experiment.configs.at->name);
+    set_text(table, "event", planned->event->name);
+    set_number(table, "copy", planned->copy);
+    set_text(table, "privilege", dc_privilege_names[planned->privilege]);
+    set_text(table, "source", dc_source_names[dc_planned_source(planned)]);
     set_text(table, "status", status);
     dc_table_set(table, "explained", dc_bool_cell(explained));
     set_text(table, "finding", counted ? dc_conclusion_names[answer.finding] : NULL);
@@ -263,7 +265,7 @@ static void add_accounts(struct layout *layout, const dc_subjects *subjects)
     struct dc_pool *pool = layout->pool;
     dc_strings accounts = {0}, distinct = {0};
     dc_each (subject, subjects) {
-        dc_append(pool, &accounts, subject_account(layout->lab, subject));
+        dc_append(pool, &accounts, subject_account(layout->runner, subject));
         dc_add_once(pool, &distinct, "%s", accounts.at[accounts.len - 1]);
     }
     dc_each (account, &distinct) {
@@ -281,19 +283,19 @@ static void note_failures(struct layout *layout, const struct dc_search *search)
         if (condition->failure)
             dc_add_once(layout->pool, &layout->page.notes,
                         "Under %s, %s. No set that includes this was tried further.%s",
-                        controls_text(layout->lab, condition->controls), condition->failure,
+                        controls_text(layout->runner, condition->controls), condition->failure,
                         condition->controls & 1U << DC_FIXED_ENV
                             ? " --env NAME keeps a variable that it needs."
                             : "");
 }
 
-struct dc_page explain_page(const struct dc_lab *lab, const dc_subjects *subjects,
+struct dc_page explain_page(const struct dc_explain_runner *runner, const dc_subjects *subjects,
                             const setting_list *settings)
 {
     static const struct dc_column to_use = {"command", "To measure with these controls", PLAIN};
-    struct dc_pool *pool = lab->pool;
+    struct dc_pool *pool = runner->pool;
     struct layout layout = {pool,
-                            lab,
+                            runner,
                             settings,
                             {.format = "detcount-explain", .rows = explain_table(pool)},
                             dc_table_new(pool, &to_use, 1)};
@@ -309,16 +311,16 @@ struct dc_page explain_page(const struct dc_lab *lab, const dc_subjects *subject
     if (layout.commands->rows.len)
         dc_append(pool, &page->sections, layout.commands);
 
-    dc_add_once(pool, &page->heading, "Workload: %s", lab->experiment.trials.at->name);
-    dc_strings allowed = dc_lab_words(lab, lab->allowed, false);
+    dc_add_once(pool, &page->heading, "Workload: %s", runner->experiment.configs.at->name);
+    dc_strings allowed = dc_explain_runner_words(runner, runner->allowed, false);
     dc_add_once(pool, &page->heading, "Controls to try: %s",
                 allowed.len ? dc_join(pool, &allowed, ", ") : "none");
     add_accounts(&layout, subjects);
     dc_each (subject, subjects)
         if (subject->search)
             note_failures(&layout, subject->search);
-    const dc_strings *others[] = {&lab->notes, &lab->session.header.warnings,
-                                  &lab->session.header.notes};
+    const dc_strings *others[] = {&runner->notes, &runner->session.header.warnings,
+                                  &runner->session.header.notes};
     for (size_t i = 0; i < DC_LENGTH(others); i++)
         dc_each (note, others[i])
             dc_append(pool, &page->notes, *note);

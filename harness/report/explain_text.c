@@ -9,7 +9,7 @@
 
 struct account {
     struct dc_pool *pool;
-    const struct dc_lab *lab;
+    const struct dc_explain_runner *runner;
     const struct dc_subject *subject;
     struct dc_answer answer;
     const char *controls;
@@ -20,19 +20,19 @@ struct account {
 
 const char *subject_label(struct dc_pool *pool, const struct dc_subject *subject)
 {
-    const struct dc_member *member = subject->member;
+    const struct dc_planned_event *planned = subject->planned;
     const struct dc_key key = {
-        .event = member->event->name, .copy = member->copy, .privilege = member->privilege};
+        .event = planned->event->name, .copy = planned->copy, .privilege = planned->privilege};
     return dc_key_label(pool, &key);
 }
 
-const char *controls_text(const struct dc_lab *lab, dc_control_set controls)
+const char *controls_text(const struct dc_explain_runner *runner, dc_control_set controls)
 {
-    dc_strings words = dc_lab_words(lab, controls, false);
+    dc_strings words = dc_explain_runner_words(runner, controls, false);
     const dc_control_set all = (DC_CONTROL_SETS - 1) & ~(1U << DC_FIFO);
-    if ((controls & all) == all && !lab->experiment.trials.at->workload.controls.has_cpu)
+    if ((controls & all) == all && !runner->experiment.configs.at->workload.controls.has_cpu)
         return controls == all ? "all" : "all,fifo";
-    return controls ? dc_join(lab->pool, &words, ",") : "none";
+    return controls ? dc_join(runner->pool, &words, ",") : "none";
 }
 
 double outlier_bound(const struct dc_subject *subject)
@@ -66,10 +66,10 @@ static void say_doubts(struct account *account)
     for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
         if (!(account->answer.doubtful & 1U << control))
             continue;
-        const struct dc_history *rival =
+        const struct dc_history *ablation =
             dc_subject_history(account->subject, account->answer.controls & ~(1U << control));
         say(account, "Without %s only %zu of %zu runs differed, too few to be sure that it helps.",
-            dc_control_names[control], rival->odd, rival->values.len);
+            dc_control_names[control], ablation->odd, ablation->values.len);
     }
 }
 
@@ -106,7 +106,7 @@ static void say_search(struct account *account)
 {
     const struct dc_history *plain = dc_subject_history(account->subject, 0);
     const struct dc_history *best = dc_subject_history(account->subject, account->answer.controls);
-    if (!account->lab->allowed)
+    if (!account->runner->allowed)
         say(account, "unexplained: no control was tried.");
     else if (account->answer.exhaustive)
         say(account, "unexplained: no set of the controls tried makes it repeat.");
@@ -140,12 +140,12 @@ static void say_unknown(struct account *account)
 
 static void say_cause(struct account *account)
 {
-    static const char *const agents[] = {[DC_WITNESS_DISK] = "page cache",
-                                         [DC_WITNESS_SCHEDULER] = "scheduler",
-                                         [DC_WITNESS_INTERRUPTS] = "machine's interrupts"};
+    static const char *const agents[] = {[DC_COVARIATE_DISK] = "page cache",
+                                         [DC_COVARIATE_SCHEDULER] = "scheduler",
+                                         [DC_COVARIATE_INTERRUPTS] = "machine's interrupts"};
     struct dc_pool *pool = account->pool;
     const struct dc_diagnosis *diagnosis = &account->subject->diagnosis;
-    const struct dc_witness *culprit = diagnosis->culprit;
+    const struct dc_covariate *likely_cause = diagnosis->likely_cause;
     if (diagnosis->cause == DC_CAUSE_COUNTER) {
         struct dc_row row = dc_history_describe(account->subject->evidence.counts);
         say(account,
@@ -153,11 +153,11 @@ static void say_cause(struct account *account)
             "does that in each run.",
             dc_join_prose(pool, &diagnosis->subtracted, 2), dc_count_text(pool, row.max - row.min),
             dc_count_text(pool, diagnosis->range_left));
-    } else if (culprit && diagnosis->cause == DC_CAUSE_WORK) {
-        say(account, "The program did different work: %s moves with it.", culprit->name);
-    } else if (culprit) {
-        say(account, "It moves with %s, which points to the %s.", culprit->name,
-            agents[culprit->kind]);
+    } else if (likely_cause && diagnosis->cause == DC_CAUSE_WORK) {
+        say(account, "The program did different work: %s moves with it.", likely_cause->name);
+    } else if (likely_cause) {
+        say(account, "It moves with %s, which points to the %s.", likely_cause->name,
+            agents[likely_cause->kind]);
     } else if (diagnosis->cause == DC_CAUSE_WORK) {
         say(account, "The program did different work, since this event is counted exactly.");
     } else if (diagnosis->cause == DC_CAUSE_TIME) {
@@ -170,7 +170,7 @@ static void say_cause(struct account *account)
 static void say_unexplained(struct account *account)
 {
     const struct dc_diagnosis *diagnosis = &account->subject->diagnosis;
-    unsigned warmup = account->lab->experiment.trials.at->warmup;
+    unsigned warmup = account->runner->experiment.configs.at->warmup;
     bool is_scheduled = diagnosis->cause == DC_CAUSE_SYSTEM;
     if (diagnosis->settles_after) {
         say(account,
@@ -188,31 +188,34 @@ static void say_unexplained(struct account *account)
             "reset that.",
             diagnosis->drift > 0 ? "rises" : "falls",
             dc_count_text(account->pool, fabs(diagnosis->drift)));
-    dc_each (witness, &diagnosis->moving)
-        is_scheduled |= witness->follows && dc_ends_with(witness->name, "futex");
-    if (is_scheduled && !(account->lab->allowed & 1U << DC_FIFO))
+    dc_each (covariate, &diagnosis->moving)
+        is_scheduled |= covariate->follows && dc_ends_with(covariate->name, "futex");
+    if (is_scheduled && !(account->runner->allowed & 1U << DC_FIFO))
         say(account, "If threads or processes race, try --stabilize all,fifo.");
 }
 
 static void say_zero(struct account *account)
 {
-    const struct dc_member *member = account->subject->member;
+    const struct dc_planned_event *planned = account->subject->planned;
     say(account, "0 in every run, which shows nothing about determinism.");
-    if (member->event->filter == DC_FILTER_KERNEL_ONLY && member->privilege == DC_USER)
+    if (planned->event->filter == DC_FILTER_KERNEL_ONLY && planned->privilege == DC_USER)
         say(account, "It happens only in the kernel; count it with --privilege all.");
     else
         say(account, "Try a workload that causes it.");
 }
 
-const char *subject_account(const struct dc_lab *lab, const struct dc_subject *subject)
+const char *subject_account(const struct dc_explain_runner *runner,
+                            const struct dc_subject *subject)
 {
-    struct account account = {
-        .pool = lab->pool, .lab = lab, .subject = subject, .answer = dc_subject_answer(subject)};
-    account.controls = controls_text(lab, account.answer.controls);
+    struct account account = {.pool = runner->pool,
+                              .runner = runner,
+                              .subject = subject,
+                              .answer = dc_subject_answer(subject)};
+    account.controls = controls_text(runner, account.answer.controls);
     switch (account.answer.finding) {
     case DC_FOUND_UNCOUNTED:
-        if (subject->member->status != DC_STATUS_OK)
-            return subject->member->why;
+        if (subject->planned->status != DC_STATUS_OK)
+            return subject->planned->why;
         return "too few runs gave a whole count. They were killed, or another program took the "
                "counter; 'detcount run' says which.";
     case DC_FOUND_ZERO:
@@ -232,5 +235,5 @@ const char *subject_account(const struct dc_lab *lab, const struct dc_subject *s
         say_unexplained(&account);
         break;
     }
-    return dc_join(lab->pool, &account.sentences, " ");
+    return dc_join(runner->pool, &account.sentences, " ");
 }

@@ -28,42 +28,42 @@ static void put_attribute(FILE *file, const char *name, const char *value)
     fputc('"', file);
 }
 
-static void put_case(FILE *file, const struct dc_ruling *ruling)
+static void put_case(FILE *file, const struct dc_gate_result *result)
 {
     static const char *const elements[] = {[DC_SKIPPED] = "skipped",
                                            [DC_PASSED] = "system-out",
                                            [DC_UNDECIDED] = "error",
                                            [DC_FAILED] = "failure"};
     fputs("    <testcase", file);
-    put_attribute(file, "classname", ruling->gate->text);
-    put_attribute(file, "name", ruling->subject);
-    fprintf(file, ">\n      <%s", elements[ruling->outcome]);
-    if (ruling->outcome != DC_PASSED)
-        put_attribute(file, "message", ruling->reason);
-    if (ruling->outcome > DC_PASSED)
-        put_attribute(file, "type", dc_outcome_names[ruling->outcome]);
+    put_attribute(file, "classname", result->gate->text);
+    put_attribute(file, "name", result->subject);
+    fprintf(file, ">\n      <%s", elements[result->outcome]);
+    if (result->outcome != DC_PASSED)
+        put_attribute(file, "message", result->reason);
+    if (result->outcome > DC_PASSED)
+        put_attribute(file, "type", dc_outcome_names[result->outcome]);
     fputc('>', file);
-    put_text(file, ruling->reason);
-    fprintf(file, "</%s>\n    </testcase>\n", elements[ruling->outcome]);
+    put_text(file, result->reason);
+    fprintf(file, "</%s>\n    </testcase>\n", elements[result->outcome]);
 }
 
-static void put_totals(FILE *file, const struct dc_judgement *judgement)
+static void put_totals(FILE *file, const struct dc_gate_report *report)
 {
     fprintf(file, " name=\"detcount\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
-            judgement->rulings.len, judgement->counts[DC_FAILED], judgement->counts[DC_UNDECIDED]);
+            report->results.len, report->counts[DC_FAILED], report->counts[DC_UNDECIDED]);
 }
 
-void junit_write(FILE *file, const struct dc_judgement *judgement)
+void junit_write(FILE *file, const struct dc_gate_report *report)
 {
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", file);
-    put_totals(file, judgement);
+    put_totals(file, report);
     fputs(">\n  <testsuite", file);
-    put_totals(file, judgement);
-    fprintf(file, " skipped=\"%zu\">\n", judgement->counts[DC_SKIPPED]);
-    dc_each (ruling, &judgement->rulings)
-        put_case(file, ruling);
+    put_totals(file, report);
+    fprintf(file, " skipped=\"%zu\">\n", report->counts[DC_SKIPPED]);
+    dc_each (result, &report->results)
+        put_case(file, result);
     fputs("    <system-out>", file);
-    dc_each (note, &judgement->notes) {
+    dc_each (note, &report->notes) {
         put_text(file, *note);
         fputc('\n', file);
     }

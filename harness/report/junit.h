@@ -5,5 +5,5 @@
 
 #include "analysis/gate/gate.h"
 
-/* One test for each ruling. An undecided one is an error, so that no viewer shows it as a pass. */
-void junit_write(FILE *file, const struct dc_judgement *judgement);
+/* One test for each result. An undecided one is an error, so that no viewer shows it as a pass. */
+void junit_write(FILE *file, const struct dc_gate_report *report);

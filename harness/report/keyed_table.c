@@ -34,8 +34,8 @@ void keyed_table_add_row(struct dc_table *table, const struct dc_key *key)
     set_text(table, "place", key->place);
     if (key->counters)
         set_number(table, "counters", key->counters);
-    if (key->places)
-        set_number(table, "places", key->places);
+    if (key->slots)
+        set_number(table, "places", key->slots);
     if (key->slice_ns)
         set_number(table, "slice", (double)key->slice_ns / DC_SECOND);
 }

@@ -24,13 +24,13 @@ static const struct dc_column columns[] = {
 static const char *truths_of(struct dc_pool *pool, const struct dc_pass *pass)
 {
     dc_strings truths = {0};
-    dc_each (each, &pass->members) {
-        const struct dc_member *member = *each;
-        if (member->order && member->recorded)
+    dc_each (each, &pass->events) {
+        const struct dc_planned_event *planned = *each;
+        if (planned->order && planned->recorded)
             dc_add_once(pool, &truths, "%s",
-                        dc_truth_names[member->has_twin    ? DC_TRUTH_TWIN
-                                       : member->reference ? DC_TRUTH_STEP
-                                                           : DC_TRUTH_SEPARATE]);
+                        dc_truth_names[planned->has_twin    ? DC_TRUTH_TWIN
+                                       : planned->reference ? DC_TRUTH_STEP
+                                                            : DC_TRUTH_SEPARATE]);
     }
     return truths.len ? dc_join(pool, &truths, ", ") : NULL;
 }
@@ -46,26 +46,26 @@ static void add_pass(struct dc_table *table, const struct dc_pass *pass, size_t 
     struct dc_pool *pool = table->pool;
     const struct dc_plan_cell *cell = pass->cell;
     dc_strings events = {0};
-    dc_each (member, &pass->members) {
-        struct dc_key key = {.event = (*member)->event->name, .privilege = (*member)->privilege};
+    dc_each (planned, &pass->events) {
+        struct dc_key key = {.event = (*planned)->event->name, .privilege = (*planned)->privilege};
         dc_append(pool, &events,
                   key.privilege == cell->privilege ? key.event : dc_key_label(pool, &key));
     }
     const struct dc_cell values[DC_LENGTH(columns)] = {
-        dc_text_cell(cell->trial->name),
+        dc_text_cell(cell->config->name),
         dc_text_cell(cell->set),
-        {DC_CELL_PAIRS, .pairs = &cell->trial->parameters},
+        {DC_CELL_PAIRS, .pairs = &cell->config->parameters},
         dc_text_cell(dc_privilege_names[cell->privilege]),
         dc_text_cell(dc_mux_names[cell->mux]),
         dc_number_cell(number),
         dc_text_cell(dc_source_names[pass->source]),
         positive(cell->counters),
-        positive(cell->places),
+        positive(cell->slots),
         positive((double)cell->slice_ns / 1e9),
         dc_text_cell(truths_of(pool, pass)),
         dc_number_cell(runs),
         dc_strings_cell(pool, &events),
-        dc_text_cell(dc_quote_command(pool, cell->trial->workload.argv)),
+        dc_text_cell(dc_quote_command(pool, cell->config->workload.argv)),
     };
     memcpy(dc_table_add_row(table), values, sizeof(values));
 }
@@ -85,8 +85,8 @@ struct dc_page plan_page(struct dc_pool *pool, const struct dc_session *session)
         add_pass(page.rows, &passes[i], number, runs);
         total += runs;
     }
-    dc_each (trial, &session->experiment->trials)
-        warmups += trial->warmup;
+    dc_each (config, &session->experiment->configs)
+        warmups += config->warmup;
     dc_add_once(pool, &page.heading,
                 "%" PRIu64 " run%s after %" PRIu64 " to warm up. Each round takes these passes in "
                 "an order drawn from seed %" PRIu64 ".",

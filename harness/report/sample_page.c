@@ -7,7 +7,7 @@
 #include "report/summary_page.h"
 
 #define IDENTITY "event,?copy,privilege,?mux,+frequency,period"
-#define PACES_SIDE_BY_SIDE 3
+#define RATES_SIDE_BY_SIDE 3
 
 struct layout {
     struct dc_pool *pool;
@@ -84,7 +84,7 @@ static void add_share_columns(struct dc_table *table, const struct dc_sampling *
 {
     struct dc_pool *pool = table->pool;
     bool is_reference = sampling == sampling->subject->reference;
-    const char *name = is_reference ? "reference" : dc_pace_text(pool, sampling->pace);
+    const char *name = is_reference ? "reference" : dc_rate_text(pool, sampling->rate);
     dc_append(pool, &table->columns, {name, NULL, DC_STYLE_SHARE, 0});
     if (!is_reference)
         dc_append(pool, &table->columns,
@@ -94,10 +94,10 @@ static void add_share_columns(struct dc_table *table, const struct dc_sampling *
 static void add_function(const struct layout *layout, struct dc_table *table,
                          const dc_samplings *samplings, size_t bin)
 {
-    const struct dc_spot *spot = layout->study->functions.all.at[bin];
+    const struct dc_location *location = layout->study->functions.all.at[bin];
     struct dc_cell *cell = dc_table_add_row(table);
-    *cell++ = dc_text_cell(dc_spot_name(layout->pool, spot));
-    *cell++ = dc_text_cell(spot->object);
+    *cell++ = dc_text_cell(dc_location_name(layout->pool, location));
+    *cell++ = dc_text_cell(location->object);
     dc_each (each, samplings) {
         struct dc_bounded share = dc_histogram_interval(&(*each)->profile, bin, (*each)->runs.len);
         *cell++ = dc_number_cell(share.value);
@@ -132,7 +132,7 @@ static void add_profiles(struct layout *layout, struct dc_sampling *const *rows,
 {
     static const struct dc_column names[] = {{.name = "function"}, {.name = "object"}};
     struct dc_pool *pool = layout->pool;
-    const struct dc_subject *subject = rows[0]->subject;
+    const struct dc_sample_subject *subject = rows[0]->subject;
     dc_samplings shown = {0};
     if (subject->reference_is_sound)
         dc_append(pool, &shown, subject->reference);
@@ -147,14 +147,14 @@ static void add_profiles(struct layout *layout, struct dc_sampling *const *rows,
         add_function(layout, table, &shown, bins.at[i]);
     if (listed < bins.len)
         add_other_functions(table, &shown, bins.at + listed, bins.len - listed);
-    const struct dc_pace pace = subject->reference->pace;
+    const struct dc_sample_rate rate = subject->reference->rate;
     const char *reference =
         !subject->reference_is_sound ? "none"
-        : pace.value == 1            ? "period 1, every event"
-                          : dc_format(pool, "%s, the smallest safe one", dc_pace_text(pool, pace));
+        : rate.value == 1            ? "period 1, every event"
+                          : dc_format(pool, "%s, the smallest safe one", dc_rate_text(pool, rate));
     add_section(layout, table,
                 dc_format(pool, "%s by function%s (reference: %s)",
-                          dc_subject_label(pool, subject->member), mode_suffix(pool, rows[0]),
+                          dc_subject_label(pool, subject->planned), mode_suffix(pool, rows[0]),
                           reference));
 }
 
@@ -174,34 +174,34 @@ static void add_data(struct layout *layout, const struct dc_sampling *row)
             pool, "%s,share,range,+latency.mean,+latency.low,+latency.high", views[view].columns);
         if (all->rows.len > (view == DC_DATA_REGIONS))
             add_section(layout, dc_table_view(all, columns, NULL),
-                        dc_format(pool, "%s by %s (%s%s)", dc_subject_label(pool, row->member),
-                                  views[view].words, dc_pace_text(pool, row->pace),
+                        dc_format(pool, "%s by %s (%s%s)", dc_subject_label(pool, row->planned),
+                                  views[view].words, dc_rate_text(pool, row->rate),
                                   mode_suffix(pool, row)));
     }
 }
 
 /* Further copies of an event are left to JSON, and so is the data of all but its fullest row. */
-static void add_subject(struct layout *layout, const struct dc_subject *subject)
+static void add_subject(struct layout *layout, const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *fullest = NULL;
     for (enum dc_mux mux = DC_MUX_OFF; mux < DC_MUX_ON; mux++) {
         dc_samplings rows = {0};
         dc_each (row, &layout->study->rows) {
-            if ((*row)->subject != subject || (*row)->cell->mux != mux || (*row)->member->copy ||
+            if ((*row)->subject != subject || (*row)->cell->mux != mux || (*row)->planned->copy ||
                 (*row)->profile.samples == 0)
                 continue;
             dc_append(layout->pool, &rows, *row);
             if (!fullest || (*row)->profile.samples > fullest->profile.samples)
                 fullest = *row;
         }
-        for (size_t i = 0; i < rows.len; i += PACES_SIDE_BY_SIDE)
-            add_profiles(layout, rows.at + i, DC_MIN(rows.len - i, PACES_SIDE_BY_SIDE));
+        for (size_t i = 0; i < rows.len; i += RATES_SIDE_BY_SIDE)
+            add_profiles(layout, rows.at + i, DC_MIN(rows.len - i, RATES_SIDE_BY_SIDE));
     }
     if (fullest)
         add_data(layout, fullest);
 }
 
-static const char *limit_of(const struct dc_subject *subject)
+static const char *limit_of(const struct dc_sample_subject *subject)
 {
     return subject->recommended->distortion.distorted ? "no period tried was free of distortion"
            : subject->advice.falls_short              ? "the safe rate, which falls short"
@@ -227,9 +227,9 @@ static void add_advice(struct layout *layout)
         if (!tried)
             continue;
         struct dc_cell *cell = dc_table_add_row(table);
-        *cell++ = dc_text_cell(tried->member->event->name);
-        *cell++ = dc_text_cell(dc_privilege_names[tried->member->privilege]);
-        *cell++ = dc_number_cell(tried->pace.value);
+        *cell++ = dc_text_cell(tried->planned->event->name);
+        *cell++ = dc_text_cell(dc_privilege_names[tried->planned->privilege]);
+        *cell++ = dc_number_cell(tried->rate.value);
         *cell++ = dc_number_cell(round(tried->total.samples));
         *cell++ = dc_number_cell(tried->total.naive_error);
         *cell++ = dc_number_cell(tried->distortion.distance);
@@ -247,22 +247,22 @@ static void add_advice(struct layout *layout)
 static void add_heading(struct layout *layout)
 {
     struct dc_pool *pool = layout->pool;
-    const struct dc_trial *trial = &layout->study->request->trial;
+    const struct dc_configuration *config = &layout->study->request->config;
     dc_strings *heading = &layout->page->heading;
     dc_pairs machine = dc_machine_fingerprint(pool, layout->study->machine);
-    const char *controls = dc_controls_text(pool, &trial->workload.controls);
+    const char *controls = dc_controls_text(pool, &config->workload.controls);
     add_machine_heading(pool, layout->page, &machine);
-    dc_add_once(pool, heading, "Workload: %s (%s)", trial->name,
-                trial->runs > 1 ? dc_format(pool, "means of %u runs", trial->runs) : "one run");
+    dc_add_once(pool, heading, "Workload: %s (%s)", config->name,
+                config->runs > 1 ? dc_format(pool, "means of %u runs", config->runs) : "one run");
     if (!dc_same(controls, "none"))
         dc_add_once(pool, heading, "Controls: %s", controls);
     dc_each (each, &layout->study->plan.cells) {
         const struct dc_plan_cell *cell = *each;
-        if (cell->counters < cell->places)
+        if (cell->counters < cell->slots)
             dc_add_once(pool, heading,
                         "Multiplexing: %s, rotated by %s; %u counter%s for %u places, %s a turn",
                         dc_mux_names[cell->mux], cell->mux == DC_MUX_KERNEL ? "Linux" : "detcount",
-                        cell->counters, dc_plural(cell->counters), cell->places,
+                        cell->counters, dc_plural(cell->counters), cell->slots,
                         dc_slice_text(pool, cell->first_slice_ns, cell->slice_ns));
     }
 }

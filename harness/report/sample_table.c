@@ -4,7 +4,7 @@
 
 #include "report/sample_page.h"
 
-#define MOST_LISTED_DATA 1000
+#define MAX_LISTED_DATA 1000
 /* With fewer, only a gross distortion could be told from noise. */
 #define FEW_SAMPLES 30
 
@@ -136,10 +136,10 @@ static struct dc_table *profile_table(struct dc_pool *pool, const struct dc_samp
     struct dc_table *table = new_shares(pool, "symbol,object");
     dc_indexes ranking = dc_histogram_ranking(pool, &sampling->profile);
     dc_each (bin, &ranking) {
-        const struct dc_spot *spot = study->functions.all.at[*bin];
+        const struct dc_location *location = study->functions.all.at[*bin];
         dc_table_add_row(table);
-        set_text(table, "symbol", dc_spot_name(pool, spot));
-        set_text(table, "object", spot->object);
+        set_text(table, "symbol", dc_location_name(pool, location));
+        set_text(table, "object", location->object);
         set_share(table, dc_histogram_interval(&sampling->profile, *bin, sampling->runs.len));
     }
     return table;
@@ -160,15 +160,15 @@ struct dc_table *sample_data_table(struct dc_pool *pool, const struct dc_sample_
     size_t listed = ranking.len > most + 1 ? most : ranking.len;
     double rest = 1;
     for (size_t i = 0; i < listed; i++) {
-        const struct dc_spot *spot = study->data[view].all.at[ranking.at[i]];
-        dc_table_add_row(table)[0] = dc_text_cell(dc_spot_name(pool, spot));
+        const struct dc_location *location = study->data[view].all.at[ranking.at[i]];
+        dc_table_add_row(table)[0] = dc_text_cell(dc_location_name(pool, location));
         if (view == DC_DATA_PLACES)
-            set_text(table, "object", spot->object);
-        if (spot->address)
-            set_text(table, "address", dc_format(pool, "0x%" PRIx64, spot->address));
-        set_share(table, dc_histogram_interval(profile, spot->number, row->runs.len));
-        set_latency(table, &profile->bins.at[spot->number].latencies);
-        rest -= dc_histogram_share(profile, spot->number);
+            set_text(table, "object", location->object);
+        if (location->address)
+            set_text(table, "address", dc_format(pool, "0x%" PRIx64, location->address));
+        set_share(table, dc_histogram_interval(profile, location->number, row->runs.len));
+        set_latency(table, &profile->bins.at[location->number].latencies);
+        rest -= dc_histogram_share(profile, location->number);
     }
     if (listed < ranking.len) {
         dc_table_add_row(table)[0] =
@@ -181,22 +181,22 @@ struct dc_table *sample_data_table(struct dc_pool *pool, const struct dc_sample_
 static void set_identity(struct dc_table *table, const struct dc_sampling *row)
 {
     const struct dc_plan_cell *cell = row->cell;
-    set_text(table, "workload", cell->trial->name);
-    set_text(table, "event", row->member->event->name);
-    set_number(table, "copy", row->member->copy);
-    set_text(table, "privilege", dc_privilege_names[row->member->privilege]);
+    set_text(table, "workload", cell->config->name);
+    set_text(table, "event", row->planned->event->name);
+    set_number(table, "copy", row->planned->copy);
+    set_text(table, "privilege", dc_privilege_names[row->planned->privilege]);
     set_text(table, "mux", dc_mux_names[cell->mux]);
-    set_positive(table, "frequency", row->pace.is_frequency ? row->pace.value : 0);
+    set_positive(table, "frequency", row->rate.is_frequency ? row->rate.value : 0);
     set_positive(table, "period",
-                 row->pace.is_frequency ? round(row->total.period) : (long double)row->pace.value);
+                 row->rate.is_frequency ? round(row->total.period) : (long double)row->rate.value);
     set_positive(table, "counters", cell->counters);
-    set_positive(table, "places", cell->places);
+    set_positive(table, "places", cell->slots);
     set_positive(table, "slice", (double)cell->slice_ns / DC_SECOND);
 }
 
 static enum dc_status status_of(const struct dc_sampling *row)
 {
-    return !row->subject                           ? row->member->status
+    return !row->subject                           ? row->planned->status
            : row->total.uncounted == row->runs.len ? DC_STATUS_NOT_COUNTED
                                                    : DC_STATUS_OK;
 }
@@ -247,13 +247,13 @@ static const char *finding_of(const struct dc_sampling *row)
 
 static void set_judgement(struct dc_table *table, const struct dc_sampling *row)
 {
-    const struct dc_subject *subject = row->subject;
+    const struct dc_sample_subject *subject = row->subject;
     set_text(table, "finding", finding_of(row));
     if (!subject || !subject->reference_is_sound)
         return;
-    set_number(table, "reference_period", subject->reference->pace.value);
+    set_number(table, "reference_period", subject->reference->rate.value);
     if (subject->recommended)
-        set_number(table, "recommended_period", subject->recommended->pace.value);
+        set_number(table, "recommended_period", subject->recommended->rate.value);
     if (isnan(row->distortion.distance))
         return;
     set_number(table, "profile_distance", row->distortion.distance);
@@ -282,7 +282,7 @@ struct dc_table *sample_table(struct dc_pool *pool, const struct dc_sample_study
         for (enum dc_data_view view = 0; view < DC_DATA_VIEWS; view++)
             if (row->data[view].samples > 0)
                 set_table(table, views[view],
-                          sample_data_table(pool, study, row, view, MOST_LISTED_DATA));
+                          sample_data_table(pool, study, row, view, MAX_LISTED_DATA));
     }
     return table;
 }
@@ -298,9 +298,9 @@ struct dc_table *sample_references(struct dc_pool *pool, const struct dc_sample_
         if (!(*subject)->reference_is_sound)
             continue;
         dc_table_add_row(table);
-        set_text(table, "event", reference->member->event->name);
-        set_text(table, "privilege", dc_privilege_names[reference->member->privilege]);
-        set_number(table, "period", reference->pace.value);
+        set_text(table, "event", reference->planned->event->name);
+        set_text(table, "privilege", dc_privilege_names[reference->planned->privilege]);
+        set_number(table, "period", reference->rate.value);
         set_number(table, "runs", reference->runs.len);
         set_number(table, "samples", reference->total.samples);
         set_table(table, "profile", profile_table(pool, study, reference));

@@ -57,14 +57,14 @@ static const char *rotation_title(const struct layout *layout, const row_list *r
     bool uniform = key->counters && key->slice_ns;
     dc_each (row, rows) {
         const struct dc_key *other = &(*row)->series->key;
-        uniform &= other->counters == key->counters && other->places == key->places &&
+        uniform &= other->counters == key->counters && other->slots == key->slots &&
                    other->slice_ns == key->slice_ns &&
                    (*row)->series->first_slice_ns == first->series->first_slice_ns;
     }
     const char *shape =
         uniform
             ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
-                        dc_plural(key->counters), key->places,
+                        dc_plural(key->counters), key->slots,
                         dc_slice_text(layout->pool, first->series->first_slice_ns, key->slice_ns))
             : "";
     return dc_format(
@@ -80,7 +80,7 @@ static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *
         return false;
     struct dc_key key = series->key;
     key.mux = DC_MUX_OFF;
-    key.counters = key.places = 0;
+    key.counters = key.slots = 0;
     key.slice_ns = 0;
     const struct dc_series *off = dc_dataset_find(layout->summary->dataset, &key);
     return off && off->status == series->status;

@@ -21,7 +21,8 @@ struct dc_job {
 
 struct dc_backend {
     /* Whether the member counts here, and if not, why, as sentences. NULL for perf_event. */
-    enum dc_status (*check)(struct dc_pool *pool, const struct dc_member *member, const char **why);
+    enum dc_status (*check)(struct dc_pool *pool, const struct dc_planned_event *planned,
+                            const char **why);
     /*
      * Runs the workload once. Fills in the outcome and, if that is DC_EXITED, an entry for each
      * place of each recorded member, in order. A workload that fails is no error.

@@ -12,11 +12,12 @@ enum dc_quantity {
     DC_QUANTITIES
 };
 
-struct dc_tally {
+struct dc_totals {
     uint64_t of[DC_QUANTITIES];
 };
 
-enum dc_quantity dc_quantity_of(const struct dc_member *member);
+enum dc_quantity dc_quantity_of(const struct dc_planned_event *planned);
 
 /* Gives a run whose outcome is known its entries. */
-void dc_reference_store(const struct dc_job *job, const struct dc_tally *tally, struct dc_run *run);
+void dc_reference_store(const struct dc_job *job, const struct dc_totals *counts,
+                        struct dc_run *run);

@@ -5,19 +5,19 @@
 #include "plan/planned_event.h"
 
 /* A member's descriptors, one for each of its sites. */
-struct dc_slot {
-    const struct dc_member *member;
+struct dc_event_fds {
+    const struct dc_planned_event *planned;
     const int *fds;           /* NULL while it waits for a shared debug register */
     struct dc_count *carried; /* what to add to theirs, if they are shared; else NULL */
 };
 
 /* Members that are switched as one. They form a kernel group where the kernel allows it. */
-struct dc_unit {
-    DC_ARRAY(struct dc_slot) slots;
+struct dc_fd_group {
+    DC_ARRAY(struct dc_event_fds) slots;
     dc_fds leaders;
 };
 
-struct dc_bank {
+struct dc_fd_set {
     struct dc_pool *pool;
     pid_t pid;   /* a child that has yet to exec, or 0 for this thread */
     bool hybrid; /* the machine has several core types */
@@ -26,19 +26,21 @@ struct dc_bank {
 };
 
 enum {
-    DC_UNIT_STARTS = 1 << 0, /* counts from the start; otherwise it waits for its turn */
-    DC_UNIT_PINNED = 1 << 1, /* the kernel may not rotate it */
+    DC_GROUP_STARTS = 1 << 0, /* counts from the start; otherwise it waits for its turn */
+    DC_GROUP_PINNED = 1 << 1, /* the kernel may not rotate it */
 };
 
 /* 0, or minus the errno. A unit without members keeps time only, on `cpu` or -1 for the task. */
-int dc_bank_open(struct dc_bank *bank, const dc_members *members, int cpu, unsigned flags,
-                 struct dc_unit *unit);
+int dc_fd_group_open(struct dc_fd_set *set, const dc_planned_events *events, int cpu,
+                     unsigned flags, struct dc_fd_group *unit);
 /* Opens each {group} and each lone event as a unit that starts. Appends their slots to `unit`. */
-int dc_bank_open_all(struct dc_bank *bank, const dc_members *members, struct dc_unit *unit);
-void dc_bank_close(struct dc_bank *bank);
+int dc_fd_groups_open(struct dc_fd_set *set, const dc_planned_events *events,
+                      struct dc_fd_group *unit);
+void dc_fd_set_close(struct dc_fd_set *set);
 
 /* What a site's descriptor is opened with, less what depends on its unit. */
-struct perf_event_attr dc_bank_attr(const struct dc_bank *bank, const struct dc_member *member,
-                                    const struct dc_site *site);
+struct perf_event_attr dc_fd_set_attr(const struct dc_fd_set *set,
+                                      const struct dc_planned_event *planned,
+                                      const struct dc_fd_target *target);
 
-struct dc_count dc_slot_read(const struct dc_slot *slot, size_t site);
+struct dc_count dc_event_fds_read(const struct dc_event_fds *slot, size_t target);

@@ -13,7 +13,7 @@
 /* For the files that detcount itself opens, and a run's clock. */
 #define SPARE_DESCRIPTORS 24
 /* Keeps a survey's passes, and the work that each fork and switch takes, within reason. */
-#define MOST_DESCRIPTORS 65536
+#define MAX_DESCRIPTORS 65536
 
 /*
  * The first open and last close of a software event patch the kernel's code, and for a tracepoint
@@ -41,11 +41,11 @@ struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *ma
     probe->pool = pool;
     probe->machine = machine;
     getrlimit(RLIMIT_NOFILE, &probe->files);
-    struct rlimit raised = {DC_MAX(probe->files.rlim_cur, MOST_DESCRIPTORS), probe->files.rlim_max};
+    struct rlimit raised = {DC_MAX(probe->files.rlim_cur, MAX_DESCRIPTORS), probe->files.rlim_max};
     raised.rlim_cur = DC_MIN(raised.rlim_cur, raised.rlim_max);
     size_t limit = setrlimit(RLIMIT_NOFILE, &raised) ? probe->files.rlim_cur : raised.rlim_cur;
     size_t taken = dc_sysfs_list(pool, "/proc/self/fd").len + SPARE_DESCRIPTORS;
-    size_t free = DC_MIN(limit, MOST_DESCRIPTORS) - DC_MIN(limit - 1, taken);
+    size_t free = DC_MIN(limit, MAX_DESCRIPTORS) - DC_MIN(limit - 1, taken);
     probe->anchor_descriptors = free / 8;
     probe->descriptors = free - probe->anchor_descriptors;
     return probe;
@@ -64,15 +64,15 @@ void dc_probe_close(struct dc_probe *probe)
     setrlimit(RLIMIT_NOFILE, &probe->files);
 }
 
-static void drop_anchor(struct dc_probe *probe, const struct dc_member *member)
+static void drop_anchor(struct dc_probe *probe, const struct dc_planned_event *planned)
 {
-    const struct dc_encoding *encoding = member->sites.at->encoding;
-    if (dc_takes_counter(member))
+    const struct dc_encoding *encoding = planned->targets.at->encoding;
+    if (dc_takes_counter(planned))
         return;
     dc_each (anchor, &probe->anchors)
         if (anchor->type == encoding->attr.type && anchor->config == encoding->attr.config)
             return;
-    struct perf_event_attr attr = dc_counter_attr(encoding, member->privilege);
+    struct perf_event_attr attr = dc_counter_attr(encoding, planned->privilege);
     attr.disabled = 1;
     struct anchor anchor = {attr.type, attr.config, MAP_FAILED, dc_counter_open(&attr, 0, -1, -1)};
     if (anchor.fd < 0)
@@ -86,28 +86,28 @@ static void drop_anchor(struct dc_probe *probe, const struct dc_member *member)
     }
     dc_append(probe->pool, &probe->anchors, anchor);
     /* All of syscalls:* hang on two tracepoints. */
-    probe->slow_anchors += member->event->kind == DC_EVENT_TRACEPOINT &&
-                           !dc_starts_with(member->event->name, "syscalls:");
+    probe->slow_anchors += planned->event->kind == DC_EVENT_TRACEPOINT &&
+                           !dc_starts_with(planned->event->name, "syscalls:");
 }
 
 struct watched {
-    const struct dc_site *site;
+    const struct dc_fd_target *target;
     int fd;
     struct dc_count before;
 };
 
 /* A site of this core type (NULL: any) that does not count through a moment of work, or NULL. */
-static const struct dc_site *idle_site(const struct dc_bank *bank, const struct dc_unit *unit,
-                                       const struct dc_pmu *core)
+static const struct dc_fd_target *
+idle_target(const struct dc_fd_set *set, const struct dc_fd_group *unit, const struct dc_pmu *core)
 {
     DC_ARRAY(struct watched) all = {0};
     dc_each (slot, &unit->slots) {
-        for (size_t i = 0; i < slot->member->sites.len; i++) {
-            const struct dc_site *site = &slot->member->sites.at[i];
+        for (size_t i = 0; i < slot->planned->targets.len; i++) {
+            const struct dc_fd_target *target = &slot->planned->targets.at[i];
             bool typed =
-                bank->hybrid && site->cpu < 0 && slot->member->event->kind == DC_EVENT_CORE;
-            if (typed ? site->encoding->pmu == core : !core)
-                dc_append(bank->pool, &all, {site, slot->fds[i], dc_counter_read(slot->fds[i])});
+                set->hybrid && target->cpu < 0 && slot->planned->event->kind == DC_EVENT_CORE;
+            if (typed ? target->encoding->pmu == core : !core)
+                dc_append(set->pool, &all, {target, slot->fds[i], dc_counter_read(slot->fds[i])});
         }
     }
     for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
@@ -116,19 +116,19 @@ static const struct dc_site *idle_site(const struct dc_bank *bank, const struct 
         struct dc_count before = one->before, after = dc_counter_read(one->fd);
         if (after.running <= before.running ||
             after.running - before.running != after.enabled - before.enabled)
-            return one->site;
+            return one->target;
     }
     return NULL;
 }
 
 /* A core type's counters can be tried only from a core of that type. */
-static const struct dc_site *idle_site_on_any_core(const struct dc_probe *probe,
-                                                   const struct dc_bank *bank,
-                                                   const struct dc_unit *unit)
+static const struct dc_fd_target *idle_target_on_any_core(const struct dc_probe *probe,
+                                                          const struct dc_fd_set *set,
+                                                          const struct dc_fd_group *unit)
 {
     cpu_set_t allowed;
-    const struct dc_site *idle = idle_site(bank, unit, NULL);
-    if (!bank->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
+    const struct dc_fd_target *idle = idle_target(set, unit, NULL);
+    if (!set->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
         return idle;
     dc_each (pmu, &probe->machine->pmus) {
         cpu_set_t of_type;
@@ -137,7 +137,7 @@ static const struct dc_site *idle_site_on_any_core(const struct dc_probe *probe,
             if (pmu->kind == DC_PMU_CORE && *cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
                 CPU_SET(*cpu, &of_type);
         if (!idle && CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
-            idle = idle_site(bank, unit, pmu);
+            idle = idle_target(set, unit, pmu);
     }
     sched_setaffinity(0, sizeof(allowed), &allowed);
     return idle;
@@ -147,20 +147,20 @@ static const struct dc_site *idle_site_on_any_core(const struct dc_probe *probe,
  * Whether the events that compete with `idle` would fit if nobody else held a counter. A core PMU's
  * driver checks a new group against an empty PMU, though arm's overlooks a disabled leader.
  */
-static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_members *members,
-                             const struct dc_site *idle)
+static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_planned_events *events,
+                             const struct dc_fd_target *idle)
 {
     const struct dc_pmu *pmu = idle->encoding->pmu;
     bool fit = pmu && pmu->kind == DC_PMU_CORE;
     dc_fds group = {0};
-    dc_each (member, members) {
-        dc_each (site, &(*member)->sites) {
-            if (!fit || site->cpu != idle->cpu || site->encoding->pmu != pmu)
+    dc_each (planned, events) {
+        dc_each (target, &(*planned)->targets) {
+            if (!fit || target->cpu != idle->cpu || target->encoding->pmu != pmu)
                 continue;
-            struct perf_event_attr attr = dc_counter_attr(site->encoding, (*member)->privilege);
+            struct perf_event_attr attr = dc_counter_attr(target->encoding, (*planned)->privilege);
             attr.pinned = 0;
             int fd = attr.exclusive ? -1
-                                    : dc_counter_open(&attr, site->cpu < 0 ? 0 : -1, site->cpu,
+                                    : dc_counter_open(&attr, target->cpu < 0 ? 0 : -1, target->cpu,
                                                       group.len ? group.at[0] : -1);
             fit = fd >= 0;
             if (fit)
@@ -172,24 +172,25 @@ static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_members *members,
     return fit;
 }
 
-enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members, const char **why)
+enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events *events,
+                                const char **why)
 {
-    struct dc_bank bank = {.pool = dc_pool_new(), .hybrid = probe->machine->core_pmus > 1};
-    struct dc_unit unit = {0};
-    const struct dc_site *idle = NULL;
+    struct dc_fd_set set = {.pool = dc_pool_new(), .hybrid = probe->machine->core_pmus > 1};
+    struct dc_fd_group unit = {0};
+    const struct dc_fd_target *idle = NULL;
     enum dc_status status = DC_STATUS_OK;
-    dc_each (member, members)
-        drop_anchor(probe, *member);
-    int failure = dc_bank_open_all(&bank, members, &unit);
+    dc_each (planned, events)
+        drop_anchor(probe, *planned);
+    int failure = dc_fd_groups_open(&set, events, &unit);
     if (!failure) {
-        dc_counters_enable(&bank.starters);
-        idle = idle_site_on_any_core(probe, &bank, &unit);
+        dc_counters_enable(&set.starters);
+        idle = idle_target_on_any_core(probe, &set, &unit);
     }
-    dc_bank_close(&bank);
+    dc_fd_set_close(&set);
     if (failure) {
-        const struct dc_member *refused = members->at[unit.slots.len];
+        const struct dc_planned_event *refused = events->at[unit.slots.len];
         status = dc_explain_refusal(probe->pool, probe->machine, refused, -failure, why);
-    } else if (idle && (members->len == 1 || fit_an_empty_pmu(bank.pool, members, idle))) {
+    } else if (idle && (events->len == 1 || fit_an_empty_pmu(set.pool, events, idle))) {
         status = DC_STATUS_NOT_COUNTED;
         *why = dc_format(probe->pool, "opens but never runs, for want of a free counter. %s",
                          dc_counter_holder(probe->machine));
@@ -197,7 +198,7 @@ enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *member
         status = DC_STATUS_NOT_SUPPORTED;
         *why = "the counters can't hold these events at once. Ask for fewer.";
     }
-    dc_pool_free(bank.pool);
+    dc_pool_free(set.pool);
     return status;
 }
 

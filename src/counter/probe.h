@@ -16,7 +16,7 @@ size_t dc_probe_slow_closes(const struct dc_probe *probe);
  * OK if the members all count together, all the time. Otherwise why not, as sentences; the status
  * is NOT_COUNTED where they would, if others did not hold counters.
  */
-enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_members *members,
+enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events *events,
                                 const char **why);
 
 /* How many descriptors one run may take. */

@@ -63,9 +63,9 @@ static enum dc_status total_ban(struct dc_pool *pool, const struct dc_machine *m
 }
 
 static const char *unsupported(struct dc_pool *pool, const struct dc_machine *machine,
-                               const struct dc_member *member, int cause)
+                               const struct dc_planned_event *planned, int cause)
 {
-    enum dc_event_kind kind = member->event->kind;
+    enum dc_event_kind kind = planned->event->kind;
     if (kind == DC_EVENT_CORE && !machine->core_pmus)
         return "this machine has no PMU, as is usual in VMs, so hardware events don't count. "
                "step::instructions and valgrind::instructions count without one (also ::branches, "
@@ -79,8 +79,8 @@ static const char *unsupported(struct dc_pool *pool, const struct dc_machine *ma
         return "too many files are open. Raise 'ulimit -n'.";
     if (cause == EBUSY)
         return "another program has the PMU to itself. End it.";
-    if (cause == EINVAL && member->privilege != DC_ALL &&
-        try_open(member->sites.at->encoding, DC_ALL) == 0)
+    if (cause == EINVAL && planned->privilege != DC_ALL &&
+        try_open(planned->targets.at->encoding, DC_ALL) == 0)
         return "its PMU can't tell user from kernel. Count it with --privilege all.";
     return dc_format(pool,
                      "the kernel or CPU does not offer it (%s). 'detcount list' shows what counts "
@@ -89,24 +89,25 @@ static const char *unsupported(struct dc_pool *pool, const struct dc_machine *ma
 }
 
 enum dc_status dc_explain_refusal(struct dc_pool *pool, const struct dc_machine *machine,
-                                  const struct dc_member *member, int cause, const char **why)
+                                  const struct dc_planned_event *planned, int cause,
+                                  const char **why)
 {
-    const struct dc_site *site = member->sites.at;
+    const struct dc_fd_target *target = planned->targets.at;
     int basic = try_open(&dc_dummy_encoding, DC_USER);
     if (basic && basic != EMFILE)
         return total_ban(pool, machine, basic, why);
     if (cause == EACCES || cause == EPERM) {
         /* Permission is checked first, so it can hide that there is no such event. */
-        int as_user = try_open(site->encoding, DC_USER);
-        if (as_user != ENOENT || member->event->kind != DC_EVENT_CORE) {
-            *why = site->cpu >= 0 ? paranoid_ban(pool, machine, "counting a whole CPU", 0)
-                   : member->privilege != DC_USER && !dc_may_count(DC_ALL)
+        int as_user = try_open(target->encoding, DC_USER);
+        if (as_user != ENOENT || planned->event->kind != DC_EVENT_CORE) {
+            *why = target->cpu >= 0 ? paranoid_ban(pool, machine, "counting a whole CPU", 0)
+                   : planned->privilege != DC_USER && !dc_may_count(DC_ALL)
                        ? dc_kernel_ban(pool, machine)
                        : paranoid_ban(pool, machine, "counting this event", -1);
             return DC_STATUS_NOT_PERMITTED;
         }
         cause = as_user;
     }
-    *why = unsupported(pool, machine, member, cause);
+    *why = unsupported(pool, machine, planned, cause);
     return DC_STATUS_NOT_SUPPORTED;
 }

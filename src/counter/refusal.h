@@ -9,4 +9,5 @@ bool dc_may_count(enum dc_privilege privilege);
 const char *dc_kernel_ban(struct dc_pool *pool, const struct dc_machine *machine);
 
 enum dc_status dc_explain_refusal(struct dc_pool *pool, const struct dc_machine *machine,
-                                  const struct dc_member *member, int cause, const char **why);
+                                  const struct dc_planned_event *planned, int cause,
+                                  const char **why);

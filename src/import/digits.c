@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Digits that fit 128 bits, and bytes in a mark that was decoded wrongly and encoded again. */
-enum { MOST_DIGITS = 38, LONGEST_MARK = 9 };
+enum { MAX_DIGITS = 38, LONGEST_MARK = 9 };
 
 /* Sets the value from the digits in `length` bytes, of which the last `decimals` are a fraction. */
 static bool evaluate(const char *text, struct dc_digits *number)
@@ -17,7 +17,7 @@ static bool evaluate(const char *text, struct dc_digits *number)
             digits = digits * 10 + (unsigned)(text[i] - '0');
             count++;
         }
-    if (!count || count > MOST_DIGITS)
+    if (!count || count > MAX_DIGITS)
         return false;
     for (size_t i = 0; i < number->decimals; i++)
         divisor *= 10;

@@ -28,27 +28,27 @@ static const char *sibling_name(struct dc_pool *pool, const char *event, const c
 }
 
 /* Readings come in the order of their runs, in all but a table that was sorted another way. */
-static bool zero_beside_many(const struct dc_series *series, const struct dc_series *witness,
+static bool zero_beside_many(const struct dc_series *series, const struct dc_series *covariate,
                              uint32_t first_run)
 {
-    size_t other = witness->readings.len;
+    size_t other = covariate->readings.len;
     for (size_t i = series->readings.len; i-- && series->readings.at[i].run >= first_run;) {
         const struct dc_reading *reading = &series->readings.at[i];
-        while (other && witness->readings.at[other - 1].run > reading->run)
+        while (other && covariate->readings.at[other - 1].run > reading->run)
             other--;
-        if (other && reading->value == 0 && witness->readings.at[other - 1].run == reading->run &&
-            witness->readings.at[other - 1].value >= MANY)
+        if (other && reading->value == 0 && covariate->readings.at[other - 1].run == reading->run &&
+            covariate->readings.at[other - 1].value >= MANY)
             return true;
     }
     return false;
 }
 
 /* The event that shows a 0 of this series to be wrong, or NULL. */
-static const char *find_witness(struct dc_reader *reader, const struct dc_series *series,
-                                uint32_t first_run)
+static const char *find_covariate(struct dc_reader *reader, const struct dc_series *series,
+                                  uint32_t first_run)
 {
     static const struct {
-        const char *zero, *witness;
+        const char *zero, *covariate;
     } pairs[] = {
         {"cycles", "instructions"},   {"cpu-cycles", "instructions"},
         {"branches", "instructions"}, {"branch-instructions", "instructions"},
@@ -57,10 +57,11 @@ static const char *find_witness(struct dc_reader *reader, const struct dc_series
     struct dc_key key = series->key;
     key.copy = 0;
     for (size_t i = 0; i < DC_LENGTH(pairs); i++) {
-        key.event = sibling_name(reader->pool, series->key.event, pairs[i].zero, pairs[i].witness);
+        key.event =
+            sibling_name(reader->pool, series->key.event, pairs[i].zero, pairs[i].covariate);
         for (key.mux = DC_MUX_OFF; key.event && key.mux <= DC_MUX_KERNEL; key.mux++) {
-            const struct dc_series *witness = dc_dataset_find(reader->dataset, &key);
-            if (witness && zero_beside_many(series, witness, first_run))
+            const struct dc_series *covariate = dc_dataset_find(reader->dataset, &key);
+            if (covariate && zero_beside_many(series, covariate, first_run))
                 return key.event;
         }
     }
@@ -93,7 +94,7 @@ void dc_note_crash(struct dc_reader *reader)
 void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
 {
     const struct dc_series *zero = NULL, *wrapped = NULL;
-    const char *witness = NULL;
+    const char *covariate = NULL;
     bool hybrid = false, repeated = false;
     dc_each (each, &reader->dataset->series) {
         const struct dc_series *series = *each;
@@ -103,7 +104,7 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
         hybrid |= on_core_type(event, "cpu_atom") ||
                   (on_core_type(event, "cpu_core") && series->key.mux == DC_MUX_KERNEL);
         repeated |= series->is_summary;
-        if (!zero && (witness = find_witness(reader, series, first_run)))
+        if (!zero && (covariate = find_covariate(reader, series, first_run)))
             zero = series;
         if (!wrapped && has_wrapped(series, first_run))
             wrapped = series;
@@ -122,7 +123,7 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
             reader,
             "In %s, %s is 0 in a run that counted many %s, which is implausible. The counter "
             "probably did not work, as in some virtual machines: do not take that 0 for a count.",
-            reader->name, dc_key_label(reader->pool, &zero->key), witness);
+            reader->name, dc_key_label(reader->pool, &zero->key), covariate);
     if (wrapped)
         dc_note(reader,
                 "In %s, %s has a count of 2^63 or more, which is implausible: perf prints one "

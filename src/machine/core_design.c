@@ -8,14 +8,14 @@ const char *const dc_quantity_names[] = {"instructions", "branches", "cond-branc
         [DC_COND_BRANCHES] = (conditional), [DC_LOADS] = (loads), [DC_STORES] = (stores)           \
     }
 
-enum { INTEL_FAMILY = 6, ARM_LIMITED = 0x41, MOST_IDS = 24 };
+enum { INTEL_FAMILY = 6, ARM_LIMITED = 0x41, MAX_IDS = 24 };
 
 static const struct dc_core_design e_core = {"Intel E-core", DC_COND_BRANCHES,
                                              CODES(0x7ec4, 0x81d0, 0x82d0), 0, false};
 
 static const struct row {
     enum dc_vendor vendor;
-    unsigned ids[MOST_IDS]; /* Intel's models, AMD's families, Arm's parts */
+    unsigned ids[MAX_IDS]; /* Intel's models, AMD's families, Arm's parts */
     struct dc_core_design design;
 } rows[] = {
     {DC_VENDOR_INTEL,

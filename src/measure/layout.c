@@ -7,43 +7,44 @@
 #include "base/random.h"
 
 /* A task's event that only some of a hybrid machine's core types have. */
-static bool is_of_one_core_type(const struct dc_machine *machine, const struct dc_member *member)
+static bool is_of_one_core_type(const struct dc_machine *machine,
+                                const struct dc_planned_event *planned)
 {
-    return member->event->kind == DC_EVENT_CORE && member->sites.len && member->sites.at->cpu < 0 &&
-           member->sites.len < machine->core_pmus;
+    return planned->event->kind == DC_EVENT_CORE && planned->targets.len &&
+           planned->targets.at->cpu < 0 && planned->targets.len < machine->core_pmus;
 }
 
 static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machine *machine,
                                      const struct dc_plan_cell *cell,
-                                     const struct dc_member *member)
+                                     const struct dc_planned_event *planned)
 {
-    const struct dc_trial *trial = cell->trial;
-    const struct dc_event *event = member->event;
+    const struct dc_configuration *config = cell->config;
+    const struct dc_event *event = planned->event;
     struct dc_header_row row = {
-        .series.key = {trial->name, cell->set, trial->parameters, event->name, member->copy,
-                       member->privilege, cell->mux, cell->counters, cell->places, cell->slice_ns,
+        .series.key = {config->name, cell->set, config->parameters, event->name, planned->copy,
+                       planned->privilege, cell->mux, cell->counters, cell->slots, cell->slice_ns,
                        NULL},
-        .series.source = dc_member_source(member),
-        .series.status = member->status,
-        .series.why = member->why,
+        .series.source = dc_planned_source(planned),
+        .series.status = planned->status,
+        .series.why = planned->why,
         .series.unit = event->unit,
         .series.scale = event->scale,
         .series.group = event->group,
         .series.filter = event->filter,
-        .series.command = dc_quote_command(pool, trial->workload.argv),
-        .series.controls = dc_controls_text(pool, &trial->workload.controls),
-        .series.reference = member->reference,
+        .series.command = dc_quote_command(pool, config->workload.argv),
+        .series.controls = dc_controls_text(pool, &config->workload.controls),
+        .series.reference = planned->reference,
         .series.from_glob = event->from_glob,
-        .series.system_wide = trial->scope.system_wide,
+        .series.system_wide = config->scope.system_wide,
         .series.has_intervals =
-            trial->interval_ns && dc_member_source(member) == DC_SOURCE_PERF_EVENT,
+            config->interval_ns && dc_planned_source(planned) == DC_SOURCE_PERF_EVENT,
         .series.passes = cell->off_passes,
-        .series.order = member->order,
+        .series.order = planned->order,
         .series.first_slice_ns = cell->first_slice_ns,
-        .combine = trial->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
+        .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
-    if (member->status == DC_STATUS_OK && is_of_one_core_type(machine, member)) {
-        bool scaled = cell->mux != DC_MUX_OFF && member->order;
+    if (planned->status == DC_STATUS_OK && is_of_one_core_type(machine, planned)) {
+        bool scaled = cell->mux != DC_MUX_OFF && planned->order;
         row.combine = scaled ? DC_COMBINE_RAW : DC_COMBINE_UNSCALED;
         row.series.why =
             scaled ? "belongs to one core type, and scaling can't tell time on another from "
@@ -59,19 +60,19 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
 static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
                      const struct dc_plan_cell *cell, struct dc_header *header)
 {
-    dc_members rotated = {0};
-    dc_each (member, &cell->members)
-        if ((*member)->order)
-            dc_append(pool, &rotated, *member);
-    size_t round_turns = cell->places - rotated.len + dc_group_sizes(pool, &rotated).len;
-    dc_each (each, &cell->members) {
-        struct dc_member *member = *each;
-        if (!member->recorded)
+    dc_planned_events rotated = {0};
+    dc_each (planned, &cell->events)
+        if ((*planned)->order)
+            dc_append(pool, &rotated, *planned);
+    size_t round_turns = cell->slots - rotated.len + dc_group_sizes(pool, &rotated).len;
+    dc_each (each, &cell->events) {
+        struct dc_planned_event *planned = *each;
+        if (!planned->recorded)
             continue;
-        member->row = header->rows.len;
-        struct dc_header_row row = describe(pool, machine, cell, member);
-        row.series.round_turns = member->order ? (unsigned)round_turns : 0;
-        dc_each (place, &member->places) {
+        planned->row = header->rows.len;
+        struct dc_header_row row = describe(pool, machine, cell, planned);
+        row.series.round_turns = planned->order ? (unsigned)round_turns : 0;
+        dc_each (place, &planned->places) {
             row.series.key.place = *place;
             dc_append(pool, &header->rows, row);
         }
@@ -104,8 +105,8 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
         .notes = plan->notes,
     };
     stamp(pool, header);
-    dc_each (trial, &experiment->trials)
-        dc_append(pool, &header->trials, dc_trial_settings(pool, trial));
+    dc_each (config, &experiment->configs)
+        dc_append(pool, &header->configs, dc_configuration_settings(pool, config));
     dc_each (cell, &plan->cells) {
         add_rows(pool, machine, *cell, header);
         if (header->rows.len > DC_MAX_SERIES) {
@@ -117,9 +118,9 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
     uint64_t runs = 0;
     dc_each (pass, &plan->passes) {
         struct dc_header_pass laid = {.rounds = pass->rounds, .first_shard = pass->first_shard};
-        dc_each (member, &pass->members)
-            for (size_t place = 0; (*member)->recorded && place < (*member)->places.len; place++)
-                dc_append(pool, &laid.rows, (*member)->row + place);
+        dc_each (planned, &pass->events)
+            for (size_t place = 0; (*planned)->recorded && place < (*planned)->places.len; place++)
+                dc_append(pool, &laid.rows, (*planned)->row + place);
         dc_append(pool, &header->passes, laid);
         runs += pass->rounds;
     }

@@ -39,8 +39,9 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
  * Makes the runs that the book lacks. On failure, as on a signal (DC_SIGNAL), the dataset has the
  * runs that finished. The observer may be NULL.
  */
-int dc_session_run(struct dc_session *session, struct dc_dataset *dataset, struct dc_book *book,
-                   const struct dc_observer *observer, struct dc_error *error);
+int dc_session_run(struct dc_session *session, struct dc_dataset *dataset,
+                   struct dc_result_set *results, const struct dc_observer *observer,
+                   struct dc_error *error);
 
 /* Slow after tracepoints, so print the report first. */
 void dc_session_close(struct dc_session *session);

@@ -23,36 +23,36 @@ static const char *file_name(const char *path)
     return path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-dc_pairs dc_trial_settings(struct dc_pool *pool, const struct dc_trial *trial)
+dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configuration *config)
 {
     static const char *const splits[] = {NULL, "socket", "core", "cpu"};
-    const struct dc_workload *workload = &trial->workload;
+    const struct dc_workload *workload = &config->workload;
     dc_strings sets = {0}, privileges = {0}, muxes = {0};
-    dc_each (set, &trial->sets)
+    dc_each (set, &config->sets)
         dc_append(pool, &sets, dc_format(pool, "%s=%s", set->name, set->value));
-    dc_each (privilege, &trial->privileges)
+    dc_each (privilege, &config->privileges)
         dc_append(pool, &privileges, dc_privilege_names[*privilege]);
-    dc_each (mux, &trial->muxes)
+    dc_each (mux, &config->muxes)
         dc_append(pool, &muxes, dc_mux_names[*mux]);
 
     dc_pairs settings = {0};
     add(pool, &settings, "command", dc_quote_command(pool, workload->argv));
-    add(pool, &settings, "name", trial->name);
-    add(pool, &settings, "parameters", dc_pairs_text(pool, &trial->parameters));
+    add(pool, &settings, "name", config->name);
+    add(pool, &settings, "parameters", dc_pairs_text(pool, &config->parameters));
     add(pool, &settings, "events", dc_join(pool, &sets, " "));
-    add_number(pool, &settings, "runs", trial->runs, "");
-    add_number(pool, &settings, "warmup", trial->warmup, "");
+    add_number(pool, &settings, "runs", config->runs, "");
+    add_number(pool, &settings, "warmup", config->warmup, "");
     add(pool, &settings, "privilege", dc_join(pool, &privileges, ","));
     add(pool, &settings, "mux", dc_join(pool, &muxes, ","));
-    add_number(pool, &settings, "counters", trial->counters, "");
-    add_number(pool, &settings, "places", trial->places, "");
-    add_number(pool, &settings, "slice", trial->slice_ns, "ns");
-    add_number(pool, &settings, "interval", trial->interval_ns, "ns");
-    add(pool, &settings, "truth", dc_truth_names[trial->truth]);
+    add_number(pool, &settings, "counters", config->counters, "");
+    add_number(pool, &settings, "places", config->slots, "");
+    add_number(pool, &settings, "slice", config->slice_ns, "ns");
+    add_number(pool, &settings, "interval", config->interval_ns, "ns");
+    add(pool, &settings, "truth", dc_truth_names[config->truth]);
     add(pool, &settings, "stabilize", dc_controls_text(pool, &workload->controls));
-    if (trial->scope.system_wide)
-        add(pool, &settings, "cpus", trial->scope.cpus ? trial->scope.cpus : "all");
-    add(pool, &settings, "per", splits[trial->scope.split]);
+    if (config->scope.system_wide)
+        add(pool, &settings, "cpus", config->scope.cpus ? config->scope.cpus : "all");
+    add(pool, &settings, "per", splits[config->scope.split]);
     add(pool, &settings, "prepare", workload->prepare);
     /* The folder differs with where an experiment file is run from. */
     add(pool, &settings, "input", file_name(workload->input));
@@ -65,7 +65,7 @@ dc_pairs dc_trial_settings(struct dc_pool *pool, const struct dc_trial *trial)
 static bool parse_places(const char *text, unsigned *count)
 {
     uint64_t value;
-    if (!dc_parse_count(text, &value) || value < 1 || value > DC_MAX_PLACES)
+    if (!dc_parse_count(text, &value) || value < 1 || value > DC_MAX_SLOTS)
         return false;
     *count = (unsigned)value;
     return true;
@@ -86,5 +86,5 @@ int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,
     return dc_remedy(error,
                      "Give K counters, or K/N for K counters shared by N places, each from 1 to "
                      "%d: 4/16.",
-                     DC_MAX_PLACES);
+                     DC_MAX_SLOTS);
 }

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "plan/controls.h"
 
-#define DC_MAX_TRIALS 10000
-#define DC_MAX_PLACES 4096
+#define DC_MAX_CONFIGURATIONS 10000
+#define DC_MAX_SLOTS 4096
 
 /* One workload, and how to start it. */
 struct dc_workload {
@@ -32,7 +32,7 @@ struct dc_scope {
 };
 
 /* One workload at one point of a sweep. A 0 or an empty list stands for the default. */
-struct dc_trial {
+struct dc_configuration {
     const char *name;
     dc_pairs parameters;
     struct dc_workload workload;
@@ -40,7 +40,7 @@ struct dc_trial {
     unsigned runs, warmup; /* these two have no default here */
     DC_ARRAY(enum dc_privilege) privileges;
     DC_ARRAY(enum dc_mux) muxes;
-    unsigned counters, places;
+    unsigned counters, slots;
     uint64_t slice_ns, interval_ns;
     enum dc_truth truth;
     struct dc_scope scope;
@@ -48,14 +48,14 @@ struct dc_trial {
 };
 
 struct dc_experiment {
-    DC_ARRAY(struct dc_trial) trials;
+    DC_ARRAY(struct dc_configuration) configs;
     dc_strings derive, expect;
     uint64_t seed;
     uint64_t shard, shards; /* from 1; 0 for the whole */
 };
 
 /* All that decides what a trial measures, by option name: what a result file keeps of it. */
-dc_pairs dc_trial_settings(struct dc_pool *pool, const struct dc_trial *trial);
+dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configuration *config);
 
 /* "K" or "K/N". Leaves `places` 0 for the first. */
 int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,

@@ -15,9 +15,9 @@ const char *dc_counter_holder(const struct dc_machine *machine)
            "watchdog is off. Stop it to free them.";
 }
 
-bool dc_fit_together(const struct dc_planner *planner, const dc_members *members)
+bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events)
 {
-    dc_members competitors = dc_competitors(planner->pool, members);
+    dc_planned_events competitors = dc_competitors(planner->pool, events);
     const char *why;
     enum dc_status status =
         competitors.len ? planner->prober->attempt(planner->prober->context, &competitors, &why)
@@ -49,16 +49,17 @@ static void tie(size_t *labels, size_t count, size_t a, size_t b)
 }
 
 /* A formula may use an earlier one's name, so each remembers one member that it stands on. */
-static void tie_operands(struct dc_planner *planner, const dc_members *members, size_t *labels)
+static void tie_operands(struct dc_planner *planner, const dc_planned_events *events,
+                         size_t *labels)
 {
-    size_t *anchors = dc_new(planner->pool, size_t, planner->formulas.len), none = members->len;
+    size_t *anchors = dc_new(planner->pool, size_t, planner->formulas.len), none = events->len;
     for (size_t f = 0; f < planner->formulas.len; f++) {
         const struct dc_formula *formula = &planner->formulas.at[f];
         dc_indexes used = {0};
-        for (size_t i = 0; i < members->len; i++)
-            if (!members->at[i]->copy &&
-                (dc_is_operand(planner->pool, formula->left, members->at[i]->event) ||
-                 dc_is_operand(planner->pool, formula->right, members->at[i]->event)))
+        for (size_t i = 0; i < events->len; i++)
+            if (!events->at[i]->copy &&
+                (dc_is_operand(planner->pool, formula->left, events->at[i]->event) ||
+                 dc_is_operand(planner->pool, formula->right, events->at[i]->event)))
                 dc_append(planner->pool, &used, i);
         for (size_t earlier = 0; earlier < f; earlier++) {
             const char *name = planner->formulas.at[earlier].name;
@@ -68,12 +69,12 @@ static void tie_operands(struct dc_planner *planner, const dc_members *members, 
         }
         anchors[f] = used.len ? used.at[0] : none;
         dc_each (index, &used)
-            tie(labels, members->len, anchors[f], *index);
+            tie(labels, events->len, anchors[f], *index);
     }
 }
 
 struct bundle {
-    dc_members members;
+    dc_planned_events events;
     size_t counters, order;
 };
 typedef DC_ARRAY(struct bundle) bundle_list;
@@ -86,28 +87,28 @@ static int largest_first(const void *a, const void *b)
     return (x->order > y->order) - (x->order < y->order);
 }
 
-static bundle_list make_bundles(struct dc_planner *planner, const dc_members *members)
+static bundle_list make_bundles(struct dc_planner *planner, const dc_planned_events *events)
 {
     struct dc_pool *pool = planner->pool;
-    size_t *labels = dc_new(pool, size_t, members->len);
-    for (size_t i = 0; i < members->len; i++) {
-        int group = members->at[i]->event->group;
-        bool continues = i && group >= 0 && group == members->at[i - 1]->event->group;
+    size_t *labels = dc_new(pool, size_t, events->len);
+    for (size_t i = 0; i < events->len; i++) {
+        int group = events->at[i]->event->group;
+        bool continues = i && group >= 0 && group == events->at[i - 1]->event->group;
         labels[i] = continues ? labels[i - 1] : i;
     }
-    tie_operands(planner, members, labels);
+    tie_operands(planner, events, labels);
 
-    struct bundle *by_label = dc_new(pool, struct bundle, members->len);
-    bool *wanted = dc_new(pool, bool, members->len);
-    for (size_t i = 0; i < members->len; i++) {
+    struct bundle *by_label = dc_new(pool, struct bundle, events->len);
+    bool *wanted = dc_new(pool, bool, events->len);
+    for (size_t i = 0; i < events->len; i++) {
         struct bundle *bundle = &by_label[labels[i]];
-        dc_append(pool, &bundle->members, members->at[i]);
-        bundle->counters += dc_takes_counter(members->at[i]);
+        dc_append(pool, &bundle->events, events->at[i]);
+        bundle->counters += dc_takes_counter(events->at[i]);
         bundle->order = labels[i];
-        wanted[labels[i]] |= members->at[i]->recorded;
+        wanted[labels[i]] |= events->at[i]->recorded;
     }
     bundle_list bundles = {0};
-    for (size_t i = 0; i < members->len; i++)
+    for (size_t i = 0; i < events->len; i++)
         if (wanted[i])
             dc_append(pool, &bundles, by_label[i]);
     if (bundles.len)
@@ -115,11 +116,12 @@ static bundle_list make_bundles(struct dc_planner *planner, const dc_members *me
     return bundles;
 }
 
-static bool try_adding(struct dc_planner *planner, dc_members *pack, const struct bundle *bundle)
+static bool try_adding(struct dc_planner *planner, dc_planned_events *pack,
+                       const struct bundle *bundle)
 {
     size_t before = pack->len;
-    dc_each (member, &bundle->members)
-        dc_append(planner->pool, pack, *member);
+    dc_each (planned, &bundle->events)
+        dc_append(planner->pool, pack, *planned);
     if (dc_descriptors(pack) <= planner->prober->descriptors &&
         (!bundle->counters || dc_fit_together(planner, pack)))
         return true;
@@ -130,19 +132,19 @@ static bool try_adding(struct dc_planner *planner, dc_members *pack, const struc
 static int refuse_bundle(struct dc_planner *planner, const struct bundle *bundle)
 {
     dc_strings names = {0};
-    dc_each (member, &bundle->members)
-        dc_append(planner->pool, &names, (*member)->event->name);
+    dc_each (planned, &bundle->events)
+        dc_append(planner->pool, &names, (*planned)->event->name);
     dc_fail(planner->error, DC_CANNOT, "%s can't be counted in one pass",
             dc_join_prose(planner->pool, &names, 6));
-    if (dc_descriptors(&bundle->members) > planner->prober->descriptors)
+    if (dc_descriptors(&bundle->events) > planner->prober->descriptors)
         return dc_remedy(planner->error, "Too few files may be open. Raise 'ulimit -Hn'.");
     return dc_remedy(planner->error, "--derive and {groups} keep events together, and these need "
                                      "more counters than are free. Ask for fewer at once.");
 }
 
-int dc_pack(struct dc_planner *planner, const dc_members *members, dc_packs *packs)
+int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs)
 {
-    dc_members countable = dc_countable(planner->pool, members);
+    dc_planned_events countable = dc_countable(planner->pool, events);
     bundle_list bundles = make_bundles(planner, &countable);
     dc_each (bundle, &bundles) {
         size_t at = bundle->counters && packs->len > OPEN_PASSES ? packs->len - OPEN_PASSES : 0;

@@ -9,10 +9,10 @@
 
 /* One set of one trial at one privilege. Its cells are one another's truth. */
 struct family {
-    const struct dc_trial *trial;
+    const struct dc_configuration *config;
     const char *set;
     enum dc_privilege privilege;
-    dc_members members;
+    dc_planned_events events;
     dc_packs packs;
     uint64_t first_shard;
 };
@@ -21,7 +21,7 @@ static struct dc_plan_cell *new_cell(struct dc_pool *pool, const struct family *
                                      enum dc_mux mux)
 {
     struct dc_plan_cell *cell = dc_new(pool, struct dc_plan_cell, 1);
-    *cell = (struct dc_plan_cell){.trial = family->trial,
+    *cell = (struct dc_plan_cell){.config = family->config,
                                   .set = family->set,
                                   .privilege = family->privilege,
                                   .mux = mux,
@@ -29,42 +29,42 @@ static struct dc_plan_cell *new_cell(struct dc_pool *pool, const struct family *
     return cell;
 }
 
-static bool records_any(const dc_members *members)
+static bool records_any(const dc_planned_events *events)
 {
-    dc_each (member, members)
-        if ((*member)->recorded)
+    dc_each (planned, events)
+        if ((*planned)->recorded)
             return true;
     return false;
 }
 
 static void add_pass(struct dc_planner *planner, const struct family *family,
-                     const struct dc_plan_cell *cell, const dc_members *members)
+                     const struct dc_plan_cell *cell, const dc_planned_events *events)
 {
-    if (!members->at || !records_any(members))
+    if (!events->at || !records_any(events))
         return;
-    const struct dc_trial *trial = family->trial;
-    enum dc_source source = dc_member_source(members->at[0]);
-    bool only_truth = source == DC_SOURCE_STEP && trial->truth == DC_TRUTH_STEP;
+    const struct dc_configuration *config = family->config;
+    enum dc_source source = dc_planned_source(events->at[0]);
+    bool only_truth = source == DC_SOURCE_STEP && config->truth == DC_TRUTH_STEP;
     dc_append(planner->pool, &planner->plan->passes,
-              {cell, source, *members,
-               only_truth ? DC_MIN(trial->runs, STEPPED_TRUTH_ROUNDS) : trial->runs,
+              {cell, source, *events,
+               only_truth ? DC_MIN(config->runs, STEPPED_TRUTH_ROUNDS) : config->runs,
                family->first_shard});
 }
 
 static void add_off_cell(struct dc_planner *planner, const struct family *family)
 {
     struct dc_plan_cell *cell = new_cell(planner->pool, family, DC_MUX_OFF);
-    cell->members = family->members;
+    cell->events = family->events;
     dc_append(planner->pool, &planner->plan->cells, cell);
     dc_each (pack, &family->packs)
         add_pass(planner, family, cell, pack);
     for (enum dc_source source = DC_SOURCE_STEP; source <= DC_SOURCE_VALGRIND; source++) {
-        dc_members members = {0};
-        dc_each (member, &family->members)
-            if (dc_member_source(*member) == source && (*member)->status == DC_STATUS_OK &&
-                (*member)->recorded)
-                dc_append(planner->pool, &members, *member);
-        add_pass(planner, family, cell, &members);
+        dc_planned_events events = {0};
+        dc_each (planned, &family->events)
+            if (dc_planned_source(*planned) == source && (*planned)->status == DC_STATUS_OK &&
+                (*planned)->recorded)
+                dc_append(planner->pool, &events, *planned);
+        add_pass(planner, family, cell, &events);
     }
 }
 
@@ -72,20 +72,20 @@ static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner,
                                              const struct family *family, enum dc_mux mux)
 {
     struct dc_plan_cell *cell = new_cell(planner->pool, family, mux);
-    dc_each (member, &family->members) {
-        if (dc_member_source(*member) != DC_SOURCE_PERF_EVENT)
+    dc_each (planned, &family->events) {
+        if (dc_planned_source(*planned) != DC_SOURCE_PERF_EVENT)
             continue;
-        struct dc_member *copy = dc_new(planner->pool, struct dc_member, 1);
-        *copy = **member;
-        dc_append(planner->pool, &cell->members, copy);
+        struct dc_planned_event *copy = dc_new(planner->pool, struct dc_planned_event, 1);
+        *copy = **planned;
+        dc_append(planner->pool, &cell->events, copy);
     }
-    return records_any(&cell->members) && dc_share_counters(planner, cell) ? NULL : cell;
+    return records_any(&cell->events) && dc_share_counters(planner, cell) ? NULL : cell;
 }
 
 static bool needs_separate_truth(const struct dc_plan_cell *cell)
 {
-    dc_each (member, &cell->members)
-        if ((*member)->recorded && (*member)->order && !(*member)->has_twin)
+    dc_each (planned, &cell->events)
+        if ((*planned)->recorded && (*planned)->order && !(*planned)->has_twin)
             return true;
     return false;
 }
@@ -93,33 +93,34 @@ static bool needs_separate_truth(const struct dc_plan_cell *cell)
 /* Which modes to run, as a bit for each. Also true of `off` if some member can't be multiplexed. */
 static unsigned choose_modes(struct dc_planner *planner, const struct family *family)
 {
-    const struct dc_trial *trial = family->trial;
+    const struct dc_configuration *config = family->config;
     bool is_survey = false, has_reference = false;
-    dc_each (member, &family->members) {
-        is_survey |= (*member)->event->from_glob;
-        has_reference |= (*member)->recorded && dc_member_source(*member) != DC_SOURCE_PERF_EVENT;
+    dc_each (planned, &family->events) {
+        is_survey |= (*planned)->event->from_glob;
+        has_reference |=
+            (*planned)->recorded && dc_planned_source(*planned) != DC_SOURCE_PERF_EVENT;
     }
     unsigned modes = 0;
-    dc_each (mux, &trial->muxes)
+    dc_each (mux, &config->muxes)
         modes |= 1U << *mux;
     if (has_reference && modes & ~(1U << DC_MUX_OFF))
         dc_add_once(planner->pool, &planner->plan->notes,
                     "step:: and valgrind:: events are never multiplexed; their rows are 'off'.");
-    if (has_reference && trial->interval_ns)
+    if (has_reference && config->interval_ns)
         dc_add_once(planner->pool, &planner->plan->notes,
                     "step:: and valgrind:: events give totals only; -I keeps nothing of them.");
     /* A survey asks about determinism, and hundreds of events make a pointless rotation. */
     if (!modes)
-        modes = 1U << DC_MUX_OFF | (is_survey && !trial->counters ? 0 : 1U << DC_MUX_ON);
+        modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);
     if (modes & 1U << DC_MUX_ON)
-        modes |= 1U << dc_mux_for(planner, &family->members);
+        modes |= 1U << dc_mux_for(planner, &family->events);
     return modes | (has_reference ? 1U << DC_MUX_OFF : 0);
 }
 
 static int plan_family(struct dc_planner *planner, struct family *family)
 {
     DC_ARRAY(struct dc_plan_cell *) cells = {0};
-    if (dc_pack(planner, &family->members, &family->packs))
+    if (dc_pack(planner, &family->events, &family->packs))
         return -1;
     unsigned modes = choose_modes(planner, family);
     bool wants_off = modes & 1U << DC_MUX_OFF;
@@ -135,9 +136,9 @@ static int plan_family(struct dc_planner *planner, struct family *family)
     if (wants_off)
         add_off_cell(planner, family);
     dc_each (cell, &cells) {
-        dc_members members = dc_countable(planner->pool, &(*cell)->members);
+        dc_planned_events events = dc_countable(planner->pool, &(*cell)->events);
         dc_append(planner->pool, &planner->plan->cells, *cell);
-        add_pass(planner, family, *cell, &members);
+        add_pass(planner, family, *cell, &events);
     }
     return 0;
 }
@@ -156,16 +157,16 @@ static bool has_privilege(const struct privileges *privileges, enum dc_privilege
 }
 
 static struct privileges choose_privileges(const struct dc_planner *planner,
-                                           const struct dc_trial *trial)
+                                           const struct dc_configuration *config)
 {
     struct privileges privileges = {{DC_USER, DC_ALL}, planner->prober->no_kernel ? 1 : 2};
     /* Events with their own privilege then share the runs of those counted in all modes. */
     dc_each (formula, &planner->formulas)
         if (!planner->prober->no_kernel && dc_formula_spans_privileges(planner->pool, formula))
             privileges = (struct privileges){{DC_ALL}, 1};
-    if (trial->privileges.len)
+    if (config->privileges.len)
         privileges.len = 0;
-    dc_each (privilege, &trial->privileges)
+    dc_each (privilege, &config->privileges)
         if (!has_privilege(&privileges, *privilege))
             privileges.at[privileges.len++] = *privilege;
     return privileges;
@@ -175,38 +176,38 @@ static struct privileges choose_privileges(const struct dc_planner *planner,
 static void record_once(struct dc_planner *planner, const struct family *family,
                         const struct privileges *privileges)
 {
-    dc_each (each, &family->members) {
-        struct dc_member *member = *each;
-        member->recorded = has_privilege(privileges, member->privilege)
-                               ? member->privilege == family->privilege
-                               : privileges->at[0] == family->privilege;
-        if (planner->prober->no_kernel && !family->trial->privileges.len &&
-            !member->event->has_privilege)
+    dc_each (each, &family->events) {
+        struct dc_planned_event *planned = *each;
+        planned->recorded = has_privilege(privileges, planned->privilege)
+                                ? planned->privilege == family->privilege
+                                : privileges->at[0] == family->privilege;
+        if (planner->prober->no_kernel && !family->config->privileges.len &&
+            !planned->event->has_privilege)
             dc_add_once(planner->pool, &planner->plan->notes, "Only 'user' is measured: %s",
                         planner->prober->no_kernel);
     }
 }
 
-static int plan_set(struct dc_planner *planner, const struct dc_trial *trial,
+static int plan_set(struct dc_planner *planner, const struct dc_configuration *config,
                     const struct dc_pair *set, uint64_t *rounds)
 {
-    struct privileges privileges = choose_privileges(planner, trial);
+    struct privileges privileges = choose_privileges(planner, config);
     dc_events events = {0};
-    if (dc_resolve_set(planner, trial, set->value, privileges.at[0], &events))
+    if (dc_resolve_set(planner, config, set->value, privileges.at[0], &events))
         return -1;
     for (size_t i = 0; i < privileges.len; i++) {
-        struct family family = {.trial = trial,
+        struct family family = {.config = config,
                                 .set = set->name,
                                 .privilege = privileges.at[i],
                                 .first_shard = *rounds};
-        if (dc_enlist(planner, trial, &events, family.privilege, &family.members))
+        if (dc_plan_events(planner, config, &events, family.privilege, &family.events))
             return -1;
         record_once(planner, &family, &privileges);
-        if (!records_any(&family.members))
+        if (!records_any(&family.events))
             continue;
         if (plan_family(planner, &family))
             return -1;
-        *rounds += trial->runs;
+        *rounds += config->runs;
     }
     return 0;
 }
@@ -218,8 +219,8 @@ static bool is_known_operand(const struct dc_planner *planner, const struct dc_f
         if (dc_same(earlier->name, operand))
             return true;
     dc_each (cell, &planner->plan->cells)
-        dc_each (member, &(*cell)->members)
-            if (dc_is_operand(planner->pool, operand, (*member)->event))
+        dc_each (planned, &(*cell)->events)
+            if (dc_is_operand(planner->pool, operand, (*planned)->event))
                 return true;
     return false;
 }
@@ -254,13 +255,13 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
     dc_each (text, &experiment->derive)
         if (dc_formula_parse(pool, *text, dc_push(pool, &planner.formulas), error))
             return -1;
-    dc_each (trial, &experiment->trials) {
-        if (!trial->sets.len && plan_set(&planner, trial, &default_set, &rounds))
+    dc_each (config, &experiment->configs) {
+        if (!config->sets.len && plan_set(&planner, config, &default_set, &rounds))
             return -1;
-        dc_each (set, &trial->sets)
-            if (plan_set(&planner, trial, set, &rounds))
+        dc_each (set, &config->sets)
+            if (plan_set(&planner, config, set, &rounds))
                 return -1;
-        if (trial->scope.system_wide)
+        if (config->scope.system_wide)
             dc_add_once(pool, &plan->notes,
                         "With -a or -C, everything on those CPUs counts while the workload runs: "
                         "other programs, and detcount too.");

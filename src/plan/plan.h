@@ -5,12 +5,12 @@
 
 /* One set of one trial, at one privilege and in one mode. */
 struct dc_plan_cell {
-    const struct dc_trial *trial;
+    const struct dc_configuration *config;
     const char *set;
     enum dc_privilege privilege;
     enum dc_mux mux; /* never `on` */
-    dc_members members;
-    unsigned counters, places; /* 0 unless something rotates */
+    dc_planned_events events;
+    unsigned counters, slots; /* 0 unless something rotates */
     uint64_t slice_ns;
     uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
     bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
@@ -21,7 +21,7 @@ struct dc_plan_cell {
 struct dc_pass {
     const struct dc_plan_cell *cell;
     enum dc_source source;
-    dc_members members;
+    dc_planned_events events;
     unsigned rounds;
     /* Round r is in shard (first_shard + r) mod shards: alike for a truth and what it judges. */
     uint64_t first_shard;
@@ -36,7 +36,7 @@ struct dc_plan {
 struct dc_prober {
     void *context;
     /* OK if the members all count together, all the time. Otherwise why not, as sentences. */
-    enum dc_status (*attempt)(void *context, const dc_members *members, const char **why);
+    enum dc_status (*attempt)(void *context, const dc_planned_events *events, const char **why);
     size_t descriptors;    /* that one pass may take */
     const char *no_kernel; /* why only user mode may be counted, where that is so; else NULL */
 };
@@ -52,4 +52,4 @@ void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes)
 const char *dc_counter_holder(const struct dc_machine *machine);
 
 /* The size of each {group} in order, with 1 for an event outside any. */
-dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_members *members);
+dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events);

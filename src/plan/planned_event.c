@@ -74,60 +74,63 @@ static const char *place_name(struct dc_pool *pool, enum dc_split split, const s
     }
 }
 
-static void add_site(struct dc_pool *pool, struct dc_member *member,
-                     const struct dc_encoding *encoding, int cpu, const char *place)
+static void add_target(struct dc_pool *pool, struct dc_planned_event *planned,
+                       const struct dc_encoding *encoding, int cpu, const char *place)
 {
     size_t index = 0;
-    while (index < member->places.len && !dc_same(member->places.at[index], place))
+    while (index < planned->places.len && !dc_same(planned->places.at[index], place))
         index++;
-    if (index == member->places.len)
-        dc_append(pool, &member->places, place);
-    dc_append(pool, &member->sites, {encoding, cpu, index});
+    if (index == planned->places.len)
+        dc_append(pool, &planned->places, place);
+    dc_append(pool, &planned->targets, {encoding, cpu, index});
 }
 
-static int place_on_cpus(struct dc_pool *pool, struct dc_member *member,
+static int place_on_cpus(struct dc_pool *pool, struct dc_planned_event *planned,
                          const struct dc_scope *scope, const struct dc_machine *machine,
                          struct dc_error *error)
 {
     dc_cpus selected = {0};
-    if (dc_member_source(member) != DC_SOURCE_PERF_EVENT) {
-        dc_fail(error, DC_USAGE, "%s follows one program, not a CPU", member->event->name);
+    if (dc_planned_source(planned) != DC_SOURCE_PERF_EVENT) {
+        dc_fail(error, DC_USAGE, "%s follows one program, not a CPU", planned->event->name);
         return dc_remedy(error, "Leave out -a and -C.");
     }
     if (select_cpus(pool, scope, machine, &selected, error))
         return -1;
-    const struct dc_event *event = member->event;
+    const struct dc_event *event = planned->event;
     dc_cpus *readers = dc_new(pool, dc_cpus, event->encodings.len);
     for (size_t i = 0; i < event->encodings.len; i++)
         readers[i] = readers_of(pool, machine, event->encodings.at[i].pmu, &selected);
     dc_each (cpu, &machine->cpus)
         for (size_t i = 0; i < event->encodings.len; i++)
             if (dc_cpus_has(&readers[i], cpu->id))
-                add_site(pool, member, &event->encodings.at[i], cpu->id,
-                         place_name(pool, scope->split, cpu));
-    if (!member->sites.len && member->status == DC_STATUS_OK) {
-        member->status = DC_STATUS_NOT_SUPPORTED;
-        member->why = event->kind == DC_EVENT_UNCORE
-                          ? "its PMU is read through no CPU of the chosen sockets. Give -C a CPU "
-                            "of its cpumask in /sys/bus/event_source/devices."
-                          : "none of the chosen CPUs has its PMU. Give -C a CPU of that core type.";
+                add_target(pool, planned, &event->encodings.at[i], cpu->id,
+                           place_name(pool, scope->split, cpu));
+    if (!planned->targets.len && planned->status == DC_STATUS_OK) {
+        planned->status = DC_STATUS_NOT_SUPPORTED;
+        planned->why =
+            event->kind == DC_EVENT_UNCORE
+                ? "its PMU is read through no CPU of the chosen sockets. Give -C a CPU "
+                  "of its cpumask in /sys/bus/event_source/devices."
+                : "none of the chosen CPUs has its PMU. Give -C a CPU of that core type.";
     }
     return 0;
 }
 
-int dc_member_init(struct dc_pool *pool, struct dc_member *member, const struct dc_event *event,
-                   enum dc_privilege privilege, const struct dc_scope *scope,
-                   const struct dc_machine *machine, struct dc_error *error)
+int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned,
+                          const struct dc_event *event, enum dc_privilege privilege,
+                          const struct dc_scope *scope, const struct dc_machine *machine,
+                          struct dc_error *error)
 {
-    *member = (struct dc_member){.event = event,
-                                 .privilege = event->has_privilege ? event->privilege : privilege,
-                                 .recorded = true,
-                                 .status = event->status,
-                                 .why = event->why};
+    *planned =
+        (struct dc_planned_event){.event = event,
+                                  .privilege = event->has_privilege ? event->privilege : privilege,
+                                  .recorded = true,
+                                  .status = event->status,
+                                  .why = event->why};
     if (event->filter == DC_FILTER_REFUSED)
-        member->privilege = DC_ALL;
+        planned->privilege = DC_ALL;
     if (scope->system_wide) {
-        if (place_on_cpus(pool, member, scope, machine, error))
+        if (place_on_cpus(pool, planned, scope, machine, error))
             return -1;
     } else if (event->kind == DC_EVENT_UNCORE && event->status == DC_STATUS_OK) {
         dc_fail(error, DC_USAGE, "%s belongs to a socket, not to a process", event->name);
@@ -135,22 +138,22 @@ int dc_member_init(struct dc_pool *pool, struct dc_member *member, const struct 
                                 "whatever runs there while the workload does.");
     } else {
         dc_each (encoding, &event->encodings)
-            add_site(pool, member, encoding, -1, NULL);
+            add_target(pool, planned, encoding, -1, NULL);
     }
-    if (!member->places.len)
-        dc_append(pool, &member->places, NULL);
+    if (!planned->places.len)
+        dc_append(pool, &planned->places, NULL);
     return 0;
 }
 
-bool dc_takes_counter(const struct dc_member *member)
+bool dc_takes_counter(const struct dc_planned_event *planned)
 {
-    enum dc_event_kind kind = member->event->kind;
+    enum dc_event_kind kind = planned->event->kind;
     return kind == DC_EVENT_CORE || kind == DC_EVENT_UNCORE || kind == DC_EVENT_BREAKPOINT;
 }
 
-enum dc_source dc_member_source(const struct dc_member *member)
+enum dc_source dc_planned_source(const struct dc_planned_event *planned)
 {
-    switch (member->event->kind) {
+    switch (planned->event->kind) {
     case DC_EVENT_STEP:
         return DC_SOURCE_STEP;
     case DC_EVENT_VALGRIND:
@@ -160,26 +163,26 @@ enum dc_source dc_member_source(const struct dc_member *member)
     }
 }
 
-bool dc_count_alike(const struct dc_member *a, const struct dc_member *b)
+bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b)
 {
     return a->privilege == b->privilege && dc_same(a->event->name, b->event->name) &&
            a->event->encodings.len == b->event->encodings.len &&
            a->event->encodings.at->attr.config == b->event->encodings.at->attr.config;
 }
 
-size_t dc_descriptors(const dc_members *members)
+size_t dc_descriptors(const dc_planned_events *events)
 {
     size_t total = 0;
-    dc_each (member, members)
-        total += (*member)->sites.len;
+    dc_each (planned, events)
+        total += (*planned)->targets.len;
     return total;
 }
 
-dc_members dc_competitors(struct dc_pool *pool, const dc_members *members)
+dc_planned_events dc_competitors(struct dc_pool *pool, const dc_planned_events *events)
 {
-    dc_members competitors = {0};
-    dc_each (member, members)
-        if (dc_takes_counter(*member))
-            dc_append(pool, &competitors, *member);
+    dc_planned_events competitors = {0};
+    dc_each (planned, events)
+        if (dc_takes_counter(*planned))
+            dc_append(pool, &competitors, *planned);
     return competitors;
 }

@@ -5,13 +5,13 @@
 #include "plan/experiment.h"
 
 /* Where one descriptor is opened. */
-struct dc_site {
+struct dc_fd_target {
     const struct dc_encoding *encoding;
     int cpu;      /* -1: wherever the workload runs */
     size_t place; /* the row that it adds to */
 };
 
-struct dc_member {
+struct dc_planned_event {
     const struct dc_event *event;
     enum dc_privilege privilege;
     unsigned copy;
@@ -19,7 +19,7 @@ struct dc_member {
     bool recorded;
     enum dc_status status;
     const char *why;
-    DC_ARRAY(struct dc_site) sites;
+    DC_ARRAY(struct dc_fd_target) targets;
     dc_strings places; /* a name for each of its rows; just NULL unless the scope is split */
 
     bool has_twin;
@@ -27,18 +27,19 @@ struct dc_member {
     unsigned order;        /* its place in a rotation, from 1 */
     size_t row;            /* its first row in the result file */
 };
-typedef DC_ARRAY(struct dc_member *) dc_members;
+typedef DC_ARRAY(struct dc_planned_event *) dc_planned_events;
 
 /* The event at `privilege`, unless it has its own, with its sites and places. */
-int dc_member_init(struct dc_pool *pool, struct dc_member *member, const struct dc_event *event,
-                   enum dc_privilege privilege, const struct dc_scope *scope,
-                   const struct dc_machine *machine, struct dc_error *error);
+int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned,
+                          const struct dc_event *event, enum dc_privilege privilege,
+                          const struct dc_scope *scope, const struct dc_machine *machine,
+                          struct dc_error *error);
 
 /* Whether it competes for a hardware counter or a debug register. */
-bool dc_takes_counter(const struct dc_member *member);
-enum dc_source dc_member_source(const struct dc_member *member);
+bool dc_takes_counter(const struct dc_planned_event *planned);
+enum dc_source dc_planned_source(const struct dc_planned_event *planned);
 /* One twin serves all members that count the same thing. */
-bool dc_count_alike(const struct dc_member *a, const struct dc_member *b);
-size_t dc_descriptors(const dc_members *members);
+bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b);
+size_t dc_descriptors(const dc_planned_events *events);
 /* Those that take a counter. */
-dc_members dc_competitors(struct dc_pool *pool, const dc_members *members);
+dc_planned_events dc_competitors(struct dc_pool *pool, const dc_planned_events *events);

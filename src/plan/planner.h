@@ -13,28 +13,28 @@ struct dc_planner {
     struct dc_plan *plan;
     struct dc_error *error;
 };
-typedef DC_ARRAY(dc_members) dc_packs;
+typedef DC_ARRAY(dc_planned_events) dc_packs;
 
 /* sets.c: the events of a list, with fallbacks chosen. NULL is the machine's default set. */
-int dc_resolve_set(struct dc_planner *planner, const struct dc_trial *trial, const char *list,
-                   enum dc_privilege privilege, dc_events *events);
+int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *config,
+                   const char *list, enum dc_privilege privilege, dc_events *events);
 /* sets.c: a member for each event, each with the status that trying it gave. */
-int dc_enlist(struct dc_planner *planner, const struct dc_trial *trial, const dc_events *events,
-              enum dc_privilege privilege, dc_members *members);
+int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *config,
+                   const dc_events *listed, enum dc_privilege privilege, dc_planned_events *events);
 /* sets.c: the step:: event that counts what this one should, or NULL. */
 const char *dc_stepped_counterpart(const struct dc_event *event);
 
 /* packing.c */
-bool dc_fit_together(const struct dc_planner *planner, const dc_members *members);
+bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events);
 /* packing.c: the fewest passes that count every member all the time. */
-int dc_pack(struct dc_planner *planner, const dc_members *members, dc_packs *packs);
+int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs);
 /* packing.c: whether a formula's operand is this event. */
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event);
 
 /* sharing.c: what `on` stands for. */
-enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_members *members);
+enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *events);
 /* sharing.c: fills in a multiplexed cell's counters, places, slice, order and twins. */
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell);
 
 /* Those that perf_event can count. */
-dc_members dc_countable(struct dc_pool *pool, const dc_members *members);
+dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *events);

@@ -34,7 +34,7 @@ struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const 
 {
     struct dc_rotation rotation = {.mux = mux, .counters = counters, .random = random};
     unsigned most = team_size(mux, groups, counters, places);
-    struct dc_team *team = NULL;
+    struct dc_rotation_group *team = NULL;
     for (unsigned place = 0, i = 0; place < places; i++) {
         unsigned size = i < groups->len ? (unsigned)groups->at[i] : 1;
         if (!team || team->size + size > most) {
@@ -68,7 +68,7 @@ static void slide(struct dc_rotation *rotation)
     unsigned room = rotation->counters;
     rotation->rounds += rotation->turns % count == 0;
     for (size_t i = 0; i < count; i++) {
-        struct dc_team *team = &rotation->teams.at[(rotation->turns + i) % count];
+        struct dc_rotation_group *team = &rotation->teams.at[(rotation->turns + i) % count];
         if (team->size > room)
             break;
         team->on = true;
@@ -77,7 +77,7 @@ static void slide(struct dc_rotation *rotation)
 }
 
 /* A turn that spans two rounds may meet a team that it has already; that one waits. */
-static struct dc_team *next_in_deck(struct dc_rotation *rotation)
+static struct dc_rotation_group *next_in_deck(struct dc_rotation *rotation)
 {
     size_t count = rotation->teams.len, *deck = rotation->deck;
     if (rotation->dealt == count) {
@@ -100,7 +100,7 @@ static void deal(struct dc_rotation *rotation)
 {
     unsigned room = rotation->counters;
     for (unsigned taken = 0; room && (!rotation->lanes || taken < rotation->lanes); taken++) {
-        struct dc_team *team = next_in_deck(rotation);
+        struct dc_rotation_group *team = next_in_deck(rotation);
         if (!team || team->size > room)
             break;
         team->on = true;
@@ -171,7 +171,8 @@ uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t 
     return DC_MAX(end, ended + DC_MIN(rest, DC_MS));
 }
 
-const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place)
+const struct dc_rotation_group *dc_rotation_group_of(const struct dc_rotation *rotation,
+                                                     unsigned place)
 {
     dc_each (team, &rotation->teams)
         if (place < team->first + team->size)

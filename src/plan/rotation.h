@@ -15,7 +15,7 @@
 #define DC_LENGTHENING_TIME (40 * DC_MS)
 
 /* Neighbouring places that are switched as one. Places past the events stand idle. */
-struct dc_team {
+struct dc_rotation_group {
     unsigned first, size;
     bool on;
     uint64_t had_ns; /* the workload's time in its finished turns, for dc_rotation_even_out */
@@ -25,7 +25,7 @@ struct dc_team {
 struct dc_rotation {
     enum dc_mux mux; /* emulated or shuffled */
     unsigned counters;
-    DC_ARRAY(struct dc_team) teams;
+    DC_ARRAY(struct dc_rotation_group) teams;
     /* How many teams are on in every turn; 0 if that varies, as it does with uneven groups. */
     unsigned lanes;
     uint64_t turns, rounds; /* begun so far */
@@ -63,7 +63,8 @@ uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t 
                      uint64_t ended);
 
 /* The team that holds a place. */
-const struct dc_team *dc_rotation_team(const struct dc_rotation *rotation, unsigned place);
+const struct dc_rotation_group *dc_rotation_group_of(const struct dc_rotation *rotation,
+                                                     unsigned place);
 
 /* "4ms", or "50us to 800us" where there is a first length. */
 const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns);

@@ -9,27 +9,27 @@ static const char default_events[] = "instructions,cycles,branches,branch-misses
                                      "cache-misses,page-faults,context-switches,"
                                      "raw_syscalls:sys_enter,task-clock";
 
-static void try_alone(const struct dc_planner *planner, struct dc_member *member)
+static void try_alone(const struct dc_planner *planner, struct dc_planned_event *planned)
 {
-    const dc_members alone = {&member, 1, 1};
+    const dc_planned_events alone = {&planned, 1, 1};
     const char *why = NULL;
-    if (member->status != DC_STATUS_OK)
+    if (planned->status != DC_STATUS_OK)
         return;
-    member->status = planner->prober->attempt(planner->prober->context, &alone, &why);
-    if (member->status != DC_STATUS_OK)
-        member->why = why;
+    planned->status = planner->prober->attempt(planner->prober->context, &alone, &why);
+    if (planned->status != DC_STATUS_OK)
+        planned->why = why;
 }
 
 /* 1 if it counts, 0 if not, -1 on an error. */
-static int counts(struct dc_planner *planner, const struct dc_trial *trial,
+static int counts(struct dc_planner *planner, const struct dc_configuration *config,
                   const struct dc_event *event, enum dc_privilege privilege)
 {
-    struct dc_member member;
-    if (dc_member_init(planner->pool, &member, event, privilege, &trial->scope, planner->machine,
-                       planner->error))
+    struct dc_planned_event planned;
+    if (dc_planned_event_init(planner->pool, &planned, event, privilege, &config->scope,
+                              planner->machine, planner->error))
         return -1;
-    try_alone(planner, &member);
-    return member.status == DC_STATUS_OK;
+    try_alone(planner, &planned);
+    return planned.status == DC_STATUS_OK;
 }
 
 const char *dc_stepped_counterpart(const struct dc_event *event)
@@ -84,11 +84,11 @@ static int add_references(struct dc_planner *planner, dc_events *events)
     return 0;
 }
 
-static int keep_countable(struct dc_planner *planner, const struct dc_trial *trial,
+static int keep_countable(struct dc_planner *planner, const struct dc_configuration *config,
                           const dc_events *listed, enum dc_privilege privilege, dc_events *events)
 {
     dc_each (event, listed) {
-        int found = counts(planner, trial, event, privilege);
+        int found = counts(planner, config, event, privilege);
         if (found < 0)
             return -1;
         if (found)
@@ -99,13 +99,13 @@ static int keep_countable(struct dc_planner *planner, const struct dc_trial *tri
                        : dc_events_parse(planner->catalog, "page-faults", events, planner->error);
 }
 
-static int choose_fallbacks(struct dc_planner *planner, const struct dc_trial *trial,
+static int choose_fallbacks(struct dc_planner *planner, const struct dc_configuration *config,
                             const dc_events *listed, enum dc_privilege privilege, dc_events *events)
 {
     for (size_t first = 0, end; first < listed->len; first = end) {
         const struct dc_event *chosen = &listed->at[first];
         for (end = first + 1; end < listed->len && listed->at[end].is_fallback; end++) {
-            int found = counts(planner, trial, chosen, privilege);
+            int found = counts(planner, config, chosen, privilege);
             if (found < 0)
                 return -1;
             chosen = found ? chosen : &listed->at[end];
@@ -119,17 +119,17 @@ static int choose_fallbacks(struct dc_planner *planner, const struct dc_trial *t
     return 0;
 }
 
-int dc_resolve_set(struct dc_planner *planner, const struct dc_trial *trial, const char *list,
-                   enum dc_privilege privilege, dc_events *events)
+int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *config,
+                   const char *list, enum dc_privilege privilege, dc_events *events)
 {
     dc_events listed = {0};
     if (dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
-        (list ? choose_fallbacks : keep_countable)(planner, trial, &listed, privilege, events))
+        (list ? choose_fallbacks : keep_countable)(planner, config, &listed, privilege, events))
         return -1;
-    return trial->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;
+    return config->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;
 }
 
-static void try_group(struct dc_planner *planner, const dc_members *group)
+static void try_group(struct dc_planner *planner, const dc_planned_events *group)
 {
     const char *why = NULL;
     enum dc_status status = planner->prober->attempt(planner->prober->context, group, &why);
@@ -145,32 +145,32 @@ static void try_group(struct dc_planner *planner, const dc_members *group)
                           "counters, or mixes PMUs. A group must fit at once; split it. 'detcount "
                           "doctor' shows how many counters are free.",
                           group->len);
-    dc_each (member, group) {
-        (*member)->status = status;
-        (*member)->why = why;
+    dc_each (planned, group) {
+        (*planned)->status = status;
+        (*planned)->why = why;
     }
 }
 
-int dc_enlist(struct dc_planner *planner, const struct dc_trial *trial, const dc_events *events,
-              enum dc_privilege privilege, dc_members *members)
+int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *config,
+                   const dc_events *listed, enum dc_privilege privilege, dc_planned_events *events)
 {
     struct dc_pool *pool = planner->pool;
-    dc_each (event, events) {
-        struct dc_member *member = dc_new(pool, struct dc_member, 1);
-        if (dc_member_init(pool, member, event, privilege, &trial->scope, planner->machine,
-                           planner->error))
+    dc_each (event, listed) {
+        struct dc_planned_event *planned = dc_new(pool, struct dc_planned_event, 1);
+        if (dc_planned_event_init(pool, planned, event, privilege, &config->scope, planner->machine,
+                                  planner->error))
             return -1;
-        dc_each (earlier, members)
-            member->copy += (*earlier)->privilege == member->privilege &&
-                            dc_same((*earlier)->event->name, event->name);
-        if (trial->truth == DC_TRUTH_STEP && member->privilege == DC_USER)
-            member->reference = dc_stepped_counterpart(event);
-        try_alone(planner, member);
-        dc_append(pool, members, member);
+        dc_each (earlier, events)
+            planned->copy += (*earlier)->privilege == planned->privilege &&
+                             dc_same((*earlier)->event->name, event->name);
+        if (config->truth == DC_TRUTH_STEP && planned->privilege == DC_USER)
+            planned->reference = dc_stepped_counterpart(event);
+        try_alone(planner, planned);
+        dc_append(pool, events, planned);
     }
-    dc_members countable = dc_countable(pool, members);
+    dc_planned_events countable = dc_countable(pool, events);
     dc_indexes sizes = dc_group_sizes(pool, &countable);
-    dc_members group = {countable.at, 0, 0};
+    dc_planned_events group = {countable.at, 0, 0};
     dc_each (size, &sizes) {
         group.at += group.len;
         group.len = *size;
@@ -180,21 +180,22 @@ int dc_enlist(struct dc_planner *planner, const struct dc_trial *trial, const dc
     return 0;
 }
 
-dc_members dc_countable(struct dc_pool *pool, const dc_members *members)
+dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *events)
 {
-    dc_members countable = {0};
-    dc_each (member, members)
-        if ((*member)->status == DC_STATUS_OK && dc_member_source(*member) == DC_SOURCE_PERF_EVENT)
-            dc_append(pool, &countable, *member);
+    dc_planned_events countable = {0};
+    dc_each (planned, events)
+        if ((*planned)->status == DC_STATUS_OK &&
+            dc_planned_source(*planned) == DC_SOURCE_PERF_EVENT)
+            dc_append(pool, &countable, *planned);
     return countable;
 }
 
-dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_members *members)
+dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events)
 {
     dc_indexes sizes = {0};
     int previous = -1;
-    dc_each (member, members) {
-        int group = (*member)->event->group;
+    dc_each (planned, events) {
+        int group = (*planned)->event->group;
         if (group < 0 || group != previous)
             dc_append(pool, &sizes, 0);
         sizes.at[sizes.len - 1]++;

@@ -19,7 +19,7 @@ void dc_dataset_free(struct dc_dataset *dataset)
         dc_pool_free(dataset->pool);
 }
 
-bool dc_key_same_trial(const struct dc_key *a, const struct dc_key *b)
+bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b)
 {
     if (!dc_same(a->workload, b->workload) || a->parameters.len != b->parameters.len)
         return false;
@@ -32,9 +32,9 @@ bool dc_key_same_trial(const struct dc_key *a, const struct dc_key *b)
 bool dc_key_equal(const struct dc_key *a, const struct dc_key *b)
 {
     return a->copy == b->copy && a->privilege == b->privilege && a->mux == b->mux &&
-           a->counters == b->counters && a->places == b->places && a->slice_ns == b->slice_ns &&
+           a->counters == b->counters && a->slots == b->slots && a->slice_ns == b->slice_ns &&
            dc_same(a->event, b->event) && dc_same(a->place, b->place) && dc_same(a->set, b->set) &&
-           dc_key_same_trial(a, b);
+           dc_key_same_configuration(a, b);
 }
 
 static size_t hash_text(const char *text)
@@ -119,11 +119,12 @@ void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, l
     series->truths.at[series->readings.len - 1] = truth;
 }
 
-void dc_series_set_bar(struct dc_dataset *dataset, struct dc_series *series, struct dc_bar bar)
+void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,
+                                struct dc_run_interval bar)
 {
-    while (series->bars.len < series->readings.len)
-        dc_append(dataset->pool, &series->bars, {.state = DC_BAR_NONE});
-    series->bars.at[series->readings.len - 1] = bar;
+    while (series->run_intervals.len < series->readings.len)
+        dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_NONE});
+    series->run_intervals.at[series->readings.len - 1] = bar;
 }
 
 long double dc_series_truth(const struct dc_series *series, size_t reading)
@@ -131,9 +132,10 @@ long double dc_series_truth(const struct dc_series *series, size_t reading)
     return reading < series->truths.len ? series->truths.at[reading] : NAN;
 }
 
-struct dc_bar dc_series_bar(const struct dc_series *series, size_t reading)
+struct dc_run_interval dc_series_run_interval(const struct dc_series *series, size_t reading)
 {
-    return reading < series->bars.len ? series->bars.at[reading] : (struct dc_bar){0};
+    return reading < series->run_intervals.len ? series->run_intervals.at[reading]
+                                               : (struct dc_run_interval){0};
 }
 
 char *dc_key_label(struct dc_pool *pool, const struct dc_key *key)

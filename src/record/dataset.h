@@ -17,9 +17,9 @@ struct dc_key {
     unsigned copy;     /* 0 for an event's first listing, 1 for the next */
     enum dc_privilege privilege;
     enum dc_mux mux;
-    unsigned counters, places; /* 0 where unknown */
-    uint64_t slice_ns;         /* 0 where unknown */
-    const char *place;         /* "S0", "CPU1" or NULL */
+    unsigned counters, slots; /* 0 where unknown */
+    uint64_t slice_ns;        /* 0 where unknown */
+    const char *place;        /* "S0", "CPU1" or NULL */
 };
 
 enum {
@@ -38,9 +38,14 @@ struct dc_reading {
 };
 
 /* The 95% error bar of a shuffled reading. */
-enum dc_bar_state { DC_BAR_NONE, DC_BAR_GIVEN, DC_BAR_FEW_TURNS, DC_BAR_ONE_BURST };
-struct dc_bar {
-    enum dc_bar_state state;
+enum dc_run_interval_state {
+    DC_RUN_INTERVAL_NONE,
+    DC_RUN_INTERVAL_GIVEN,
+    DC_RUN_INTERVAL_FEW_TURNS,
+    DC_RUN_INTERVAL_ONE_BURST
+};
+struct dc_run_interval {
+    enum dc_run_interval_state state;
     double low, high;
 };
 
@@ -78,7 +83,7 @@ struct dc_series {
     DC_ARRAY(struct dc_reading) readings;
     /* These two follow `readings` by index and may stop short; use the functions below. */
     DC_ARRAY(long double) truths;
-    DC_ARRAY(struct dc_bar) bars;
+    DC_ARRAY(struct dc_run_interval) run_intervals;
     /* Each run's intervals stand together, in order. Empty unless the dataset keeps them. */
     DC_ARRAY(struct dc_interval) intervals;
 };
@@ -93,7 +98,7 @@ struct dc_dataset {
     dc_strings warnings; /* notes that also belong on stderr */
     dc_strings derive;   /* --derive and --expect, as given to `run` */
     dc_strings expect;
-    struct dc_ledger *ledger; /* of the result files read; see record/ledger.h */
+    struct dc_run_index *run_index; /* of the result files read; see record/ledger.h */
 
     struct dc_series **index; /* a hash table over `series` */
     size_t index_size;
@@ -109,14 +114,15 @@ struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_
 
 /* These two are about the reading added last. */
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
-void dc_series_set_bar(struct dc_dataset *dataset, struct dc_series *series, struct dc_bar bar);
+void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,
+                                struct dc_run_interval bar);
 /* The count that an always-on copy gave in the same run, or NaN. */
 long double dc_series_truth(const struct dc_series *series, size_t reading);
-struct dc_bar dc_series_bar(const struct dc_series *series, size_t reading);
+struct dc_run_interval dc_series_run_interval(const struct dc_series *series, size_t reading);
 
 bool dc_key_equal(const struct dc_key *a, const struct dc_key *b);
 /* The same workload at the same point of a sweep. */
-bool dc_key_same_trial(const struct dc_key *a, const struct dc_key *b);
+bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b);
 /* The event for people: "cycles:u", "cycles #2", "cycles on S0". */
 char *dc_key_label(struct dc_pool *pool, const struct dc_key *key);
 /* "cycles", "cycles:u" or a glob. Without a modifier it matches every privilege. */

@@ -42,7 +42,7 @@ struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum 
     return sum;
 }
 
-#define FEWEST_TURNS 8
+#define MIN_TURNS 8
 #define LARGEST_TURN_SHARE 0.5
 
 /*
@@ -60,13 +60,14 @@ static double upper_margin(double value, double margin, double burst, double sha
  * Each turn's residual is its count less what the mean rate gives for its length. Steps between
  * successive residuals estimate their variance without mistaking a slow phase for noise.
  */
-struct dc_bar dc_error_bar(const struct dc_reading *reading, const struct dc_turn_sums *sums)
+struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
+                                          const struct dc_turn_sums *sums)
 {
     double raw = (double)reading->raw, turns = sums->turns;
-    if (turns < FEWEST_TURNS)
-        return (struct dc_bar){.state = DC_BAR_FEW_TURNS};
+    if (turns < MIN_TURNS)
+        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_FEW_TURNS};
     if (raw == 0 || sums->largest > LARGEST_TURN_SHARE * raw)
-        return (struct dc_bar){.state = DC_BAR_ONE_BURST};
+        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_ONE_BURST};
     double rate = raw / (double)reading->running;
     double share = (double)reading->running / (double)reading->enabled;
     double steps = fmax(
@@ -77,6 +78,6 @@ struct dc_bar dc_error_bar(const struct dc_reading *reading, const struct dc_tur
     /* A turn that is large only because it is long makes no step, and is no burst. */
     double burst = fmin(fmax(sums->largest - raw / turns, 0), sqrt(steps / 2));
     /* What was seen did happen. */
-    return (struct dc_bar){DC_BAR_GIVEN, fmax(raw, floor(value - margin)),
-                           ceil(value + upper_margin(value, margin, burst, share))};
+    return (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, fmax(raw, floor(value - margin)),
+                                    ceil(value + upper_margin(value, margin, burst, share))};
 }

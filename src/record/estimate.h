@@ -20,4 +20,5 @@ struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum 
                               uint64_t whole_ns);
 
 /* The 95% bar of a reading whose turns came in random order, in raw counts. */
-struct dc_bar dc_error_bar(const struct dc_reading *reading, const struct dc_turn_sums *sums);
+struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
+                                          const struct dc_turn_sums *sums);

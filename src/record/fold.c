@@ -53,7 +53,7 @@ static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
 static uint64_t whole_time(const struct dc_series *series, const struct dc_run *run,
                            const struct dc_entry *entry)
 {
-    if (!rotated_by_us(series) || series->key.counters >= series->key.places)
+    if (!rotated_by_us(series) || series->key.counters >= series->key.slots)
         return 0;
     /* Between two turns the workload is partly at work and partly interrupted by the switch. */
     uint64_t turns = run->turns_ns ? run->turns_ns : run->clock_ns;
@@ -74,18 +74,18 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         series->not_whole++;
         return;
     }
-    struct dc_bar bar = {DC_BAR_NONE, 0, 0};
+    struct dc_run_interval bar = {DC_RUN_INTERVAL_NONE, 0, 0};
     if (series->key.mux == DC_MUX_SHUFFLED && isfinite(reading.value) &&
         reading.running < reading.enabled)
-        bar = dc_error_bar(&reading, &entry->turns);
+        bar = dc_run_interval_of(&reading, &entry->turns);
 
     reading.value *= series->scale;
     reading.run = dataset->runs;
     dc_append(dataset->pool, &series->readings, reading);
-    if (bar.state != DC_BAR_NONE)
-        dc_series_set_bar(
+    if (bar.state != DC_RUN_INTERVAL_NONE)
+        dc_series_set_run_interval(
             dataset, series,
-            (struct dc_bar){bar.state, bar.low * series->scale, bar.high * series->scale});
+            (struct dc_run_interval){bar.state, bar.low * series->scale, bar.high * series->scale});
 
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
     if (is_whole(&twin, &entry->twin, combine, run))

@@ -21,7 +21,7 @@ static const struct dc_json_field header_fields[] = {
     {0},
 };
 
-static const struct dc_json_field trial_fields[] = {{"settings", DC_JSON_PAIRS, 0, NULL}, {0}};
+static const struct dc_json_field config_fields[] = {{"settings", DC_JSON_PAIRS, 0, NULL}, {0}};
 
 #define ROW(member) offsetof(struct dc_header_row, series.member)
 static const struct dc_json_field row_fields[] = {
@@ -33,7 +33,7 @@ static const struct dc_json_field row_fields[] = {
     {"privilege", DC_JSON_TERM, ROW(key.privilege), dc_privilege_names},
     {"mux", DC_JSON_TERM, ROW(key.mux), dc_mux_names},
     {"counters", DC_JSON_UNSIGNED, ROW(key.counters), NULL},
-    {"places", DC_JSON_UNSIGNED, ROW(key.places), NULL},
+    {"places", DC_JSON_UNSIGNED, ROW(key.slots), NULL},
     {"slice_ns", DC_JSON_U64, ROW(key.slice_ns), NULL},
     {"place", DC_JSON_OPTIONAL_TEXT, ROW(key.place), NULL},
     {"source", DC_JSON_TERM, ROW(source), dc_source_names},
@@ -67,9 +67,9 @@ static const struct dc_json_field pass_fields[] = {
 
 char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
 {
-    json_t *trials = json_array(), *rows = json_array(), *passes = json_array();
-    dc_each (trial, &header->trials)
-        json_array_append_new(trials, dc_json_pack(trial_fields, trial));
+    json_t *configs = json_array(), *rows = json_array(), *passes = json_array();
+    dc_each (config, &header->configs)
+        json_array_append_new(configs, dc_json_pack(config_fields, config));
     dc_each (row, &header->rows)
         json_array_append_new(rows, dc_json_pack(row_fields, row));
     dc_each (pass, &header->passes)
@@ -78,7 +78,7 @@ char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
     json_t *json = json_pack("{s:s, s:i, s:s}", "format", FORMAT, "version", DC_RESULT_VERSION,
                              "detcount", DC_VERSION);
     json_object_update_new(json, dc_json_pack(header_fields, header));
-    json_object_set_new(json, "experiment", trials);
+    json_object_set_new(json, "experiment", configs);
     json_object_set_new(json, "rows", rows);
     json_object_set_new(json, "passes", passes);
     char *text = json_dumps(json, JSON_COMPACT);
@@ -109,15 +109,15 @@ static int check_numbers(const struct dc_header *header, struct dc_error *error)
 static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
                   struct dc_error *error)
 {
-    json_t *trials, *rows, *passes, *item;
+    json_t *configs, *rows, *passes, *item;
     size_t i;
     if (dc_json_unpack(pool, json, header_fields, header, error))
         return -1;
-    if (json_unpack(json, "{s:o, s:o, s:o}", "experiment", &trials, "rows", &rows, "passes",
+    if (json_unpack(json, "{s:o, s:o, s:o}", "experiment", &configs, "rows", &rows, "passes",
                     &passes))
         return dc_fail(error, DC_USAGE, "\"experiment\", \"rows\" or \"passes\" is missing");
-    json_array_foreach (trials, i, item)
-        if (dc_json_unpack(pool, item, trial_fields, dc_push(pool, &header->trials), error))
+    json_array_foreach (configs, i, item)
+        if (dc_json_unpack(pool, item, config_fields, dc_push(pool, &header->configs), error))
             return -1;
     json_array_foreach (rows, i, item)
         if (dc_json_unpack(pool, item, row_fields, dc_push(pool, &header->rows), error))
@@ -177,11 +177,11 @@ bool dc_header_has_run(const struct dc_header *header, uint64_t pass, uint64_t r
 const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a,
                                  const struct dc_header *b)
 {
-    if (a->trials.len != b->trials.len)
-        return dc_format(pool, "%zu workloads against %zu", a->trials.len, b->trials.len);
-    for (size_t i = 0; i < a->trials.len; i++) {
+    if (a->configs.len != b->configs.len)
+        return dc_format(pool, "%zu workloads against %zu", a->configs.len, b->configs.len);
+    for (size_t i = 0; i < a->configs.len; i++) {
         const char *difference =
-            dc_pairs_difference(pool, &a->trials.at[i], &b->trials.at[i], NULL);
+            dc_pairs_difference(pool, &a->configs.at[i], &b->configs.at[i], NULL);
         if (difference)
             return difference;
     }

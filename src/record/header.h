@@ -26,7 +26,7 @@ struct dc_header {
     uint64_t seed;
     uint64_t shard, shards; /* from 1; 1 of 1 for a whole experiment */
     dc_pairs machine;
-    DC_ARRAY(dc_pairs) trials; /* every setting of every workload, by its option's name */
+    DC_ARRAY(dc_pairs) configs; /* every setting of every workload, by its option's name */
     dc_strings derive, expect, notes;
     dc_strings warnings; /* notes that also belong on stderr */
     DC_ARRAY(struct dc_header_row) rows;

@@ -19,7 +19,7 @@ struct reader {
     const char *name;
     struct dc_dataset *dataset;
     struct dc_pool *scratch;
-    struct dc_book *book;
+    struct dc_result_set *results;
     struct dc_run run;
     DC_ARRAY(char) line;
     size_t number;
@@ -57,8 +57,8 @@ static int take_header(struct reader *reader, struct dc_error *error)
     struct dc_header header;
     if (dc_header_read(reader->dataset->pool, reader->line.at, &header, error))
         return -1;
-    reader->book = dc_book_open(reader->dataset, &header, reader->name, error);
-    return reader->book ? 0 : -1;
+    reader->results = dc_result_set_open(reader->dataset, &header, reader->name, error);
+    return reader->results ? 0 : -1;
 }
 
 static int take_line(struct reader *reader, struct dc_error *error)
@@ -66,16 +66,16 @@ static int take_line(struct reader *reader, struct dc_error *error)
     const char *line = reader->line.at;
     if (!line[strspn(line, " \t\r\n")])
         return 0;
-    if (!reader->book)
+    if (!reader->results)
         return take_header(reader, error);
     if (dc_line_read(reader->scratch, line, &reader->run, error) == 0) {
-        if (dc_book_add(reader->dataset, reader->book, &reader->run, error) == 0)
+        if (dc_result_set_add(reader->dataset, reader->results, &reader->run, error) == 0)
             return 0;
     } else if (dc_result_recognise(line, reader->line.len)) {
         /* Files joined with cat. */
         return take_header(reader, error);
     } else if (!reader->ended) {
-        reader->book->is_cut = true;
+        reader->results->is_cut = true;
         dc_add_once(reader->dataset->pool, &reader->dataset->warnings,
                     "The last line of %s is cut short, so that run is dropped.", reader->name);
         return 0;
@@ -92,7 +92,7 @@ int dc_result_read(FILE *file, const char *name, struct dc_dataset *dataset, str
            (status = take_line(&reader, error)) == 0)
         continue;
     dc_pool_free(reader.scratch);
-    if (status == 0 && !reader.book)
+    if (status == 0 && !reader.results)
         status = dc_fail(error, DC_USAGE, "there is no header");
     return status ? dc_locate(error, "%s:%zu", name, reader.number) : 0;
 }

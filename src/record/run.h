@@ -48,7 +48,7 @@ enum dc_ending {
     DC_STOPPED,
 };
 
-struct dc_finish {
+struct dc_run_outcome {
     enum dc_ending ending;
     uint64_t code; /* the exit status or the signal */
     uint64_t wall_ns;
@@ -58,7 +58,7 @@ struct dc_finish {
 
 struct dc_run {
     uint64_t pass, round;
-    struct dc_finish outcome;
+    struct dc_run_outcome outcome;
     uint64_t clock_ns; /* the workload's time on an always-on counter; 0 if there was none */
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */

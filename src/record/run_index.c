@@ -13,7 +13,7 @@ static bool are_sibling_shards(struct dc_pool *pool, const struct dc_header *a,
     return a->shards > 1 && a->shards == b->shards && !dc_header_difference(pool, a, b);
 }
 
-static int check_poolable(struct dc_pool *pool, const struct dc_book *earlier,
+static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earlier,
                           const struct dc_header *header, struct dc_error *error)
 {
     if (dc_same(earlier->header.id, header->id)) {
@@ -81,30 +81,30 @@ static void add_all_once(struct dc_pool *pool, dc_strings *list, const dc_string
         dc_add_once(pool, list, "%s", *text);
 }
 
-struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header *header,
-                             const char *name, struct dc_error *error)
+struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struct dc_header *header,
+                                         const char *name, struct dc_error *error)
 {
     struct dc_pool *pool = dataset->pool;
-    if (!dataset->ledger)
-        dataset->ledger = dc_new(pool, struct dc_ledger, 1);
-    dc_each (earlier, &dataset->ledger->books)
+    if (!dataset->run_index)
+        dataset->run_index = dc_new(pool, struct dc_run_index, 1);
+    dc_each (earlier, &dataset->run_index->sets)
         if (check_poolable(pool, *earlier, header, error))
             return NULL;
 
-    struct dc_book *book = dc_new(pool, struct dc_book, 1);
-    book->header = *header;
-    book->name = dc_strdup(pool, name);
-    book->series = dc_new(pool, struct dc_series *, header->rows.len);
+    struct dc_result_set *results = dc_new(pool, struct dc_result_set, 1);
+    results->header = *header;
+    results->name = dc_strdup(pool, name);
+    results->series = dc_new(pool, struct dc_series *, header->rows.len);
     for (size_t i = 0; i < header->rows.len; i++) {
-        book->series[i] = adopt_row(dataset, &header->rows.at[i].series, error);
-        if (!book->series[i])
+        results->series[i] = adopt_row(dataset, &header->rows.at[i].series, error);
+        if (!results->series[i])
             return NULL;
     }
-    book->done = dc_new(pool, bool *, header->passes.len);
+    results->done = dc_new(pool, bool *, header->passes.len);
     for (size_t pass = 0; pass < header->passes.len; pass++) {
-        book->done[pass] = dc_new(pool, bool, header->passes.at[pass].rounds);
+        results->done[pass] = dc_new(pool, bool, header->passes.at[pass].rounds);
         for (uint64_t round = 0; round < header->passes.at[pass].rounds; round++)
-            book->planned += dc_header_has_run(header, pass, round);
+            results->planned += dc_header_has_run(header, pass, round);
     }
     if (!dataset->machine.len)
         dataset->machine = header->machine;
@@ -112,8 +112,8 @@ struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header 
     add_all_once(pool, &dataset->warnings, &header->warnings);
     add_all_once(pool, &dataset->derive, &header->derive);
     add_all_once(pool, &dataset->expect, &header->expect);
-    dc_append(pool, &dataset->ledger->books, book);
-    return book;
+    dc_append(pool, &dataset->run_index->sets, results);
+    return results;
 }
 
 static bool has_sound_shape(const struct dc_run *run, size_t rows)
@@ -134,22 +134,22 @@ static bool work_escaped(const struct dc_run *run, const struct dc_series *first
            run->outcome.user_ns > counted + counted / 2 + 20 * DC_MS;
 }
 
-int dc_book_add(struct dc_dataset *dataset, struct dc_book *book, const struct dc_run *run,
-                struct dc_error *error)
+int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
+                      const struct dc_run *run, struct dc_error *error)
 {
-    const struct dc_header *header = &book->header;
+    const struct dc_header *header = &results->header;
     if (!dc_header_has_run(header, run->pass, run->round) ||
         !has_sound_shape(run, header->passes.at[run->pass].rows.len))
         return dc_fail(error, DC_USAGE, "this run does not fit the experiment in the header");
-    if (book->done[run->pass][run->round])
+    if (results->done[run->pass][run->round])
         return dc_fail(error, DC_USAGE, "this run stands in the file twice");
-    book->done[run->pass][run->round] = true;
-    book->present++;
+    results->done[run->pass][run->round] = true;
+    results->present++;
 
     const dc_indexes *rows = &header->passes.at[run->pass].rows;
     bool exited = run->outcome.ending == DC_EXITED;
     for (size_t i = 0; i < rows->len; i++) {
-        struct dc_series *series = book->series[rows->at[i]];
+        struct dc_series *series = results->series[rows->at[i]];
         if (exited)
             dc_fold(dataset, series, header->rows.at[rows->at[i]].combine, run,
                     &run->entries.at[i]);
@@ -157,22 +157,22 @@ int dc_book_add(struct dc_dataset *dataset, struct dc_book *book, const struct d
             series->failed++;
     }
     dataset->runs++;
-    book->failed[run->outcome.ending] += !exited;
-    book->nonzero_exits += exited && run->outcome.code;
-    book->with_survivors += exited && run->outcome.left_running;
-    book->with_escapes += exited && rows->len && work_escaped(run, book->series[rows->at[0]]);
+    results->failed[run->outcome.ending] += !exited;
+    results->nonzero_exits += exited && run->outcome.code;
+    results->with_survivors += exited && run->outcome.left_running;
+    results->with_escapes += exited && rows->len && work_escaped(run, results->series[rows->at[0]]);
     return 0;
 }
 
-static void note_missing_shards(struct dc_pool *pool, const struct dc_ledger *ledger,
-                                struct dc_book *const *book, dc_strings *notes)
+static void note_missing_shards(struct dc_pool *pool, const struct dc_run_index *run_index,
+                                struct dc_result_set *const *results, dc_strings *notes)
 {
-    const struct dc_header *header = &(*book)->header;
+    const struct dc_header *header = &(*results)->header;
     bool *seen = dc_new(pool, bool, header->shards + 1);
-    dc_each (other, &ledger->books) {
+    dc_each (other, &run_index->sets) {
         if (!are_sibling_shards(pool, header, &(*other)->header))
             continue;
-        if (other < book)
+        if (other < results)
             return;
         seen[(*other)->header.shard] = true;
     }
@@ -197,20 +197,20 @@ static void note_runs(struct dc_pool *pool, dc_strings *notes, uint64_t runs, ui
                     what);
 }
 
-void dc_ledger_mishaps(const struct dc_dataset *dataset, dc_strings *notes)
+void dc_run_warnings(const struct dc_dataset *dataset, dc_strings *notes)
 {
     struct dc_pool *pool = dataset->pool;
-    struct dc_book all = {0};
-    if (!dataset->ledger)
+    struct dc_result_set all = {0};
+    if (!dataset->run_index)
         return;
-    dc_each (each, &dataset->ledger->books) {
-        const struct dc_book *book = *each;
-        all.present += book->present;
-        all.nonzero_exits += book->nonzero_exits;
-        all.with_survivors += book->with_survivors;
-        all.with_escapes += book->with_escapes;
+    dc_each (each, &dataset->run_index->sets) {
+        const struct dc_result_set *results = *each;
+        all.present += results->present;
+        all.nonzero_exits += results->nonzero_exits;
+        all.with_survivors += results->with_survivors;
+        all.with_escapes += results->with_escapes;
         for (size_t i = 0; i < DC_LENGTH(all.failed); i++)
-            all.failed[i] += book->failed[i];
+            all.failed[i] += results->failed[i];
     }
     note_runs(pool, notes, all.nonzero_exits, all.present,
               "the workload exited with a status other than 0. They count like any other, as "
@@ -231,21 +231,21 @@ void dc_ledger_mishaps(const struct dc_dataset *dataset, dc_strings *notes)
               "that user instead.");
 }
 
-void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes)
+void dc_run_index_notes(const struct dc_dataset *dataset, dc_strings *notes)
 {
     struct dc_pool *pool = dataset->pool;
-    if (!dataset->ledger)
+    if (!dataset->run_index)
         return;
-    dc_each (each, &dataset->ledger->books) {
-        const struct dc_book *book = *each;
-        if (book->header.shards > 1)
-            note_missing_shards(pool, dataset->ledger, each, notes);
-        if (book->present < book->planned)
+    dc_each (each, &dataset->run_index->sets) {
+        const struct dc_result_set *results = *each;
+        if (results->header.shards > 1)
+            note_missing_shards(pool, dataset->run_index, each, notes);
+        if (results->present < results->planned)
             dc_add_once(pool, notes,
                         "%s is unfinished, with %" PRIu64 " of its %" PRIu64
                         " runs. If it was saved, the same command with --resume does the rest.",
-                        dataset->ledger->books.len > 1 ? book->name : "The experiment",
-                        book->present, book->planned);
+                        dataset->run_index->sets.len > 1 ? results->name : "The experiment",
+                        results->present, results->planned);
     }
-    dc_ledger_mishaps(dataset, notes);
+    dc_run_warnings(dataset, notes);
 }

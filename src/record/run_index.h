@@ -5,7 +5,7 @@
 #include "record/run.h"
 
 /* One experiment's runs on one machine: a result file, or a measurement under way. */
-struct dc_book {
+struct dc_result_set {
     struct dc_header header;
     const char *name;
     uint64_t planned, present;
@@ -16,20 +16,20 @@ struct dc_book {
     uint64_t failed[DC_STOPPED + 1], nonzero_exits, with_survivors, with_escapes;
 };
 
-struct dc_ledger {
-    DC_ARRAY(struct dc_book *) books;
+struct dc_run_index {
+    DC_ARRAY(struct dc_result_set *) sets;
 };
 
 /*
  * Adds the header's rows to the dataset, unless its runs can't be pooled with those already there.
  * What the header points to must last as long as the dataset. NULL on failure.
  */
-struct dc_book *dc_book_open(struct dc_dataset *dataset, const struct dc_header *header,
-                             const char *name, struct dc_error *error);
-int dc_book_add(struct dc_dataset *dataset, struct dc_book *book, const struct dc_run *run,
-                struct dc_error *error);
+struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struct dc_header *header,
+                                         const char *name, struct dc_error *error);
+int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
+                      const struct dc_run *run, struct dc_error *error);
 
 /* Says what went wrong in the runs: failures, and processes that escaped the count. */
-void dc_ledger_mishaps(const struct dc_dataset *dataset, dc_strings *notes);
+void dc_run_warnings(const struct dc_dataset *dataset, dc_strings *notes);
 /* Says which runs and shards are missing, and then the same. */
-void dc_ledger_notes(const struct dc_dataset *dataset, dc_strings *notes);
+void dc_run_index_notes(const struct dc_dataset *dataset, dc_strings *notes);

@@ -16,7 +16,7 @@ struct dc_writer {
     const char *path;
     int fd;
     bool regular, created, has_runs;
-    struct dc_book *resumed;
+    struct dc_result_set *resumed;
     off_t length;       /* of the whole lines */
     bool lacks_newline; /* after a last line that is whole */
     char *header;       /* until the first run is there to go with it */
@@ -80,11 +80,11 @@ static int read_back(struct dc_writer *writer, off_t size, struct dc_error *erro
     fclose(file);
     if (status)
         return dc_locate(error, "can't resume");
-    if (dataset->ledger->books.len > 1) {
+    if (dataset->run_index->sets.len > 1) {
         dc_fail(error, DC_USAGE, "can't resume %s: it holds several experiments", writer->path);
         return dc_remedy(error, "Resume the files that it was joined from.");
     }
-    writer->resumed = dataset->ledger->books.at[0];
+    writer->resumed = dataset->run_index->sets.at[0];
     writer->length = whole_lines(writer->fd, size);
     writer->lacks_newline = writer->length < size && !writer->resumed->is_cut;
     if (writer->lacks_newline)
@@ -191,8 +191,8 @@ static const char *resume_obstacle(struct dc_pool *pool, const struct dc_header 
     return same ? NULL : "other counters or permissions are to be had now than when it began";
 }
 
-struct dc_book *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
-                                bool seed_given, struct dc_error *error)
+struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
+                                      bool seed_given, struct dc_error *error)
 {
     struct dc_pool *pool = writer->dataset->pool;
     if (writer->resumed) {
@@ -208,7 +208,7 @@ struct dc_book *dc_writer_start(struct dc_writer *writer, const struct dc_header
     bool replaces = writer->regular && lseek(writer->fd, 0, SEEK_END) > 0;
     if (!replaces && make_ready(writer, error))
         return NULL;
-    return dc_book_open(writer->dataset, header, writer->path, error);
+    return dc_result_set_open(writer->dataset, header, writer->path, error);
 }
 
 int dc_writer_add(struct dc_writer *writer, const struct dc_run *run, struct dc_error *error)

@@ -22,8 +22,8 @@ struct dc_writer *dc_writer_open(const char *path, enum dc_save_mode mode,
  * The book that this experiment's runs go to: the resumed file's, if that is the same experiment
  * on the same machine, or a new one. NULL on failure.
  */
-struct dc_book *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
-                                bool seed_given, struct dc_error *error);
+struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
+                                      bool seed_given, struct dc_error *error);
 int dc_writer_add(struct dc_writer *writer, const struct dc_run *run, struct dc_error *error);
 
 /* Takes NULL. A new file that got no run is removed. Fails if what was written may be lost. */

@@ -12,7 +12,7 @@
 
 /* A fault that grows the stack comes before the notice of it. Nothing else is mapped this near. */
 #define STACK_ROOM (64 << 20)
-#define MOST_NUMBERED 1024
+#define MAX_NUMBERED 1024
 
 struct object {
     const char *path, *name;
@@ -52,29 +52,29 @@ static int object_order(const void *a, const void *b)
     return order ? order : strcmp(x->path, y->path);
 }
 
-static struct object *shelve(struct dc_shelf *shelf, const char *path)
+static struct object *shelve(struct dc_object_cache *objects, const char *path)
 {
     struct object wanted = {.path = path, .is_file = *path == '/'};
     struct stat status;
     if (wanted.is_file && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         wanted.version = (__typeof__(wanted.version)){
             status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    struct object **found = tfind(&wanted, &shelf->tree, object_order);
+    struct object **found = tfind(&wanted, &objects->tree, object_order);
     if (found)
         return *found;
-    struct object *object = dc_new(shelf->pool, struct object, 1);
+    struct object *object = dc_new(objects->pool, struct object, 1);
     *object = wanted;
-    object->path = dc_strdup(shelf->pool, path);
+    object->path = dc_strdup(objects->pool, path);
     object->name = wanted.is_file ? strrchr(object->path, '/') + 1 : object->path;
-    if (!tsearch(object, &shelf->tree, object_order))
+    if (!tsearch(object, &objects->tree, object_order))
         dc_out_of_memory();
     return object;
 }
 
-void dc_shelf_close(struct dc_shelf *shelf)
+void dc_object_cache_close(struct dc_object_cache *objects)
 {
-    tdestroy(shelf->tree, dc_leave_to_pool);
-    shelf->tree = NULL;
+    tdestroy(objects->tree, dc_leave_to_pool);
+    objects->tree = NULL;
 }
 
 static int space_order(const void *a, const void *b)
@@ -83,22 +83,22 @@ static int space_order(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static struct space *space_of(struct dc_spaces *spaces, uint32_t pid)
+static struct space *space_of(struct dc_address_maps *maps, uint32_t pid)
 {
-    struct space **found = tfind(&(struct space){.pid = pid}, &spaces->tree, space_order);
+    struct space **found = tfind(&(struct space){.pid = pid}, &maps->tree, space_order);
     if (found)
         return *found;
-    struct space *space = dc_new(spaces->pool, struct space, 1);
+    struct space *space = dc_new(maps->pool, struct space, 1);
     space->pid = pid;
-    if (!tsearch(space, &spaces->tree, space_order))
+    if (!tsearch(space, &maps->tree, space_order))
         dc_out_of_memory();
     return space;
 }
 
-void dc_spaces_close(struct dc_spaces *spaces)
+void dc_address_maps_close(struct dc_address_maps *maps)
 {
-    tdestroy(spaces->tree, dc_leave_to_pool);
-    spaces->tree = NULL;
+    tdestroy(maps->tree, dc_leave_to_pool);
+    maps->tree = NULL;
 }
 
 static void insert(struct dc_pool *pool, history *changes, struct change change)
@@ -119,24 +119,24 @@ static const char *anonymous_name(struct dc_pool *pool, struct space *space, str
         known |= earlier->length == extent.length && earlier->start == extent.start;
         place += earlier->length == extent.length && !known;
     }
-    if (!known && space->anonymous.len == MOST_NUMBERED)
+    if (!known && space->anonymous.len == MAX_NUMBERED)
         return "[anon, later ones]";
     if (!known)
         dc_append(pool, &space->anonymous, extent);
     return dc_format(pool, "[anon %" PRIu64 "K #%zu]", extent.length >> 10, place);
 }
 
-static void describe_mapping(struct dc_spaces *spaces, const struct dc_record *record,
+static void describe_mapping(struct dc_address_maps *maps, const struct dc_record *record,
                              struct change *change)
 {
-    struct dc_shelf *shelf = spaces->shelf;
+    struct dc_object_cache *objects = maps->objects;
     const char *path = record->map.path;
     if (dc_same(path, "//anon"))
         path = record->map.executable
                    ? "[anon]"
-                   : anonymous_name(spaces->pool, space_of(spaces, record->pid),
+                   : anonymous_name(maps->pool, space_of(maps, record->pid),
                                     (struct extent){record->map.start, record->map.length});
-    struct object *object = change->object = shelve(shelf, path);
+    struct object *object = change->object = shelve(objects, path);
     change->start = record->map.start;
     change->length = record->map.length;
     change->offset = object->is_file ? record->map.offset : 0;
@@ -148,27 +148,27 @@ static void describe_mapping(struct dc_spaces *spaces, const struct dc_record *r
         return;
     /* At once: the file may not outlast the run. */
     if (object->version.size && !object->is_read)
-        object->image = dc_image_read(shelf->pool, path);
+        object->image = dc_image_read(objects->pool, path);
     object->is_read = true;
     change->has_bias = dc_image_bias(&object->image, change->start, change->offset, &change->bias);
 }
 
-void dc_spaces_note(struct dc_spaces *spaces, const struct dc_record *record)
+void dc_address_maps_update(struct dc_address_maps *maps, const struct dc_record *record)
 {
     struct change change = {.time = record->time, .parent = record->parent};
     bool is_map = record->kind == DC_RECORD_MAP;
     bool is_process = record->kind == DC_RECORD_FORK && record->pid != record->parent;
     if (is_map)
-        describe_mapping(spaces, record, &change);
+        describe_mapping(maps, record, &change);
     else if (!is_process && record->kind != DC_RECORD_EXEC)
         return;
-    struct space *space = space_of(spaces, record->pid);
-    insert(spaces->pool, &space->histories[ANY], change);
+    struct space *space = space_of(maps, record->pid);
+    insert(maps->pool, &space->histories[ANY], change);
     if (!is_map || record->map.executable)
-        insert(spaces->pool, &space->histories[CODE], change);
+        insert(maps->pool, &space->histories[CODE], change);
 }
 
-static bool maps(const struct change *change, uint64_t address)
+static bool covers(const struct change *change, uint64_t address)
 {
     return address - change->start < change->length;
 }
@@ -180,11 +180,11 @@ static bool loads(const struct change *change, uint64_t address)
 }
 
 /* The latest mapping before the sample that passes the test, or NULL. */
-static const struct change *look_back(struct dc_spaces *spaces, const struct dc_record *sample,
+static const struct change *look_back(struct dc_address_maps *maps, const struct dc_record *sample,
                                       int which, bool (*test)(const struct change *, uint64_t),
                                       uint64_t address)
 {
-    const history *changes = &space_of(spaces, sample->pid)->histories[which];
+    const history *changes = &space_of(maps, sample->pid)->histories[which];
     uint64_t time = sample->time;
     for (size_t left = changes->len; left;) {
         const struct change *change = &changes->at[--left];
@@ -197,38 +197,38 @@ static const struct change *look_back(struct dc_spaces *spaces, const struct dc_
         if (!change->parent || !change->time)
             break;
         time = change->time - 1;
-        changes = &space_of(spaces, change->parent)->histories[which];
+        changes = &space_of(maps, change->parent)->histories[which];
         left = changes->len;
     }
     return NULL;
 }
 
-static struct dc_spot at_offset(const struct object *object, uint64_t offset, uint64_t address)
+static struct dc_location at_offset(const struct object *object, uint64_t offset, uint64_t address)
 {
-    return (struct dc_spot){object->name, NULL, true, (int64_t)offset, address, 0};
+    return (struct dc_location){object->name, NULL, true, (int64_t)offset, address, 0};
 }
 
-struct dc_spot dc_spaces_code(struct dc_spaces *spaces, const struct dc_record *sample)
+struct dc_location dc_locate_code(struct dc_address_maps *maps, const struct dc_record *sample)
 {
     uint64_t ip = sample->sample.ip;
     if (sample->sample.in_kernel) {
-        const struct dc_symbol *symbol = dc_symbol_at(&spaces->shelf->kernel.functions, ip);
-        return (struct dc_spot){.object = "[kernel]", .symbol = symbol ? symbol->name : NULL};
+        const struct dc_symbol *symbol = dc_symbol_at(&maps->objects->kernel.functions, ip);
+        return (struct dc_location){.object = "[kernel]", .symbol = symbol ? symbol->name : NULL};
     }
-    const struct change *change = look_back(spaces, sample, CODE, maps, ip);
+    const struct change *change = look_back(maps, sample, CODE, covers, ip);
     if (!change || !change->object->is_file)
-        return (struct dc_spot){.object = change ? change->object->name : "[unknown]"};
+        return (struct dc_location){.object = change ? change->object->name : "[unknown]"};
     struct object *object = change->object;
     if (!change->has_bias) {
         if (!object->is_missed)
-            dc_add_once(spaces->shelf->pool, &spaces->shelf->unreadable, "%s", object->path);
+            dc_add_once(maps->objects->pool, &maps->objects->unreadable, "%s", object->path);
         object->is_missed = true;
         return at_offset(object, ip - change->start + change->offset, 0);
     }
     ip -= change->bias;
     const struct dc_symbol *symbol = dc_symbol_at(&object->image.functions, ip);
     if (symbol)
-        return (struct dc_spot){.object = object->name, .symbol = symbol->name};
+        return (struct dc_location){.object = object->name, .symbol = symbol->name};
     symbol = dc_symbol_at(&object->image.frames, ip);
     return at_offset(object, symbol ? symbol->start : ip, 0);
 }
@@ -242,21 +242,21 @@ static bool is_part_of(const struct change *mapping, const struct change *code, 
            (is_zero_filled && !mapping->object->is_file);
 }
 
-struct dc_spot dc_spaces_data(struct dc_spaces *spaces, const struct dc_record *sample)
+struct dc_location dc_locate_data(struct dc_address_maps *maps, const struct dc_record *sample)
 {
     uint64_t address = sample->sample.address, page = address & -(uint64_t)getpagesize();
-    const struct change *mapping = look_back(spaces, sample, ANY, maps, address);
-    const struct change *code = look_back(spaces, sample, CODE, loads, address);
+    const struct change *mapping = look_back(maps, sample, ANY, covers, address);
+    const struct change *code = look_back(maps, sample, CODE, loads, address);
     if (code && is_part_of(mapping, code, address)) {
         const struct dc_image *image = &code->object->image;
         const struct dc_symbol *symbol = dc_symbol_at(&image->variables, address - code->bias);
         if (!symbol)
             return at_offset(code->object, page - code->bias, page);
-        return (struct dc_spot){code->object->name, symbol->name,
-                                .address = symbol->start + code->bias};
+        return (struct dc_location){code->object->name, symbol->name,
+                                    .address = symbol->start + code->bias};
     }
     if (!mapping && address >> 63)
-        return (struct dc_spot){.object = "[kernel]"};
+        return (struct dc_location){.object = "[kernel]"};
     if (!mapping) /* mremap leaves no notice */
         return at_offset(&(struct object){.name = "[unknown]"}, page, page);
     /* A stack grows down from its end. */

@@ -9,7 +9,7 @@
 
 #define DEBUG_FILES "/usr/lib/debug/.build-id"
 /* How far back to look for a symbol that has others within it. */
-#define MOST_NESTED 8
+#define MAX_NESTED 8
 
 struct reader {
     struct dc_pool *pool;
@@ -235,7 +235,7 @@ const struct dc_symbol *dc_symbol_at(const dc_symbols *symbols, uint64_t address
         else
             high = middle;
     }
-    for (size_t back = 1; back <= DC_MIN(low, MOST_NESTED); back++)
+    for (size_t back = 1; back <= DC_MIN(low, MAX_NESTED); back++)
         if (address - symbols->at[low - back].start < symbols->at[low - back].size)
             return &symbols->at[low - back];
     return NULL;

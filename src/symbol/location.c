@@ -9,9 +9,9 @@ static int text_order(const char *a, const char *b)
     return a == b ? 0 : !a || !b ? !b - !a : strcmp(a, b);
 }
 
-static int spot_order(const void *a, const void *b)
+static int location_order(const void *a, const void *b)
 {
-    const struct dc_spot *x = a, *y = b;
+    const struct dc_location *x = a, *y = b;
     if (x->offset != y->offset)
         return x->offset < y->offset ? -1 : 1;
     if (x->has_offset != y->has_offset)
@@ -20,23 +20,24 @@ static int spot_order(const void *a, const void *b)
     return order ? order : text_order(x->object, y->object);
 }
 
-size_t dc_spot_number(struct dc_spots *spots, struct dc_spot spot)
+size_t dc_location_number(struct dc_locations *locations, struct dc_location location)
 {
-    struct dc_spot **found = tfind(&spot, &spots->tree, spot_order);
+    struct dc_location **found = tfind(&location, &locations->tree, location_order);
     if (found) {
-        if ((*found)->address != spot.address)
+        if ((*found)->address != location.address)
             (*found)->address = 0;
         return (*found)->number;
     }
-    if (spot.has_offset && spots->most_offsets && spots->offsets == spots->most_offsets)
-        return dc_spot_number(spots,
-                              (struct dc_spot){spot.object, .symbol = "[further addresses]"});
-    struct dc_spot *added = dc_new(spots->pool, struct dc_spot, 1);
-    *added = spot;
-    added->number = spots->all.len;
-    spots->offsets += spot.has_offset;
-    dc_append(spots->pool, &spots->all, added);
-    if (!tsearch(added, &spots->tree, spot_order))
+    if (location.has_offset && locations->most_offsets &&
+        locations->offsets == locations->most_offsets)
+        return dc_location_number(
+            locations, (struct dc_location){location.object, .symbol = "[further addresses]"});
+    struct dc_location *added = dc_new(locations->pool, struct dc_location, 1);
+    *added = location;
+    added->number = locations->all.len;
+    locations->offsets += location.has_offset;
+    dc_append(locations->pool, &locations->all, added);
+    if (!tsearch(added, &locations->tree, location_order))
         dc_out_of_memory();
     return added->number;
 }
@@ -46,17 +47,17 @@ void dc_leave_to_pool(void *item)
     (void)item;
 }
 
-void dc_spots_close(struct dc_spots *spots)
+void dc_locations_close(struct dc_locations *locations)
 {
-    tdestroy(spots->tree, dc_leave_to_pool);
-    spots->tree = NULL;
+    tdestroy(locations->tree, dc_leave_to_pool);
+    locations->tree = NULL;
 }
 
-const char *dc_spot_name(struct dc_pool *pool, const struct dc_spot *spot)
+const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location)
 {
-    if (!spot->has_offset)
-        return spot->symbol ? spot->symbol : spot->object;
-    uint64_t offset = (uint64_t)spot->offset;
-    return dc_format(pool, "%s%c0x%" PRIx64, spot->object, spot->offset < 0 ? '-' : '+',
-                     spot->offset < 0 ? -offset : offset);
+    if (!location->has_offset)
+        return location->symbol ? location->symbol : location->object;
+    uint64_t offset = (uint64_t)location->offset;
+    return dc_format(pool, "%s%c0x%" PRIx64, location->object, location->offset < 0 ? '-' : '+',
+                     location->offset < 0 ? -offset : offset);
 }

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 
-struct dc_spot {
+struct dc_location {
     const char *object; /* a file's name without its folder, or a word such as "[heap]" */
     const char *symbol; /* or NULL */
     bool has_offset;
@@ -15,22 +15,22 @@ struct dc_spot {
     size_t number;
 };
 
-/* Gives each spot a number, from 0. Set `pool` and zero the rest. */
-struct dc_spots {
+/* Gives each location a number, from 0. Set `pool` and zero the rest. */
+struct dc_locations {
     struct dc_pool *pool;
     size_t most_offsets; /* further ones are taken together, by object; 0 for no limit */
-    DC_ARRAY(struct dc_spot *) all;
+    DC_ARRAY(struct dc_location *) all;
     size_t offsets;
     void *tree;
 };
 
-/* The spot's strings must last as long as the pool. */
-size_t dc_spot_number(struct dc_spots *spots, struct dc_spot spot);
+/* The location's strings must last as long as the pool. */
+size_t dc_location_number(struct dc_locations *locations, struct dc_location location);
 /* Ends the numbering. `all` stays. */
-void dc_spots_close(struct dc_spots *spots);
+void dc_locations_close(struct dc_locations *locations);
 
 /* "main", "libz.so.1+0x3a10" or "[vdso]". */
-const char *dc_spot_name(struct dc_pool *pool, const struct dc_spot *spot);
+const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location);
 
 /* For tdestroy, where a pool owns the items. */
 void dc_leave_to_pool(void *item);

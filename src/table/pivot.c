@@ -5,7 +5,7 @@
 #include "table/cell.h"
 #include "table/shape.h"
 
-enum { MOST_ACROSS = 1000, MOST_CELLS = 1 << 22 };
+enum { MAX_ACROSS = 1000, MAX_CELLS = 1 << 22 };
 
 /*
  * These describe a row's mode and are empty where it is `off`. Down the side they would put each
@@ -272,7 +272,7 @@ struct dc_table *dc_table_pivot(const struct dc_table *table, const dc_strings *
     pivot.tops = dc_table_group(table, &pivot.across);
     dc_indexes side = with_roles(&pivot, ROLE_SIDE, ROLE_SIDE);
     size_t width = pivot.tops.firsts.len * pivot.values.len, height = count_groups(&pivot, side);
-    if (width > MOST_ACROSS || width * height > MOST_CELLS) {
+    if (width > MAX_ACROSS || width * height > MAX_CELLS) {
         dc_fail(error, DC_USAGE, "that makes a table of %zu columns and %zu rows", width, height);
         dc_remedy(error, "Pivot by something with fewer values, or use --format csv without it.");
         return NULL;

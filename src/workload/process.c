@@ -32,7 +32,7 @@ static bool schedule(const struct dc_scheduling *wanted)
     return syscall(SYS_sched_setattr, 0, &wanted->attr, 0) == 0;
 }
 
-void dc_process_set_haste(struct dc_process *process, bool real_time)
+void dc_process_set_real_time(struct dc_process *process, bool real_time)
 {
     const struct dc_scheduling *before = process->scheduling;
     if (!before)
@@ -54,7 +54,7 @@ void dc_process_set_haste(struct dc_process *process, bool real_time)
     schedule(&wanted);
 }
 
-void dc_process_hurry(struct dc_process *process)
+void dc_process_raise_priority(struct dc_process *process)
 {
     if (process->scheduling)
         return;
@@ -66,10 +66,10 @@ void dc_process_hurry(struct dc_process *process)
     process->scheduling = before;
     before->slack = prctl(PR_GET_TIMERSLACK);
     prctl(PR_SET_TIMERSLACK, 1);
-    dc_process_set_haste(process, false);
+    dc_process_set_real_time(process, false);
 }
 
-static void stop_hurrying(struct dc_process *process)
+static void restore_priority(struct dc_process *process)
 {
     struct dc_scheduling *before = process->scheduling;
     if (!before)
@@ -166,10 +166,10 @@ void dc_process_end(struct dc_process *process)
         process->outcome.left_running = dc_end_descendants(NULL);
     }
     process->pid = 0;
-    stop_hurrying(process);
+    restore_priority(process);
 }
 
-int dc_process_run(struct dc_launch *launch, struct dc_finish *outcome, struct dc_error *error)
+int dc_process_run(struct dc_launch *launch, struct dc_run_outcome *outcome, struct dc_error *error)
 {
     struct dc_process process;
     bool failed =
@@ -180,8 +180,8 @@ int dc_process_run(struct dc_launch *launch, struct dc_finish *outcome, struct d
 }
 
 static int describe_failure(const char *what, const char *otherwise,
-                            const struct dc_workload *workload, const struct dc_finish *outcome,
-                            struct dc_error *error)
+                            const struct dc_workload *workload,
+                            const struct dc_run_outcome *outcome, struct dc_error *error)
 {
     struct dc_pool *pool = dc_pool_new();
     const char *remedy = "See why with --show-output";
@@ -209,7 +209,7 @@ int dc_process_prepare(const struct dc_launch *launch, struct dc_error *error)
     if (!workload->prepare)
         return 0;
     struct dc_launch shell = *launch;
-    struct dc_finish outcome;
+    struct dc_run_outcome outcome;
     shell.workload.argv = (const char *const[]){"sh", "-c", workload->prepare, NULL};
     shell.workload.input = NULL;
     shell.workload.controls = (struct dc_controls){0};
@@ -222,7 +222,7 @@ int dc_process_prepare(const struct dc_launch *launch, struct dc_error *error)
     return describe_failure("the --prepare command", "", workload, &outcome, error);
 }
 
-int dc_finish_check(const struct dc_workload *workload, const struct dc_finish *outcome,
+int dc_finish_check(const struct dc_workload *workload, const struct dc_run_outcome *outcome,
                     struct dc_error *error)
 {
     if (workload->ignore_failure || (outcome->ending == DC_EXITED && outcome->code == 0))

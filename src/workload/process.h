@@ -12,13 +12,13 @@ struct dc_process {
     pid_t pid;
     uint64_t started; /* dc_now() at exec */
     bool ended;
-    struct dc_finish outcome;
+    struct dc_run_outcome outcome;
 
     const struct dc_launch *launch;
     bool reaped;
     sigset_t watched;
     uint64_t stopped_at;
-    struct dc_scheduling *scheduling; /* ours, from before dc_process_hurry */
+    struct dc_scheduling *scheduling; /* ours, from before dc_process_raise_priority */
     /* Shared with the child, which has our memory until it execs. */
     atomic_int released, holding;
     int failed_step, failed_errno;
@@ -50,22 +50,23 @@ void dc_process_check_time(struct dc_process *process);
 
 /* Makes this thread wake on time while the run lasts, even on a CPU that the workload keeps busy.
  */
-void dc_process_hurry(struct dc_process *process);
+void dc_process_raise_priority(struct dc_process *process);
 /*
  * While hurrying: real-time, if that is permitted, or not. It then wakes on the CPU that it had,
  * even if the workload is there. That doubles a turn's cost, but an idle CPU can be slow to wake.
  */
-void dc_process_set_haste(struct dc_process *process, bool real_time);
+void dc_process_set_real_time(struct dc_process *process, bool real_time);
 
 /* Kills whatever is left of its tree, and counts that in the outcome. Read the counters first. */
 void dc_process_end(struct dc_process *process);
 
 /* All of the above, for a run without counters. */
-int dc_process_run(struct dc_launch *launch, struct dc_finish *outcome, struct dc_error *error);
+int dc_process_run(struct dc_launch *launch, struct dc_run_outcome *outcome,
+                   struct dc_error *error);
 /* Runs the launch's --prepare command, if it has one. That must succeed. */
 int dc_process_prepare(const struct dc_launch *launch, struct dc_error *error);
 /* Fails, saying what happened, unless the run succeeded or the workload ignores failure. */
-int dc_finish_check(const struct dc_workload *workload, const struct dc_finish *outcome,
+int dc_finish_check(const struct dc_workload *workload, const struct dc_run_outcome *outcome,
                     struct dc_error *error);
 
 /* Applies the controls in a child that then exits. */

@@ -104,7 +104,7 @@ int dc_process_hold(struct dc_process *process, struct dc_launch *launch, struct
         return -1;
     /* Otherwise a real-time workload could keep us from its time-out. */
     if (launch->workload.controls.on[DC_FIFO])
-        dc_process_hurry(process);
+        dc_process_raise_priority(process);
     return 0;
 }
 
@@ -165,9 +165,9 @@ int dc_process_try_controls(struct dc_launch *launch, struct dc_error *error)
         any |= launch->workload.controls.on[control];
     if (!any)
         return 0;
-    struct dc_launch trial = dc_launch_other(launch, launch->workload.argv);
+    struct dc_launch config = dc_launch_other(launch, launch->workload.argv);
     struct dc_process process;
-    int status = hold(&process, &trial, error) ? -1 : dc_process_release(&process, error);
+    int status = hold(&process, &config, error) ? -1 : dc_process_release(&process, error);
     dc_process_end(&process);
     return status;
 }

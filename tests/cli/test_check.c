@@ -30,7 +30,7 @@ static void the_exit_status_is_the_worst_outcome(void **state)
     assert_contains(both.out, "1 failed, 1 undecided, 1 passed");
 }
 
-static void json_has_a_row_for_each_ruling(void **state)
+static void json_has_a_row_for_each_result(void **state)
 {
     (void)state;
     struct outcome outcome = shell("detcount check runs.csv --max-bias 5%% --max-cv typo=1%% "
@@ -124,7 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_exit_status_is_the_worst_outcome),
-        cmocka_unit_test(json_has_a_row_for_each_ruling),
+        cmocka_unit_test(json_has_a_row_for_each_result),
         cmocka_unit_test(a_baseline_gets_the_derived_rows_too),
         cmocka_unit_test(options_that_would_check_nothing_are_refused),
         cmocka_unit_test(junit_is_well_formed_for_any_name),

@@ -113,12 +113,12 @@ static void finds_the_hash_seed_of_a_stepped_count(void **state)
     json_t *row = assert_finding(shell_json("%s -r10 --stabilize none ./moody hash", start),
                                  "unexplained", "");
     assert_string_equal(text_at(row, "cause"), "work");
-    json_t *witness = json_array_get(field(row, "witnesses"), 0);
-    assert_true(number_at(witness, "range") > 0);
-    assert_null(field(witness, "correlation"));
+    json_t *covariate = json_array_get(field(row, "witnesses"), 0);
+    assert_true(number_at(covariate, "range") > 0);
+    assert_null(field(covariate, "correlation"));
 }
 
-static void work_that_follows_the_clock_is_unexplained_with_its_witness(void **state)
+static void work_that_follows_the_clock_is_unexplained_with_its_covariate(void **state)
 {
     (void)state;
     need_moody();
@@ -239,7 +239,7 @@ int main(void)
         cmocka_unit_test(finds_controls_that_work_only_together),
         cmocka_unit_test(two_threads_need_pin_and_fifo),
         cmocka_unit_test(finds_the_hash_seed_of_a_stepped_count),
-        cmocka_unit_test(work_that_follows_the_clock_is_unexplained_with_its_witness),
+        cmocka_unit_test(work_that_follows_the_clock_is_unexplained_with_its_covariate),
         cmocka_unit_test(one_odd_run_in_thirty_is_reported),
         cmocka_unit_test(drift_is_not_credited_to_a_control),
         cmocka_unit_test(zero_shows_nothing),

@@ -12,15 +12,15 @@
 static void repeatable_and_correct_are_separate(void **state)
 {
     (void)state;
-    struct dc_judgement exact = JUDGE(1000, 1000, 1000, 1000);
+    struct dc_known_count_result exact = JUDGE(1000, 1000, 1000, 1000);
     assert_true(exact.health == DC_HEALTH_EXACT && exact.repeatable && exact.correct);
     assert_true(exact.overcount == 0);
 
-    struct dc_judgement offset = JUDGE(1000, 1003, 1003, 1003);
+    struct dc_known_count_result offset = JUDGE(1000, 1003, 1003, 1003);
     assert_true(offset.health == DC_HEALTH_OFFSET && offset.repeatable && !offset.correct);
     assert_true(offset.overcount == 3);
 
-    struct dc_judgement right_on_average = JUDGE(1000, 1001, 1000, 999);
+    struct dc_known_count_result right_on_average = JUDGE(1000, 1001, 1000, 999);
     assert_int_equal(right_on_average.health, DC_HEALTH_NOISY);
     assert_false(right_on_average.repeatable || right_on_average.correct);
 }
@@ -40,7 +40,7 @@ static void nonsense_is_broken(void **state)
 static void too_few_runs_prove_nothing(void **state)
 {
     (void)state;
-    struct dc_judgement two = JUDGE(1000, 1000, 1000);
+    struct dc_known_count_result two = JUDGE(1000, 1000, 1000);
     assert_true(two.health == DC_HEALTH_UNKNOWN && !two.repeatable && !two.correct);
     assert_true(isnan(dc_judge_counts(NULL, 0, 1000).overcount));
 }
@@ -48,15 +48,15 @@ static void too_few_runs_prove_nothing(void **state)
 static void spec_lock_map_is_off_only_if_the_pmu_works(void **state)
 {
     (void)state;
-    struct dc_judgement moved = JUDGE(0, 0, 59, 0), still = JUDGE(0, 0, 0, 0);
-    struct dc_judgement untried = dc_judge_counts(NULL, 0, 0);
+    struct dc_known_count_result moved = JUDGE(0, 0, 59, 0), still = JUDGE(0, 0, 0, 0);
+    struct dc_known_count_result untried = dc_judge_counts(NULL, 0, 0);
     assert_int_equal(dc_judge_spec_lock_map(&moved, true), DC_SPEC_LOCK_MAP_ON);
     assert_int_equal(dc_judge_spec_lock_map(&still, true), DC_SPEC_LOCK_MAP_OFF);
     assert_int_equal(dc_judge_spec_lock_map(&still, false), DC_SPEC_LOCK_MAP_UNKNOWN);
     assert_int_equal(dc_judge_spec_lock_map(&untried, true), DC_SPEC_LOCK_MAP_UNKNOWN);
 }
 
-static struct dc_findings prepared(const char *machine)
+static struct dc_doctor_report prepared(const char *machine)
 {
     return dc_doctor_prepare(test_pool(), made_up_machine(machine), &(dc_pairs){0});
 }
@@ -64,10 +64,10 @@ static struct dc_findings prepared(const char *machine)
 /* With a star on a trusted one. Each must be a name that the machine's catalog takes. */
 static const char *hardware_events(const char *machine)
 {
-    struct dc_findings findings = prepared(machine);
-    struct dc_catalog *catalog = dc_catalog_open(test_pool(), findings.machine);
+    struct dc_doctor_report report = prepared(machine);
+    struct dc_catalog *catalog = dc_catalog_open(test_pool(), report.machine);
     dc_strings names = {0};
-    dc_each (test, &findings.tests) {
+    dc_each (test, &report.tests) {
         dc_events events = {0};
         struct dc_error error;
         if (!test->is_hardware || !test->event)
@@ -98,20 +98,20 @@ static void each_core_type_has_its_own_events(void **state)
 }
 
 /* A machine on which every event gave its known count and four counters work. */
-static struct dc_findings healthy(const char *machine)
+static struct dc_doctor_report healthy(const char *machine)
 {
-    struct dc_findings findings = prepared(machine);
-    dc_each (test, &findings.tests)
+    struct dc_doctor_report report = prepared(machine);
+    dc_each (test, &report.tests)
         if (test->event)
             test->judgement = JUDGE(test->known, test->known, test->known, test->known);
-    dc_each (core, &findings.cores)
+    dc_each (core, &report.cores)
         core->counters = core->opened = 4;
-    return findings;
+    return report;
 }
 
-static struct dc_check check_of(const struct dc_findings *findings, const char *name)
+static struct dc_check check_of(const struct dc_doctor_report *report, const char *name)
 {
-    dc_checks checks = dc_doctor_checks(test_pool(), findings);
+    dc_checks checks = dc_doctor_checks(test_pool(), report);
     dc_each (check, &checks)
         if (dc_same(check->name, name))
             return *check;
@@ -122,75 +122,74 @@ static struct dc_check check_of(const struct dc_findings *findings, const char *
 static void a_server_is_described(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("xeon");
-    dc_append(test_pool(), &findings.cores.at->dedicated, "instructions");
-    dc_append(test_pool(), &findings.cores.at->dedicated, "ref-cycles");
-    assert_string_equal(check_of(&findings, "counters").finding,
+    struct dc_doctor_report report = healthy("xeon");
+    dc_append(test_pool(), &report.cores.at->dedicated, "instructions");
+    dc_append(test_pool(), &report.cores.at->dedicated, "ref-cycles");
+    assert_string_equal(check_of(&report, "counters").finding,
                         "4 free for any event, and one each for instructions and ref-cycles");
-    assert_contains(check_of(&findings, "pmus").finding, "uncore_imc (4)");
-    assert_contains(check_of(&findings, "rotation").finding, "every 4ms");
-    assert_string_equal(check_of(&findings, "watchdog").command,
-                        "sudo sysctl kernel.nmi_watchdog=0");
-    assert_contains(check_of(&findings, "trusted-event").finding, "r1c4 (cond-branches");
-    assert_int_equal(check_of(&findings, "trusted-event").state, DC_CHECK_OK);
-    assert_contains(check_of(&findings, "interrupt-event").finding, "r1cb");
-    assert_contains(dc_doctor_verdict(test_pool(), &findings), "Hardware events count here. Exact");
+    assert_contains(check_of(&report, "pmus").finding, "uncore_imc (4)");
+    assert_contains(check_of(&report, "rotation").finding, "every 4ms");
+    assert_string_equal(check_of(&report, "watchdog").command, "sudo sysctl kernel.nmi_watchdog=0");
+    assert_contains(check_of(&report, "trusted-event").finding, "r1c4 (cond-branches");
+    assert_int_equal(check_of(&report, "trusted-event").state, DC_CHECK_OK);
+    assert_contains(check_of(&report, "interrupt-event").finding, "r1cb");
+    assert_contains(dc_doctor_verdict(test_pool(), &report), "Hardware events count here. Exact");
 }
 
 static void hybrid_cores_are_named(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("alder-lake");
-    assert_string_equal(check_of(&findings, "hybrid").finding,
+    struct dc_doctor_report report = healthy("alder-lake");
+    assert_string_equal(check_of(&report, "hybrid").finding,
                         "cpu_atom on CPUs 4-7 and cpu_core on CPUs 0-3");
-    assert_string_equal(check_of(&findings, "counters").core, "cpu_atom");
+    assert_string_equal(check_of(&report, "counters").core, "cpu_atom");
 }
 
 static void a_trusted_event_must_earn_it(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("zen");
-    findings.tests.at[DC_COND_BRANCHES].judgement = JUDGE(100000, 0, 0, 0);
-    assert_int_equal(check_of(&findings, "trusted-event").state, DC_CHECK_LACKING);
-    assert_contains(check_of(&findings, "trusted-event").finding, "broken here");
-    assert_contains(dc_doctor_verdict(test_pool(), &findings), "Broken: rd1.");
+    struct dc_doctor_report report = healthy("zen");
+    report.tests.at[DC_COND_BRANCHES].judgement = JUDGE(100000, 0, 0, 0);
+    assert_int_equal(check_of(&report, "trusted-event").state, DC_CHECK_LACKING);
+    assert_contains(check_of(&report, "trusted-event").finding, "broken here");
+    assert_contains(dc_doctor_verdict(test_pool(), &report), "Broken: rd1.");
 }
 
 static void spec_lock_map_comes_with_its_command(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("zen");
-    findings.cores.at->spec_lock_map = DC_SPEC_LOCK_MAP_ON;
-    assert_contains(check_of(&findings, "spec-lock-map").command, "wrmsr -a 0xc0011020");
-    findings.cores.at->spec_lock_map = DC_SPEC_LOCK_MAP_OFF;
-    assert_int_equal(check_of(&findings, "spec-lock-map").state, DC_CHECK_OK);
+    struct dc_doctor_report report = healthy("zen");
+    report.cores.at->spec_lock_map = DC_SPEC_LOCK_MAP_ON;
+    assert_contains(check_of(&report, "spec-lock-map").command, "wrmsr -a 0xc0011020");
+    report.cores.at->spec_lock_map = DC_SPEC_LOCK_MAP_OFF;
+    assert_int_equal(check_of(&report, "spec-lock-map").state, DC_CHECK_OK);
 }
 
 static void counters_that_only_open_are_not_claimed(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("zen");
-    findings.cores.at->opened = 6;
-    assert_string_equal(check_of(&findings, "counters").finding,
+    struct dc_doctor_report report = healthy("zen");
+    report.cores.at->opened = 6;
+    assert_string_equal(check_of(&report, "counters").finding,
                         "6 open at once, but only 4 of them count");
-    assert_int_equal(check_of(&findings, "counters").state, DC_CHECK_LACKING);
-    findings.cores.at->counters = 0;
-    assert_string_equal(check_of(&findings, "counters").finding,
+    assert_int_equal(check_of(&report, "counters").state, DC_CHECK_LACKING);
+    report.cores.at->counters = 0;
+    assert_string_equal(check_of(&report, "counters").finding,
                         "none: they open, but count nonsense");
-    assert_contains(dc_doctor_verdict(test_pool(), &findings), "do not count here");
+    assert_contains(dc_doctor_verdict(test_pool(), &report), "do not count here");
 }
 
 static void the_sysctl_is_offered_only_where_it_would_help(void **state)
 {
     (void)state;
-    struct dc_findings findings = healthy("vm");
-    findings.kernel.status = DC_STATUS_NOT_PERMITTED;
-    findings.kernel.why = "Run 'sudo sysctl kernel.perf_event_paranoid=1'.";
-    assert_string_equal(check_of(&findings, "kernel-mode").command,
+    struct dc_doctor_report report = healthy("vm");
+    report.kernel.status = DC_STATUS_NOT_PERMITTED;
+    report.kernel.why = "Run 'sudo sysctl kernel.perf_event_paranoid=1'.";
+    assert_string_equal(check_of(&report, "kernel-mode").command,
                         "sudo sysctl kernel.perf_event_paranoid=1");
-    findings.kernel.why = "a seccomp filter forbids perf_event_open.";
-    assert_null(check_of(&findings, "kernel-mode").command);
-    assert_contains(check_of(&findings, "kernel-mode").advice, "seccomp");
+    report.kernel.why = "a seccomp filter forbids perf_event_open.";
+    assert_null(check_of(&report, "kernel-mode").command);
+    assert_contains(check_of(&report, "kernel-mode").advice, "seccomp");
 }
 
 /* The names that the patterns find on the made-up Xeon, or the error's remedy. */

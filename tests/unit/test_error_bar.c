@@ -4,7 +4,7 @@
 #include "support/support.h"
 
 /* The bar of turns of equal length that took a quarter of the run. */
-static struct dc_bar bar_of(const double *counts, size_t turns)
+static struct dc_run_interval bar_of(const double *counts, size_t turns)
 {
     struct dc_turn_log log = {0};
     struct dc_count total = {.enabled = 4000 * turns, .running = 1000 * turns};
@@ -13,7 +13,7 @@ static struct dc_bar bar_of(const double *counts, size_t turns)
         total.raw += (uint64_t)counts[i];
     }
     struct dc_reading reading = dc_estimate(&total, 1, DC_COMBINE_RAW, 0);
-    return dc_error_bar(&reading, &log.sums);
+    return dc_run_interval_of(&reading, &log.sums);
 }
 
 static void a_bar_has_its_worked_ends(void **state)
@@ -21,8 +21,8 @@ static void a_bar_has_its_worked_ends(void **state)
     (void)state;
     /* S = 9 x 200^2 and t(6) = 2.446912, so m = 3790.7, h = 179.6 and b = 100. */
     const double counts[] = {900, 1100, 900, 1100, 900, 1100, 900, 1100, 900, 1100};
-    struct dc_bar bar = bar_of(counts, 10);
-    assert_int_equal(bar.state, DC_BAR_GIVEN);
+    struct dc_run_interval bar = bar_of(counts, 10);
+    assert_int_equal(bar.state, DC_RUN_INTERVAL_GIVEN);
     assert_near(bar.low, 40000 - 3791, 0);
     assert_near(bar.high, ceil(40000 + 179.6 + 3795.0 + 300), 0);
 }
@@ -34,7 +34,7 @@ static void a_steady_rate_has_no_width_however_long_the_turns(void **state)
     for (int i = 0; i < 10; i++)
         dc_turn_log_add(&log, i % 2 ? 300 : 100, i % 2 ? 600 : 200);
     struct dc_reading reading = {.value = 8000, .raw = 2000, .enabled = 16000, .running = 4000};
-    struct dc_bar bar = dc_error_bar(&reading, &log.sums);
+    struct dc_run_interval bar = dc_run_interval_of(&reading, &log.sums);
     assert_true(bar.low == 8000 && bar.high == 8000);
 }
 
@@ -48,10 +48,10 @@ static void a_bar_needs_eight_turns_and_no_dominant_one(void **state)
 {
     (void)state;
     const double counts[] = {1, 1, 1, 1, 1, 1, 1, 1, 9};
-    assert_int_equal(bar_of(counts, 7).state, DC_BAR_FEW_TURNS);
-    assert_int_equal(bar_of(counts, 8).state, DC_BAR_GIVEN);
-    assert_int_equal(bar_of(counts, 9).state, DC_BAR_ONE_BURST);
-    assert_int_equal(bar_of((const double[8]){0}, 8).state, DC_BAR_ONE_BURST);
+    assert_int_equal(bar_of(counts, 7).state, DC_RUN_INTERVAL_FEW_TURNS);
+    assert_int_equal(bar_of(counts, 8).state, DC_RUN_INTERVAL_GIVEN);
+    assert_int_equal(bar_of(counts, 9).state, DC_RUN_INTERVAL_ONE_BURST);
+    assert_int_equal(bar_of((const double[8]){0}, 8).state, DC_RUN_INTERVAL_ONE_BURST);
 }
 
 int main(void)

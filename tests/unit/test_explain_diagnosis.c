@@ -6,7 +6,7 @@
 
 enum { RUNS = 60 };
 
-/* What makes up each count, as multiples of the witnesses, the run's number and unseen noise. */
+/* What makes up each count, as multiples of the covariates, the run's number and unseen noise. */
 struct recipe {
     enum dc_nature nature;
     int calls, faults, switches, interrupts, run, unseen;
@@ -16,41 +16,42 @@ static struct dc_diagnosis diagnose(struct recipe recipe)
 {
     struct dc_pool *pool = test_pool();
     struct dc_random random = dc_random_seed(1, 0);
-    struct dc_witness witnesses[] = {{.name = "calls", .kind = DC_WITNESS_CALLS},
-                                     {.name = "faults", .kind = DC_WITNESS_FAULTS},
-                                     {.name = "switches", .kind = DC_WITNESS_SCHEDULER},
-                                     {.name = "interrupts", .kind = DC_WITNESS_INTERRUPTS},
-                                     {.name = "still", .kind = DC_WITNESS_CALLS}};
+    struct dc_covariate covariates[] = {{.name = "calls", .kind = DC_COVARIATE_CALLS},
+                                        {.name = "faults", .kind = DC_COVARIATE_FAULTS},
+                                        {.name = "switches", .kind = DC_COVARIATE_SCHEDULER},
+                                        {.name = "interrupts", .kind = DC_COVARIATE_INTERRUPTS},
+                                        {.name = "still", .kind = DC_COVARIATE_CALLS}};
     const int weights[] = {recipe.calls, recipe.faults, recipe.switches, recipe.interrupts, 0};
     struct dc_history counts = {0};
     for (int run = 0; run < RUNS; run++) {
         /* Past 2^53, where a double would lose the differences. */
         long double count =
             1e18L + recipe.run * run + recipe.unseen * (int)dc_random_below(&random, 10);
-        for (size_t i = 0; i < DC_LENGTH(witnesses); i++) {
-            int value = dc_same(witnesses[i].name, "still") ? 4 : (int)dc_random_below(&random, 10);
-            dc_history_add(pool, &witnesses[i].history, value);
+        for (size_t i = 0; i < DC_LENGTH(covariates); i++) {
+            int value =
+                dc_same(covariates[i].name, "still") ? 4 : (int)dc_random_below(&random, 10);
+            dc_history_add(pool, &covariates[i].history, value);
             count += weights[i] * value;
         }
         dc_history_add(pool, &counts, count);
     }
-    const struct dc_evidence evidence = {recipe.nature, &counts, &counts, true, {witnesses, 5, 5}};
+    const struct dc_evidence evidence = {recipe.nature, &counts, &counts, true, {covariates, 5, 5}};
     return dc_diagnose(pool, &evidence);
 }
 
-static void assert_cause(struct dc_diagnosis diagnosis, const char *cause, const char *culprit)
+static void assert_cause(struct dc_diagnosis diagnosis, const char *cause, const char *likely_cause)
 {
     assert_string_equal(dc_cause_names[diagnosis.cause], cause);
-    assert_string_equal(diagnosis.culprit ? diagnosis.culprit->name : "", culprit);
+    assert_string_equal(diagnosis.likely_cause ? diagnosis.likely_cause->name : "", likely_cause);
 }
 
-static void different_work_shows_in_its_witness(void **state)
+static void different_work_shows_in_its_covariate(void **state)
 {
     (void)state;
     struct dc_diagnosis diagnosis =
         diagnose((struct recipe){DC_NATURE_HARDWARE, .calls = 40, .interrupts = 1});
     assert_cause(diagnosis, "work", "calls");
-    assert_near(diagnosis.culprit->slope, 40, 0.5);
+    assert_near(diagnosis.likely_cause->slope, 40, 0.5);
     assert_int_equal(diagnosis.moving.len, 4);
     assert_false(diagnosis.moving.at[1].follows);
     assert_cause(diagnose((struct recipe){DC_NATURE_HARDWARE, .faults = 4}), "work", "faults");
@@ -85,7 +86,7 @@ static void the_system_may_be_the_cause(void **state)
                  "interrupts");
 }
 
-static void a_witness_that_only_moves_proves_nothing(void **state)
+static void a_covariate_that_only_moves_proves_nothing(void **state)
 {
     (void)state;
     struct dc_diagnosis diagnosis = diagnose((struct recipe){DC_NATURE_HARDWARE, .unseen = 1});
@@ -114,9 +115,9 @@ static struct dc_history history_of(const char *text)
 static struct dc_diagnosis diagnose_alike(const char *text)
 {
     struct dc_history counts = history_of(text);
-    struct dc_witness witness = {.name = "calls", .history = counts};
+    struct dc_covariate covariate = {.name = "calls", .history = counts};
     const struct dc_evidence evidence = {
-        DC_NATURE_SOFTWARE, &counts, &counts, true, {&witness, 1, 1}};
+        DC_NATURE_SOFTWARE, &counts, &counts, true, {&covariate, 1, 1}};
     return dc_diagnose(test_pool(), &evidence);
 }
 
@@ -146,11 +147,11 @@ static void first_runs_that_differ_ask_for_a_warm_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(different_work_shows_in_its_witness),
+        cmocka_unit_test(different_work_shows_in_its_covariate),
         cmocka_unit_test(one_count_for_each_interrupt_and_fault_is_a_miscount),
         cmocka_unit_test(an_exact_counter_is_never_blamed),
         cmocka_unit_test(the_system_may_be_the_cause),
-        cmocka_unit_test(a_witness_that_only_moves_proves_nothing),
+        cmocka_unit_test(a_covariate_that_only_moves_proves_nothing),
         cmocka_unit_test(drift_has_a_slope),
         cmocka_unit_test(one_coincidence_is_not_enough),
         cmocka_unit_test(first_runs_that_differ_ask_for_a_warm_up),

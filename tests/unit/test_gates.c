@@ -8,8 +8,8 @@
 #define NOISY "100 104 98 101 97"
 
 /* `options` is "max-cv 1%; min-runs 3". */
-static struct dc_judgement judge(struct dc_dataset *dataset, struct dc_dataset *baseline,
-                                 const char *options)
+static struct dc_gate_report judge(struct dc_dataset *dataset, struct dc_dataset *baseline,
+                                   const char *options)
 {
     struct dc_pool *pool = test_pool();
     struct dc_gates gates = {.baseline = baseline ? summary_of(baseline) : NULL};
@@ -23,25 +23,25 @@ static struct dc_judgement judge(struct dc_dataset *dataset, struct dc_dataset *
         else
             assert_int_equal(dc_gates_add(pool, &gates, kind, words.at[1], &error), 0);
     }
-    return dc_judge(pool, &gates, summary_of(dataset));
+    return dc_gates_evaluate(pool, &gates, summary_of(dataset));
 }
 
-/* The outcome, and then every ruling and note. */
-static const char *told(struct dc_judgement judgement)
+/* The outcome, and then every result and note. */
+static const char *told(struct dc_gate_report report)
 {
     struct dc_pool *pool = test_pool();
     dc_strings lines = {0};
-    dc_each (ruling, &judgement.rulings)
+    dc_each (result, &report.results)
         dc_append(pool, &lines,
-                  dc_format(pool, "%s %s: %s", ruling->subject, dc_outcome_names[ruling->outcome],
-                            ruling->reason));
-    return dc_format(pool, "[%s]\n%s\n%s", dc_outcome_names[judgement.outcome], lines_of(&lines),
-                     lines_of(&judgement.notes));
+                  dc_format(pool, "%s %s: %s", result->subject, dc_outcome_names[result->outcome],
+                            result->reason));
+    return dc_format(pool, "[%s]\n%s\n%s", dc_outcome_names[report.outcome], lines_of(&lines),
+                     lines_of(&report.notes));
 }
 
-#define assert_ruled(judgement, outcome, part)                                                     \
+#define assert_ruled(report, outcome, part)                                                        \
     do {                                                                                           \
-        const char *story_ = told(judgement);                                                      \
+        const char *story_ = told(report);                                                         \
         assert_contains(story_, "[" outcome "]");                                                  \
         assert_contains(story_, part);                                                             \
     } while (0)
@@ -53,25 +53,25 @@ static struct dc_dataset *one(enum dc_mux mux, const char *values)
     return dataset;
 }
 
-static struct dc_judgement whole(const char *values, const char *options)
+static struct dc_gate_report whole(const char *values, const char *options)
 {
     return judge(one(DC_MUX_OFF, values), NULL, options);
 }
 
-static struct dc_judgement rotated(const char *values, const char *options)
+static struct dc_gate_report rotated(const char *values, const char *options)
 {
     return judge(one(DC_MUX_KERNEL, values), NULL, options);
 }
 
-static struct dc_judgement with_separate_truth(const char *truth, const char *values,
-                                               const char *options)
+static struct dc_gate_report with_separate_truth(const char *truth, const char *values,
+                                                 const char *options)
 {
     struct dc_dataset *dataset = one(DC_MUX_OFF, truth);
     add_series(dataset, "e", DC_MUX_KERNEL, values);
     return judge(dataset, NULL, options);
 }
 
-static struct dc_judgement changed(const char *before, const char *after, const char *options)
+static struct dc_gate_report changed(const char *before, const char *after, const char *options)
 {
     return judge(one(DC_MUX_OFF, after), one(DC_MUX_OFF, before), options);
 }
@@ -248,9 +248,9 @@ static void bias_is_judged_by_its_whole_interval(void **state)
     (void)state;
     const char *values = "104/100 98/100 103/100 99/100 101/100";
     assert_ruled(rotated(values, "max-bias 5%"), "passed", "interval -2.2% to +4.2%");
-    struct dc_judgement judgement = rotated(values, "max-bias 2%");
-    assert_ruled(judgement, "undecided", "about 28 runs would decide");
-    assert_near(judgement.rulings.at->low, -0.0216563448, 1e-9);
+    struct dc_gate_report report = rotated(values, "max-bias 2%");
+    assert_ruled(report, "undecided", "about 28 runs would decide");
+    assert_near(report.results.at->low, -0.0216563448, 1e-9);
     assert_ruled(rotated(values, "max-bias 1%"), "undecided", "a million runs");
     assert_ruled(rotated("90/100 91/100 89/100", "max-bias 5%"), "failed", "bias -10.0%");
     assert_ruled(rotated("100/100", "max-bias 5%"), "undecided", "too few runs");

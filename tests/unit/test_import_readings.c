@@ -111,7 +111,7 @@ static struct dc_key random_key(struct dc_random *random, unsigned copy)
         dc_append(test_pool(), &key.parameters, {"n", PICK(random, texts)});
     if (key.mux != DC_MUX_OFF) {
         key.counters = 4;
-        key.places = 16;
+        key.slots = 16;
         key.slice_ns = 1 + dc_random_below(random, 4000000);
     }
     return key;
@@ -132,8 +132,9 @@ static void add_random_reading(struct dc_random *random, struct dc_dataset *data
     if (series->key.mux != DC_MUX_OFF)
         dc_series_set_truth(dataset, series, dc_random_next(random));
     if (series->key.mux == DC_MUX_SHUFFLED)
-        dc_series_set_bar(dataset, series,
-                          (struct dc_bar){1 + dc_random_below(random, 3), 0.1, 1e15 / 3});
+        dc_series_set_run_interval(
+            dataset, series,
+            (struct dc_run_interval){1 + dc_random_below(random, 3), 0.1, 1e15 / 3});
 }
 
 static bool same_value(long double a, long double b)
@@ -151,9 +152,11 @@ static void assert_same_series(const struct dc_series *a, const struct dc_series
         assert_true(x->raw == y->raw && x->enabled == y->enabled && x->running == y->running);
         assert_true(same_value(x->value, y->value) && x->flags == y->flags);
         assert_true(same_value(dc_series_truth(a, i), dc_series_truth(b, i)));
-        struct dc_bar one = dc_series_bar(a, i), other = dc_series_bar(b, i);
+        struct dc_run_interval one = dc_series_run_interval(a, i),
+                               other = dc_series_run_interval(b, i);
         assert_int_equal(one.state, other.state);
-        assert_true(one.state != DC_BAR_GIVEN || (one.low == other.low && one.high == other.high));
+        assert_true(one.state != DC_RUN_INTERVAL_GIVEN ||
+                    (one.low == other.low && one.high == other.high));
     }
     assert_int_equal(a->intervals.len, b->intervals.len);
     for (size_t i = 0; i < a->intervals.len; i++)

@@ -3,17 +3,17 @@
 #include "support/support.h"
 
 /* A PMU with this many free counters. */
-static enum dc_status attempt(void *counters, const dc_members *members, const char **why)
+static enum dc_status attempt(void *counters, const dc_planned_events *events, const char **why)
 {
     *why = "it does not fit.";
-    return dc_competitors(test_pool(), members).len <= *(unsigned *)counters
+    return dc_competitors(test_pool(), events).len <= *(unsigned *)counters
                ? DC_STATUS_OK
                : DC_STATUS_NOT_SUPPORTED;
 }
 
 struct request {
     const char *events, *muxes, *privileges, *derive, *no_kernel;
-    struct dc_trial trial;
+    struct dc_configuration config;
     size_t descriptors;
 };
 
@@ -31,10 +31,10 @@ static const char *passes_of(const struct dc_plan *plan)
     dc_each (pass, &plan->passes) {
         const char *text = dc_format(pool, "%s:%c", dc_mux_names[pass->cell->mux],
                                      *dc_privilege_names[pass->cell->privilege]);
-        dc_each (member, &pass->members)
-            if ((*member)->recorded)
-                text = dc_format(pool, "%s %s%s", text, (*member)->event->name,
-                                 (*member)->has_twin ? "+" : "");
+        dc_each (planned, &pass->events)
+            if ((*planned)->recorded)
+                text = dc_format(pool, "%s %s%s", text, (*planned)->event->name,
+                                 (*planned)->has_twin ? "+" : "");
         dc_append(pool, &passes, text);
     }
     return dc_join(pool, &passes, "; ");
@@ -44,21 +44,21 @@ static const char *passes_of(const struct dc_plan *plan)
 static struct planned plan(struct request request)
 {
     struct dc_pool *pool = test_pool();
-    struct dc_trial *trial = dc_new(pool, struct dc_trial, 1);
-    struct dc_experiment experiment = {.trials = {trial, 1, 1}};
+    struct dc_configuration *config = dc_new(pool, struct dc_configuration, 1);
+    struct dc_experiment experiment = {.configs = {config, 1, 1}};
     struct planned planned = {0};
-    *trial = request.trial;
-    trial->name = "w";
-    trial->workload.argv = (const char *const[]){"w", NULL};
-    trial->runs = trial->runs ? trial->runs : 5;
-    dc_append(pool, &trial->sets, {"default", request.events});
+    *config = request.config;
+    config->name = "w";
+    config->workload.argv = (const char *const[]){"w", NULL};
+    config->runs = config->runs ? config->runs : 5;
+    dc_append(pool, &config->sets, {"default", request.events});
     dc_strings muxes = dc_split(pool, request.muxes, ',');
     dc_each (mux, &muxes)
-        dc_append(pool, &trial->muxes, dc_term_find(dc_mux_names, *mux));
+        dc_append(pool, &config->muxes, dc_term_find(dc_mux_names, *mux));
     dc_strings privileges = dc_split(pool, request.privileges ? request.privileges : "user", ',');
     dc_each (privilege, &privileges)
         if (**privilege)
-            dc_append(pool, &trial->privileges, dc_term_find(dc_privilege_names, *privilege));
+            dc_append(pool, &config->privileges, dc_term_find(dc_privilege_names, *privilege));
     if (request.derive)
         dc_append(pool, &experiment.derive, request.derive);
 
@@ -110,7 +110,7 @@ static void a_free_twin_saves_the_separate_runs(void **state)
 {
     (void)state;
     assert_string_equal(PLAN("cs,faults", .muxes = "shuffled").passes, "shuffled:u cs+ faults+");
-    assert_string_equal(PLAN("cs", .muxes = "shuffled", .trial.truth = DC_TRUTH_SEPARATE).passes,
+    assert_string_equal(PLAN("cs", .muxes = "shuffled", .config.truth = DC_TRUTH_SEPARATE).passes,
                         "off:u cs; shuffled:u cs");
 }
 
@@ -119,19 +119,20 @@ static void counters_default_to_half_within_the_hardware(void **state)
     (void)state;
     const struct dc_plan_cell *one = PLAN("cs", .muxes = "emulated").plan.cells.at[0];
     assert_int_equal(one->counters, 1);
-    assert_int_equal(one->places, 2);
+    assert_int_equal(one->slots, 2);
     assert_int_equal(PLAN("r1,r2,r3,r4,r5", .muxes = "emulated").plan.cells.at[1]->counters, 3);
     assert_int_equal(
-        PLAN("r1,r2,r3,r4,r5", .muxes = "emulated", .trial.places = 16).plan.cells.at[1]->counters,
+        PLAN("r1,r2,r3,r4,r5", .muxes = "emulated", .config.slots = 16).plan.cells.at[1]->counters,
         4);
     assert_int_equal(
-        PLAN("r1,r2,r3,r4,r5,r6", .muxes = "emulated", .trial.counters = 5).error.fault, DC_CANNOT);
+        PLAN("r1,r2,r3,r4,r5,r6", .muxes = "emulated", .config.counters = 5).error.fault,
+        DC_CANNOT);
 }
 
 static void enough_counters_multiplex_nothing_and_say_so(void **state)
 {
     (void)state;
-    struct planned planned = PLAN("cs,faults", .muxes = "emulated", .trial.counters = 2);
+    struct planned planned = PLAN("cs,faults", .muxes = "emulated", .config.counters = 2);
     assert_string_equal(planned.passes, "emulated:u cs faults");
     assert_contains(planned.plan.notes.at[0], "nothing is multiplexed");
 }
@@ -164,7 +165,7 @@ static void shards_split_the_runs_and_keep_a_truth_with_what_it_judges(void **st
 {
     (void)state;
     struct planned planned =
-        PLAN("r1,r2,r3,r4,r5", .muxes = "kernel", .privileges = "user,all", .trial.runs = 7);
+        PLAN("r1,r2,r3,r4,r5", .muxes = "kernel", .privileges = "user,all", .config.runs = 7);
     struct dc_header *header = &planned.header;
     unsigned owners[6][7] = {{0}};
     assert_int_equal(header->passes.len, 6);

@@ -18,7 +18,7 @@ static const char *turns_of(struct dc_rotation rotation, unsigned places, unsign
     while (turns--) {
         dc_rotation_turn(&rotation);
         for (unsigned place = 0; place < places; place++)
-            *at++ = dc_rotation_team(&rotation, place)->on ? 'x' : '.';
+            *at++ = dc_rotation_group_of(&rotation, place)->on ? 'x' : '.';
         *at++ = turns ? ' ' : '\0';
     }
     return text;
@@ -59,8 +59,8 @@ static void shuffled_is_fair_and_within_the_counters_for_any_shape(void **state)
                 unsigned on = 0;
                 dc_rotation_turn(&rotation);
                 for (unsigned place = 0; place < places; place++) {
-                    on += dc_rotation_team(&rotation, place)->on;
-                    turns[place] += dc_rotation_team(&rotation, place)->on;
+                    on += dc_rotation_group_of(&rotation, place)->on;
+                    turns[place] += dc_rotation_group_of(&rotation, place)->on;
                 }
                 assert_in_range(on, 1, counters);
             }
@@ -75,8 +75,8 @@ static void shuffled_keeps_groups_whole(void **state)
     (void)state;
     struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "33311", 4, 16, 1);
     for (unsigned first = 0; first < 9; first += 3)
-        assert_ptr_equal(dc_rotation_team(&rotation, first),
-                         dc_rotation_team(&rotation, first + 2));
+        assert_ptr_equal(dc_rotation_group_of(&rotation, first),
+                         dc_rotation_group_of(&rotation, first + 2));
 }
 
 static void each_round_has_a_fresh_order_that_the_seed_decides(void **state)

@@ -99,7 +99,7 @@ static void memory_levels_are_named(void **state)
     assert_null(dc_memory_level(0));
 }
 
-static void notices_are_decoded(void **state)
+static void sideband_are_decoded(void **state)
 {
     (void)state;
     uint64_t path = 0;
@@ -130,56 +130,59 @@ static void a_loss_that_is_reported_thrice_counts_once(void **state)
     struct dc_record dropped =
         dc_record_decode(RECORD(PERF_RECORD_LOST_SAMPLES, 0, 40, TRAILER(1, 3)), 0);
     assert_true(full.kind == DC_RECORD_OVERRUN && dropped.kind == DC_RECORD_DROPPED);
-    const struct dc_tap tap = {.overrun = full.lost, .dropped = dropped.lost};
-    assert_int_equal(dc_samples_lost(&tap, false, 0), 40);
-    assert_int_equal(dc_samples_lost(&tap, true, 42), 42);
+    const struct dc_sampled_event sampled = {.overrun = full.lost, .dropped = dropped.lost};
+    assert_int_equal(dc_samples_lost(&sampled, false, 0), 40);
+    assert_int_equal(dc_samples_lost(&sampled, true, 42), 42);
 }
 
-static void map_code(struct dc_spaces *spaces, uint32_t pid, uint64_t time, const char *path)
+static void map_code(struct dc_address_maps *maps, uint32_t pid, uint64_t time, const char *path)
 {
-    dc_spaces_note(spaces, &(struct dc_record){DC_RECORD_MAP, .time = time, .pid = pid,
-                                               .map = {true, 0x1000, 0x1000, 0x5000, path}});
+    dc_address_maps_update(maps, &(struct dc_record){DC_RECORD_MAP, .time = time, .pid = pid,
+                                                     .map = {true, 0x1000, 0x1000, 0x5000, path}});
 }
 
-static const char *code_at(struct dc_spaces *spaces, uint32_t pid, uint64_t time)
+static const char *code_at(struct dc_address_maps *maps, uint32_t pid, uint64_t time)
 {
-    struct dc_spot spot =
-        dc_spaces_code(spaces, &(struct dc_record){.time = time, .pid = pid, .sample.ip = 0x1010});
-    return dc_spot_name(test_pool(), &spot);
+    struct dc_location location =
+        dc_locate_code(maps, &(struct dc_record){.time = time, .pid = pid, .sample.ip = 0x1010});
+    return dc_location_name(test_pool(), &location);
 }
 
 static void a_sample_is_named_as_of_its_own_time(void **state)
 {
     (void)state;
-    struct dc_shelf shelf = {.pool = test_pool()};
-    struct dc_spaces spaces = {.pool = test_pool(), .shelf = &shelf};
+    struct dc_object_cache objects = {.pool = test_pool()};
+    struct dc_address_maps maps = {.pool = test_pool(), .objects = &objects};
     /* Latest first, as other CPUs' rings may have it. */
-    dc_spaces_note(&spaces, &(struct dc_record){DC_RECORD_FORK, .time = 90, .pid = 2, .parent = 1});
-    map_code(&spaces, 2, 60, "/absent/child");
-    dc_spaces_note(&spaces, &(struct dc_record){DC_RECORD_EXEC, .time = 50, .pid = 2});
-    map_code(&spaces, 1, 30, "/absent/later");
-    dc_spaces_note(&spaces, &(struct dc_record){DC_RECORD_FORK, .time = 20, .pid = 2, .parent = 1});
-    map_code(&spaces, 1, 10, "/absent/parent");
-    assert_string_equal(code_at(&spaces, 1, 5), "[unknown]");
-    assert_string_equal(code_at(&spaces, 1, 40), "later+0x5010");
-    assert_string_equal(code_at(&spaces, 2, 40), "parent+0x5010");
-    assert_string_equal(code_at(&spaces, 2, 55), "[unknown]");
-    assert_string_equal(code_at(&spaces, 2, 70), "child+0x5010");
-    assert_string_equal(code_at(&spaces, 2, 95), "later+0x5010"); /* its number, used again */
-    assert_int_equal(shelf.unreadable.len, 3);
-    dc_spaces_close(&spaces);
-    dc_shelf_close(&shelf);
+    dc_address_maps_update(&maps,
+                           &(struct dc_record){DC_RECORD_FORK, .time = 90, .pid = 2, .parent = 1});
+    map_code(&maps, 2, 60, "/absent/child");
+    dc_address_maps_update(&maps, &(struct dc_record){DC_RECORD_EXEC, .time = 50, .pid = 2});
+    map_code(&maps, 1, 30, "/absent/later");
+    dc_address_maps_update(&maps,
+                           &(struct dc_record){DC_RECORD_FORK, .time = 20, .pid = 2, .parent = 1});
+    map_code(&maps, 1, 10, "/absent/parent");
+    assert_string_equal(code_at(&maps, 1, 5), "[unknown]");
+    assert_string_equal(code_at(&maps, 1, 40), "later+0x5010");
+    assert_string_equal(code_at(&maps, 2, 40), "parent+0x5010");
+    assert_string_equal(code_at(&maps, 2, 55), "[unknown]");
+    assert_string_equal(code_at(&maps, 2, 70), "child+0x5010");
+    assert_string_equal(code_at(&maps, 2, 95), "later+0x5010"); /* its number, used again */
+    assert_int_equal(objects.unreadable.len, 3);
+    dc_address_maps_close(&maps);
+    dc_object_cache_close(&objects);
 }
 
 static void offsets_are_kept_up_to_a_limit(void **state)
 {
     (void)state;
-    struct dc_spots spots = {.pool = test_pool(), .most_offsets = 4};
+    struct dc_locations locations = {.pool = test_pool(), .most_offsets = 4};
     for (int i = 0; i < 1000; i++)
-        dc_spot_number(&spots, (struct dc_spot){"[heap]", .has_offset = true, .offset = i});
-    assert_int_equal(spots.all.len, 5);
-    assert_string_equal(dc_spot_name(test_pool(), spots.all.at[4]), "[further addresses]");
-    dc_spots_close(&spots);
+        dc_location_number(&locations,
+                           (struct dc_location){"[heap]", .has_offset = true, .offset = i});
+    assert_int_equal(locations.all.len, 5);
+    assert_string_equal(dc_location_name(test_pool(), locations.all.at[4]), "[further addresses]");
+    dc_locations_close(&locations);
 }
 
 static void kernel_symbols_need_addresses(void **state)
@@ -214,7 +217,7 @@ int main(void)
         cmocka_unit_test(an_impossible_size_ends_the_reading),
         cmocka_unit_test(a_memory_sample_is_decoded),
         cmocka_unit_test(memory_levels_are_named),
-        cmocka_unit_test(notices_are_decoded),
+        cmocka_unit_test(sideband_are_decoded),
         cmocka_unit_test(a_loss_that_is_reported_thrice_counts_once),
         cmocka_unit_test(a_sample_is_named_as_of_its_own_time),
         cmocka_unit_test(offsets_are_kept_up_to_a_limit),

@@ -143,7 +143,7 @@ static int called_distorted(size_t moved_in_100)
     struct dc_histogram reference = of_counts(counts, 1);
     struct dc_random random = dc_random_seed(8, 0);
     int called = 0;
-    for (int trial = 0; trial < 200; trial++) {
+    for (int config = 0; config < 200; config++) {
         struct dc_histogram run = {0};
         for (int i = 0; i < 500; i++) {
             size_t bin = 0;

@@ -114,9 +114,9 @@ static void bars_are_judged_against_each_runs_truth(void **state)
     (void)state;
     struct dc_dataset *dataset = made_up_dataset();
     struct dc_series *series = add_series(dataset, "e", DC_MUX_SHUFFLED, "100/105 100/200 100/100");
-    dc_append(dataset->pool, &series->bars, {DC_BAR_GIVEN, 79, 121});
-    dc_append(dataset->pool, &series->bars, {DC_BAR_GIVEN, 90, 110});
-    dc_append(dataset->pool, &series->bars, {.state = DC_BAR_FEW_TURNS});
+    dc_append(dataset->pool, &series->run_intervals, {DC_RUN_INTERVAL_GIVEN, 79, 121});
+    dc_append(dataset->pool, &series->run_intervals, {DC_RUN_INTERVAL_GIVEN, 90, 110});
+    dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_FEW_TURNS});
     const struct dc_summary *summary = summary_of(dataset);
     assert_int_equal(summary->rows.at->error.bars, 2);
     assert_int_equal(summary->rows.at->error.withheld, 1);
@@ -131,7 +131,7 @@ static const char *advice_on(const char *values, uint64_t run_ms, double opening
 {
     struct dc_dataset *dataset = made_up_dataset();
     const struct dc_key key = {
-        .event = "e", .mux = DC_MUX_KERNEL, .counters = 1, .places = 4, .slice_ns = 4 * DC_MS};
+        .event = "e", .mux = DC_MUX_KERNEL, .counters = 1, .slots = 4, .slice_ns = 4 * DC_MS};
     struct dc_series *series = add_keyed_series(dataset, key, values);
     series->passes = 4;
     series->order = 1;

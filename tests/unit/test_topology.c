@@ -19,49 +19,51 @@
 enum { COUNTERS = 4, SECOND = 1000000000 };
 
 static int place(const char *machine, const char *name, struct dc_scope scope,
-                 struct dc_member *member, struct dc_error *error)
+                 struct dc_planned_event *planned, struct dc_error *error)
 {
     dc_events events = parse_events(machine, name);
-    return dc_member_init(test_pool(), member, events.at, DC_USER, &scope, made_up_machine(machine),
-                          error);
+    return dc_planned_event_init(test_pool(), planned, events.at, DC_USER, &scope,
+                                 made_up_machine(machine), error);
 }
 
-static struct dc_member member_of(const char *machine, const char *name, struct dc_scope scope)
+static struct dc_planned_event planned_of(const char *machine, const char *name,
+                                          struct dc_scope scope)
 {
-    struct dc_member member;
+    struct dc_planned_event planned;
     struct dc_error error;
-    if (place(machine, name, scope, &member, &error))
+    if (place(machine, name, scope, &planned, &error))
         fail_msg("%s: %s", name, error.cause);
-    return member;
+    return planned;
 }
 
 /* Each descriptor as TYPE@CPU, with =PLACE where rows are split. */
-static const char *sites_of(const char *machine, const char *name, struct dc_scope scope)
+static const char *targets_of(const char *machine, const char *name, struct dc_scope scope)
 {
-    struct dc_member member = member_of(machine, name, scope);
+    struct dc_planned_event planned = planned_of(machine, name, scope);
     dc_strings words = {0};
-    dc_each (site, &member.sites) {
-        const struct dc_encoding *encoding = site->encoding;
-        const char *row = member.places.at[site->place];
+    dc_each (target, &planned.targets) {
+        const struct dc_encoding *encoding = target->encoding;
+        const char *row = planned.places.at[target->place];
         dc_append(test_pool(), &words,
                   text("%u@%d%s%s", encoding->pmu ? encoding->pmu->type : encoding->attr.type,
-                       site->cpu, row ? "=" : "", row ? row : ""));
+                       target->cpu, row ? "=" : "", row ? row : ""));
     }
     return dc_join(test_pool(), &words, " ");
 }
 
 /* A kernel whose PMUs each have a few counters on each CPU, and whose uncore takes no filter. */
-static enum dc_status attempt(void *context, const dc_members *members, const char **why)
+static enum dc_status attempt(void *context, const dc_planned_events *events, const char **why)
 {
     (void)context;
     dc_strings taken = {0};
     *why = "it does not fit.";
-    dc_each (member, members) {
-        if ((*member)->event->filter == DC_FILTER_REFUSED && (*member)->privilege != DC_ALL)
+    dc_each (planned, events) {
+        if ((*planned)->event->filter == DC_FILTER_REFUSED && (*planned)->privilege != DC_ALL)
             return DC_STATUS_NOT_SUPPORTED;
-        dc_each (site, &(*member)->sites)
-            if (site->encoding->pmu)
-                dc_append(test_pool(), &taken, text("%s@%d", site->encoding->pmu->name, site->cpu));
+        dc_each (target, &(*planned)->targets)
+            if (target->encoding->pmu)
+                dc_append(test_pool(), &taken,
+                          text("%s@%d", target->encoding->pmu->name, target->cpu));
     }
     dc_each (counter, &taken) {
         size_t users = 0;
@@ -77,7 +79,7 @@ struct setup {
     const char *machine, *events;
     struct dc_scope scope;
     enum dc_mux mux;
-    struct dc_count (*count)(const struct dc_site *site); /* what each descriptor reads */
+    struct dc_count (*count)(const struct dc_fd_target *target); /* what each descriptor reads */
 };
 
 struct planned {
@@ -90,11 +92,11 @@ static struct planned plan_of(struct setup setup)
     static const char *const argv[] = {"true", NULL};
     struct dc_pool *pool = test_pool();
     struct dc_experiment *experiment = dc_new(pool, struct dc_experiment, 1);
-    struct dc_trial *trial = dc_push(pool, &experiment->trials);
-    *trial =
-        (struct dc_trial){.name = "true", .workload.argv = argv, .runs = 1, .scope = setup.scope};
-    dc_append(pool, &trial->sets, {"default", setup.events});
-    dc_append(pool, &trial->muxes, setup.mux);
+    struct dc_configuration *config = dc_push(pool, &experiment->configs);
+    *config = (struct dc_configuration){
+        .name = "true", .workload.argv = argv, .runs = 1, .scope = setup.scope};
+    dc_append(pool, &config->sets, {"default", setup.events});
+    dc_append(pool, &config->muxes, setup.mux);
 
     const struct dc_machine *machine = made_up_machine(setup.machine);
     const struct dc_prober prober = {.attempt = attempt, .descriptors = 1000};
@@ -111,13 +113,13 @@ static struct planned plan_of(struct setup setup)
 static struct dc_run run_of(const struct setup *setup, const struct dc_plan *plan, size_t pass)
 {
     struct dc_run run = {.pass = pass, .clock_ns = SECOND};
-    dc_each (each, &plan->passes.at[pass].members) {
-        const struct dc_member *member = *each;
-        for (size_t row = 0; member->recorded && row < member->places.len; row++) {
+    dc_each (each, &plan->passes.at[pass].events) {
+        const struct dc_planned_event *planned = *each;
+        for (size_t row = 0; planned->recorded && row < planned->places.len; row++) {
             struct dc_entry *entry = dc_push(test_pool(), &run.entries);
-            dc_each (site, &member->sites)
-                if (site->place == row)
-                    dc_append(test_pool(), &entry->counts, setup->count(site));
+            dc_each (target, &planned->targets)
+                if (target->place == row)
+                    dc_append(test_pool(), &entry->counts, setup->count(target));
         }
     }
     return run;
@@ -130,11 +132,11 @@ static const char *report_of(struct setup setup)
     struct dc_dataset *dataset = dc_dataset_new();
     struct dc_error error;
     struct dc_summary summary;
-    struct dc_book *book = dc_book_open(dataset, &planned.header, "made up", &error);
+    struct dc_result_set *book = dc_result_set_open(dataset, &planned.header, "made up", &error);
     assert_non_null(book);
     for (size_t pass = 0; pass < planned.plan.passes.len; pass++) {
         struct dc_run run = run_of(&setup, &planned.plan, pass);
-        assert_int_equal(dc_book_add(dataset, book, &run, &error), 0);
+        assert_int_equal(dc_result_set_add(dataset, book, &run, &error), 0);
     }
     assert_int_equal(dc_summarize(dataset, &summary, &error), 0);
     dc_strings lines = {0};
@@ -155,61 +157,62 @@ static const char *report_of(struct setup setup)
 static void uncore_opens_once_for_each_socket_and_box(void **state)
 {
     (void)state;
-    assert_string_equal(sites_of("xeon", READS, ALL_CPUS),
+    assert_string_equal(targets_of("xeon", READS, ALL_CPUS),
                         "20@0 21@0 22@0 23@0 20@2 21@2 22@2 23@2");
-    assert_string_equal(sites_of("xeon", "uncore_imc_10/cas_count_read/", ALL_CPUS), "23@0 23@2");
-    assert_string_equal(sites_of("xeon", "power/energy-pkg/", SPLIT(DC_SPLIT_SOCKET)),
+    assert_string_equal(targets_of("xeon", "uncore_imc_10/cas_count_read/", ALL_CPUS), "23@0 23@2");
+    assert_string_equal(targets_of("xeon", "power/energy-pkg/", SPLIT(DC_SPLIT_SOCKET)),
                         "11@0=S0 11@2=S1");
-    assert_string_equal(sites_of("xeon", "power/energy-pkg/", SPLIT(DC_SPLIT_CPU)),
+    assert_string_equal(targets_of("xeon", "power/energy-pkg/", SPLIT(DC_SPLIT_CPU)),
                         "11@0=CPU0 11@2=CPU2");
 }
 
 static void a_cpu_list_chooses_the_sockets_that_hold_it(void **state)
 {
     (void)state;
-    assert_string_equal(sites_of("xeon", READS, ON_CPUS("0")), "20@0 21@0 22@0 23@0");
-    assert_string_equal(sites_of("xeon", "energy-pkg", ON_CPUS("7")), "11@2");
-    assert_string_equal(sites_of("xeon", "energy-pkg", ON_CPUS("0-1,4-5")), "11@0");
-    assert_string_equal(sites_of("xeon", "energy-pkg", ON_CPUS("5,6")), "11@0 11@2");
+    assert_string_equal(targets_of("xeon", READS, ON_CPUS("0")), "20@0 21@0 22@0 23@0");
+    assert_string_equal(targets_of("xeon", "energy-pkg", ON_CPUS("7")), "11@2");
+    assert_string_equal(targets_of("xeon", "energy-pkg", ON_CPUS("0-1,4-5")), "11@0");
+    assert_string_equal(targets_of("xeon", "energy-pkg", ON_CPUS("5,6")), "11@0 11@2");
     /* A socket with two level 3 caches. */
-    assert_string_equal(sites_of("zen", "amd_l3/config=4/", ON_CPUS("1")), "12@0 12@3");
+    assert_string_equal(targets_of("zen", "amd_l3/config=4/", ON_CPUS("1")), "12@0 12@3");
 }
 
 static void a_pmu_of_each_core_keeps_to_the_chosen_cores(void **state)
 {
     (void)state;
-    assert_string_equal(sites_of("xeon", "cstate_core/config=1/", ON_CPUS("5")), "12@1");
-    assert_string_equal(sites_of("xeon", "cstate_core/config=1/", ALL_CPUS), "12@0 12@1 12@2 12@3");
+    assert_string_equal(targets_of("xeon", "cstate_core/config=1/", ON_CPUS("5")), "12@1");
+    assert_string_equal(targets_of("xeon", "cstate_core/config=1/", ALL_CPUS),
+                        "12@0 12@1 12@2 12@3");
 }
 
 static void a_pmu_with_no_reader_is_not_opened(void **state)
 {
     (void)state;
-    struct dc_member member = member_of("xeon", "offline_box/config=1/", ALL_CPUS);
-    assert_int_equal(member.sites.len, 0);
-    assert_int_equal(member.status, DC_STATUS_NOT_SUPPORTED);
-    assert_contains(member.why, "cpumask");
+    struct dc_planned_event planned = planned_of("xeon", "offline_box/config=1/", ALL_CPUS);
+    assert_int_equal(planned.targets.len, 0);
+    assert_int_equal(planned.status, DC_STATUS_NOT_SUPPORTED);
+    assert_contains(planned.why, "cpumask");
 }
 
 static void other_events_open_on_each_chosen_cpu(void **state)
 {
     (void)state;
-    assert_string_equal(sites_of("zen", "cycles", ALL_CPUS), "4@0 4@1 4@3");
-    assert_string_equal(sites_of("zen", "page-faults", SPLIT(DC_SPLIT_CPU)),
+    assert_string_equal(targets_of("zen", "cycles", ALL_CPUS), "4@0 4@1 4@3");
+    assert_string_equal(targets_of("zen", "page-faults", SPLIT(DC_SPLIT_CPU)),
                         "1@0=CPU0 1@1=CPU1 1@3=CPU3");
-    assert_string_equal(sites_of("xeon", "msr/tsc/", ON_CPUS("5-6")), "7@5 7@6");
+    assert_string_equal(targets_of("xeon", "msr/tsc/", ON_CPUS("5-6")), "7@5 7@6");
     struct dc_scope by_core = {true, "1,2,5", DC_SPLIT_CORE};
-    assert_string_equal(sites_of("xeon", "cycles", by_core),
+    assert_string_equal(targets_of("xeon", "cycles", by_core),
                         "4@1=S0-D0-C1 4@2=S1-D0-C0 4@5=S0-D0-C1");
-    assert_int_equal(member_of("xeon", "cycles", by_core).places.len, 2);
+    assert_int_equal(planned_of("xeon", "cycles", by_core).places.len, 2);
 }
 
 static void assert_refused(const char *machine, const char *name, struct dc_scope scope,
                            const char *cause, const char *remedy)
 {
-    struct dc_member member;
+    struct dc_planned_event planned;
     struct dc_error error;
-    assert_int_equal(place(machine, name, scope, &member, &error), -1);
+    assert_int_equal(place(machine, name, scope, &planned, &error), -1);
     assert_int_equal(error.fault, DC_USAGE);
     assert_contains(error.cause, cause);
     assert_contains(error.remedy, remedy);
@@ -225,9 +228,9 @@ static void what_cannot_count_there_is_refused(void **state)
 }
 
 /* 1 MiB of cache lines on each box of socket 0, and 2 on each of socket 1. */
-static struct dc_count lines_by_socket(const struct dc_site *site)
+static struct dc_count lines_by_socket(const struct dc_fd_target *target)
 {
-    return (struct dc_count){site->cpu ? 32768 : 16384, SECOND, SECOND};
+    return (struct dc_count){target->cpu ? 32768 : 16384, SECOND, SECOND};
 }
 
 static void sockets_add_up_in_the_unit_of_sysfs(void **state)
@@ -248,7 +251,7 @@ static void a_pmu_that_refuses_filters_is_measured_once(void **state)
         (struct setup){"xeon", "msr/tsc/,page-faults", TASK, DC_MUX_OFF, lines_by_socket});
     assert_rows(report, "page-faults:u 32768, msr/tsc/ 32768, page-faults 32768");
     assert_contains(report, "msr/tsc/: its PMU can't tell user from kernel");
-    assert_int_equal(member_of("xeon", "power/energy-pkg/u", ALL_CPUS).privilege, DC_ALL);
+    assert_int_equal(planned_of("xeon", "power/energy-pkg/u", ALL_CPUS).privilege, DC_ALL);
     assert_int_equal(
         plan_of((struct setup){"xeon", READS, ALL_CPUS, DC_MUX_OFF, NULL}).plan.passes.len, 1);
 }
@@ -269,10 +272,10 @@ static void each_pmu_fills_its_own_counters(void **state)
 }
 
 /* A busy CPU that rotates much, and an idle one that does not. */
-static struct dc_count uneven_rotation(const struct dc_site *site)
+static struct dc_count uneven_rotation(const struct dc_fd_target *target)
 {
-    return site->cpu ? (struct dc_count){10, SECOND, SECOND}
-                     : (struct dc_count){1000, SECOND, SECOND / 4};
+    return target->cpu ? (struct dc_count){10, SECOND, SECOND}
+                       : (struct dc_count){1000, SECOND, SECOND / 4};
 }
 
 static void each_descriptor_is_scaled_before_adding(void **state)
@@ -300,27 +303,28 @@ static void an_unmultiplexed_run_that_lost_a_counter_says_so(void **state)
 static void hybrid_events_open_on_each_core_type(void **state)
 {
     (void)state;
-    assert_string_equal(sites_of("alder-lake", "instructions", TASK), "10@-1 4@-1");
-    assert_string_equal(sites_of("big-little", "br_retired", TASK), "8@-1 9@-1");
-    assert_string_equal(sites_of("alder-lake", "instructions", ON_CPUS("3-4")), "4@3 10@4");
-    assert_string_equal(sites_of("big-little", "armv8_cortex_a76/br_retired/", ALL_CPUS),
+    assert_string_equal(targets_of("alder-lake", "instructions", TASK), "10@-1 4@-1");
+    assert_string_equal(targets_of("big-little", "br_retired", TASK), "8@-1 9@-1");
+    assert_string_equal(targets_of("alder-lake", "instructions", ON_CPUS("3-4")), "4@3 10@4");
+    assert_string_equal(targets_of("big-little", "armv8_cortex_a76/br_retired/", ALL_CPUS),
                         "9@4 9@5");
-    struct dc_member elsewhere = member_of("alder-lake", "cpu_atom/cycles/", ON_CPUS("0-3"));
+    struct dc_planned_event elsewhere =
+        planned_of("alder-lake", "cpu_atom/cycles/", ON_CPUS("0-3"));
     assert_int_equal(elsewhere.status, DC_STATUS_NOT_SUPPORTED);
     assert_contains(elsewhere.why, "a CPU of that core type");
 }
 
 /* A task that spent three quarters of its time on the first CPUs' core type. */
-static struct dc_count mostly_on_one_type(const struct dc_site *site)
+static struct dc_count mostly_on_one_type(const struct dc_fd_target *target)
 {
-    return dc_cpus_has(&site->encoding->pmu->cpus, 0)
+    return dc_cpus_has(&target->encoding->pmu->cpus, 0)
                ? (struct dc_count){900, SECOND, SECOND / 4 * 3}
                : (struct dc_count){100, SECOND, SECOND / 4};
 }
 
-static struct dc_count and_rotated_by_half(const struct dc_site *site)
+static struct dc_count and_rotated_by_half(const struct dc_fd_target *target)
 {
-    struct dc_count count = mostly_on_one_type(site);
+    struct dc_count count = mostly_on_one_type(target);
     return (struct dc_count){count.raw / 2, count.enabled, count.running / 2};
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-const char *const dc_finding_names[] = {
+const char *const dc_change_names[] = {
     "identical", "higher", "lower", "no-detectable-difference", "unknown", "not-comparable", NULL};
 
 /* As for the verdict: two equal runs may be chance. */
@@ -39,7 +39,7 @@ static void bound_share(struct dc_change *change)
     change->high = (centre + reach) / (1 - of_from);
 }
 
-static struct dc_change no_change(enum dc_finding finding, const char *why)
+static struct dc_change no_change(enum dc_change_kind finding, const char *why)
 {
     return (struct dc_change){.finding = finding,
                               .why = why,
@@ -52,7 +52,7 @@ static struct dc_change no_change(enum dc_finding finding, const char *why)
 
 static struct dc_change bare_change(struct dc_moments from, struct dc_moments to, const char *why)
 {
-    struct dc_change change = no_change(DC_FINDING_UNKNOWN, why);
+    struct dc_change change = no_change(DC_CHANGE_UNKNOWN, why);
     change.from = from;
     change.to = to;
     change.difference = to.mean - from.mean;
@@ -73,9 +73,9 @@ struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
     change.exact = still;
     change.margin = dc_difference_margin(from, to);
     if (fabsl(change.difference) > change.margin)
-        change.finding = change.difference > 0 ? DC_FINDING_HIGHER : DC_FINDING_LOWER;
+        change.finding = change.difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
     else
-        change.finding = still ? DC_FINDING_IDENTICAL : DC_FINDING_UNDETECTABLE;
+        change.finding = still ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
     if (from.mean != 0)
         bound_share(&change);
     return change;
@@ -119,14 +119,14 @@ struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *f
                                     const struct dc_row *to)
 {
     if (dc_row_flaw(to))
-        return no_change(DC_FINDING_NOT_COMPARABLE, dc_row_flaw(to));
+        return no_change(DC_CHANGE_NOT_COMPARABLE, dc_row_flaw(to));
     if (dc_row_flaw(from))
-        return no_change(DC_FINDING_NOT_COMPARABLE,
+        return no_change(DC_CHANGE_NOT_COMPARABLE,
                          dc_format(pool, "the reference is %s", dc_row_flaw(from)));
     const char *from_unit = from->series->unit, *to_unit = to->series->unit;
     long double factor = dc_unit_factor(to_unit, from_unit);
     if (isnan(factor))
-        return no_change(DC_FINDING_NOT_COMPARABLE,
+        return no_change(DC_CHANGE_NOT_COMPARABLE,
                          dc_format(pool, "the units differ, %s and %s",
                                    from_unit ? from_unit : "none", to_unit ? to_unit : "none"));
     struct dc_moments a = {from->runs, from->mean, from->stddev};
@@ -140,9 +140,9 @@ struct dc_change dc_change_of_error(const struct dc_row *from, const struct dc_r
 {
     const struct dc_scaling_error *a = &from->error, *b = &to->error;
     if (!a->runs || !b->runs)
-        return no_change(DC_FINDING_NOT_COMPARABLE, "a side has no error");
+        return no_change(DC_CHANGE_NOT_COMPARABLE, "a side has no error");
     if (a->truth != b->truth)
-        return no_change(DC_FINDING_NOT_COMPARABLE, "the kinds of truth differ");
+        return no_change(DC_CHANGE_NOT_COMPARABLE, "the kinds of truth differ");
     struct dc_moments before = {a->runs, a->mean_abs, a->abs_stddev};
     struct dc_moments after = {b->runs, b->mean_abs, b->abs_stddev};
     if (from->series->is_summary || to->series->is_summary)

@@ -4,18 +4,18 @@
 #include "analysis/stats.h"
 #include "analysis/summary/summary.h"
 
-enum dc_finding {
-    DC_FINDING_IDENTICAL, /* no run of either side differs */
-    DC_FINDING_HIGHER,
-    DC_FINDING_LOWER,
-    DC_FINDING_UNDETECTABLE,
-    DC_FINDING_UNKNOWN,        /* there is a difference of means, but no interval for it */
-    DC_FINDING_NOT_COMPARABLE, /* there is not even that */
+enum dc_change_kind {
+    DC_CHANGE_IDENTICAL, /* no run of either side differs */
+    DC_CHANGE_HIGHER,
+    DC_CHANGE_LOWER,
+    DC_CHANGE_UNDETECTABLE,
+    DC_CHANGE_UNKNOWN,        /* there is a difference of means, but no interval for it */
+    DC_CHANGE_NOT_COMPARABLE, /* there is not even that */
 };
-extern const char *const dc_finding_names[];
+extern const char *const dc_change_names[];
 
 struct dc_change {
-    enum dc_finding finding;
+    enum dc_change_kind finding;
     const char *why;            /* for the last two findings: a clause */
     bool exact;                 /* neither side varies, so the intervals have no width */
     struct dc_moments from, to; /* both in the unit of `from` */

@@ -39,7 +39,7 @@ static struct dc_key line_key(const struct dc_row *row, const char *workload, bo
     struct dc_key key = row->series->key;
     key.workload = workload ? workload : key.workload;
     if (!with_rotation)
-        key.slice_ns = key.counters = key.places = 0;
+        key.slice_ns = key.counters = key.slots = 0;
     return key;
 }
 
@@ -58,12 +58,12 @@ static struct dc_dataset *find_ambiguous(const dc_sides *sides, const char *work
     return ambiguous;
 }
 
-static void join_line(struct dc_line *line, size_t side, const struct dc_row *row)
+static void join_line(struct dc_compared_row *line, size_t side, const struct dc_row *row)
 {
     const struct dc_key *key = &row->series->key;
     line->rows[side] = row;
     line->key.counters = line->key.counters == key->counters ? key->counters : 0;
-    line->key.places = line->key.places == key->places ? key->places : 0;
+    line->key.slots = line->key.slots == key->slots ? key->slots : 0;
     line->key.slice_ns = line->key.slice_ns == key->slice_ns ? key->slice_ns : 0;
 }
 
@@ -135,7 +135,7 @@ static const char *aspect_of(struct dc_pool *pool, const struct dc_row *row, enu
     case COUNTERS:
         return key->counters ? dc_count_text(pool, key->counters) : NULL;
     case PLACES:
-        return key->places ? dc_count_text(pool, key->places) : NULL;
+        return key->slots ? dc_count_text(pool, key->slots) : NULL;
     case SLICE:
         return key->slice_ns ? dc_time_text(pool, key->slice_ns) : NULL;
     default:
@@ -143,7 +143,7 @@ static const char *aspect_of(struct dc_pool *pool, const struct dc_row *row, enu
     }
 }
 
-static bool is_named_by_command(const struct dc_line *line, size_t sides)
+static bool is_named_by_command(const struct dc_compared_row *line, size_t sides)
 {
     for (size_t side = 0; side < sides; side++) {
         const struct dc_row *row = line->rows[side];

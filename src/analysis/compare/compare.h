@@ -10,7 +10,7 @@ struct dc_side {
 typedef DC_ARRAY(struct dc_side) dc_sides;
 
 /* The rows that mean the same thing. */
-struct dc_line {
+struct dc_compared_row {
     struct dc_key key;          /* what they share; two names of one workload read "a vs b" */
     const struct dc_row **rows; /* one for each side; NULL where it has none */
 };
@@ -23,7 +23,7 @@ struct dc_difference {
 
 struct dc_comparison {
     dc_sides sides;
-    DC_ARRAY(struct dc_line) lines;
+    DC_ARRAY(struct dc_compared_row) lines;
     DC_ARRAY(struct dc_difference) differences;
     bool other_machine; /* a fact that two sides both know about their machines differs */
 };

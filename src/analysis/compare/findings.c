@@ -2,7 +2,7 @@
 #include "analysis/compare/compare.h"
 #include "analysis/naming.h"
 
-enum { MOST_NAMES = 4, MANY_TESTS = 10 };
+enum { MAX_NAMES = 4, MANY_TESTS = 10 };
 
 struct notebook {
     struct dc_pool *pool;
@@ -34,7 +34,7 @@ static void note_circumstances(struct notebook *book)
             dc_append(book->pool, &unknown, side->label);
     if (unknown.len)
         note(book, "The machine is not recorded for %s.",
-             dc_join_prose(book->pool, &unknown, MOST_NAMES));
+             dc_join_prose(book->pool, &unknown, MAX_NAMES));
 }
 
 /* What readers and planners had to say, under the labels of the sides that it is about. */
@@ -47,7 +47,7 @@ static void note_sources(struct notebook *book)
             dc_each (other, sides)
                 if (dc_contains(&other->summary->dataset->notes, *text))
                     dc_append(book->pool, &labels, other->label);
-            note(book, "%s: %s", dc_join_prose(book->pool, &labels, MOST_NAMES), *text);
+            note(book, "%s: %s", dc_join_prose(book->pool, &labels, MAX_NAMES), *text);
         }
     }
 }
@@ -55,26 +55,26 @@ static void note_sources(struct notebook *book)
 /* Rows without a partner that look as if they had one. */
 static void note_near_misses(struct notebook *book, size_t side)
 {
-    enum { MOST_TRIED = 1000 };
+    enum { MAX_TRIED = 1000 };
     DC_ARRAY(const struct dc_key *) ours = {0}, theirs = {0};
     bool any_pair = false;
     dc_each (line, &book->comparison->lines) {
         any_pair |= line->rows[0] && line->rows[side];
-        if (line->rows[side] && !line->rows[0] && ours.len < MOST_TRIED)
+        if (line->rows[side] && !line->rows[0] && ours.len < MAX_TRIED)
             dc_append(book->pool, &ours, &line->key);
-        if (line->rows[0] && !line->rows[side] && theirs.len < MOST_TRIED)
+        if (line->rows[0] && !line->rows[side] && theirs.len < MAX_TRIED)
             dc_append(book->pool, &theirs, &line->key);
     }
-    bool privileges = false, modes = false, trials = false;
+    bool privileges = false, modes = false, configs = false;
     dc_each (a, &ours) {
         dc_each (b, &theirs) {
             if (!dc_same((*a)->event, (*b)->event))
                 continue;
             bool level = (*a)->privilege == (*b)->privilege, mode = (*a)->mux == (*b)->mux;
-            bool trial = dc_key_same_trial(*a, *b) && dc_same((*a)->set, (*b)->set);
-            privileges |= !level && mode && trial;
-            modes |= !mode && level && trial;
-            trials |= !trial && level && mode;
+            bool config = dc_key_same_configuration(*a, *b) && dc_same((*a)->set, (*b)->set);
+            privileges |= !level && mode && config;
+            modes |= !mode && level && config;
+            configs |= !config && level && mode;
         }
     }
     const struct dc_side *sides = book->comparison->sides.at;
@@ -87,14 +87,14 @@ static void note_near_misses(struct notebook *book, size_t side)
     if (modes)
         note(book, "Counts under different multiplexing modes are not compared. Measure both "
                    "sides with the same --mux.");
-    if (trials)
+    if (configs)
         note(book, "Rows pair by workload, set and parameters. Give both sides the same names.");
 }
 
 static void note_rows(struct notebook *book, const dc_strings *names, const char *text)
 {
     if (names->len)
-        note(book, "%s: %s", dc_join_prose(book->pool, names, MOST_NAMES), text);
+        note(book, "%s: %s", dc_join_prose(book->pool, names, MAX_NAMES), text);
 }
 
 static void note_changes(struct notebook *book, size_t side)
@@ -106,7 +106,7 @@ static void note_changes(struct notebook *book, size_t side)
         if (!from || !to)
             continue;
         struct dc_change change = dc_change_of_count(book->pool, from, to);
-        if (change.finding == DC_FINDING_NOT_COMPARABLE)
+        if (change.finding == DC_CHANGE_NOT_COMPARABLE)
             continue;
         const char *name = dc_row_name(book->pool, &book->naming, &line->key);
         if (!dc_same(from->series->unit, to->series->unit))
@@ -118,13 +118,13 @@ static void note_changes(struct notebook *book, size_t side)
         if (from->error.runs && to->error.runs &&
             (from->error.noise_floor > 0 || to->error.noise_floor > 0))
             dc_append(book->pool, &noisy, name);
-        if (change.finding == DC_FINDING_UNKNOWN)
+        if (change.finding == DC_CHANGE_UNKNOWN)
             note(book,
                  "Where %s there is no interval, and no claim. Measure each side with "
                  "'detcount run', or pool single runs by giving their files one label.",
                  change.why);
         tests += change.margin > 0;
-        claims += change.margin > 0 && change.finding != DC_FINDING_UNDETECTABLE;
+        claims += change.margin > 0 && change.finding != DC_CHANGE_UNDETECTABLE;
     }
     note_rows(book, &converted, "the units differ, so differences are in the reference's unit.");
     note_rows(book, &gaps, "some runs gave no value, and the means leave them out.");

@@ -39,9 +39,9 @@ enum dc_outcome { DC_SKIPPED, DC_PASSED, DC_UNDECIDED, DC_FAILED };
 extern const char *const dc_outcome_names[];
 
 /* What one gate made of one row. A figure that does not exist is NaN. */
-struct dc_ruling {
+struct dc_gate_result {
     const struct dc_gate *gate;
-    const struct dc_key *key; /* NULL where the ruling is about the gate as a whole */
+    const struct dc_key *key; /* NULL where the result is about the gate as a whole */
     const struct dc_row *row; /* NULL also where only the baseline has it */
     const char *subject;      /* the row's name, or the gate's events */
     enum dc_outcome outcome;
@@ -50,12 +50,12 @@ struct dc_ruling {
     size_t runs_needed;      /* about how many would decide; 0 if that is not the trouble */
 };
 
-struct dc_judgement {
-    DC_ARRAY(struct dc_ruling) rulings;
+struct dc_gate_report {
+    DC_ARRAY(struct dc_gate_result) results;
     enum dc_outcome outcome; /* the worst of them */
     size_t counts[DC_FAILED + 1];
     dc_strings notes;
 };
 
-struct dc_judgement dc_judge(struct dc_pool *pool, const struct dc_gates *gates,
-                             const struct dc_summary *summary);
+struct dc_gate_report dc_gates_evaluate(struct dc_pool *pool, const struct dc_gates *gates,
+                                        const struct dc_summary *summary);

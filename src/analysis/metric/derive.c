@@ -207,7 +207,7 @@ static void pair_by_run(struct derivation *work, const struct dc_series *a)
 
 static bool measured_alike(const struct dc_key *a, const struct dc_key *b)
 {
-    return a->mux == b->mux && dc_same(a->set, b->set) && dc_key_same_trial(a, b);
+    return a->mux == b->mux && dc_same(a->set, b->set) && dc_key_same_configuration(a, b);
 }
 
 /* Where an operand has no readings the row still stands, with that operand's status. */
@@ -281,7 +281,7 @@ int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *
     return result;
 }
 
-int dc_derive_rehearse(const struct dc_header *header, struct dc_error *error)
+int dc_derive_check(const struct dc_header *header, struct dc_error *error)
 {
     if (!header->derive.len)
         return 0;

@@ -11,4 +11,4 @@
 int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *error);
 
 /* Fails as dc_derive would once the header's runs are made, so that none is made in vain. */
-int dc_derive_rehearse(const struct dc_header *header, struct dc_error *error);
+int dc_derive_check(const struct dc_header *header, struct dc_error *error);

@@ -4,7 +4,7 @@
 #include "analysis/stats.h"
 #include "base/number.h"
 
-enum { MOST_SPREAD_NOTES = 8, MOST_NAMES = 4 };
+enum { MAX_SPREAD_NOTES = 8, MAX_NAMES = 4 };
 
 static long double range_of(const long double *values, size_t count)
 {
@@ -46,11 +46,11 @@ static void note_spreads(struct dc_dataset *dataset, const struct dc_formula *fo
         const struct dc_key *key = &result->series->key;
         if (result->after.len < 2 || (any_whole && key->mux != DC_MUX_OFF))
             continue;
-        if (++rows <= MOST_SPREAD_NOTES)
+        if (++rows <= MAX_SPREAD_NOTES)
             dc_add_once(pool, &dataset->notes, "%s",
                         spread_note(pool, result, dc_row_name(pool, naming, key)));
     }
-    if (rows > MOST_SPREAD_NOTES)
+    if (rows > MAX_SPREAD_NOTES)
         dc_add_once(pool, &dataset->notes,
                     "For the other rows of %s, compare their stddev with that of %s.",
                     formula->name, formula->left);
@@ -60,7 +60,7 @@ static void note_rows(struct dc_dataset *dataset, const dc_strings *rows, const 
 {
     if (rows->len)
         dc_add_once(dataset->pool, &dataset->notes, "%s: %s",
-                    dc_join_prose(dataset->pool, rows, MOST_NAMES), text);
+                    dc_join_prose(dataset->pool, rows, MAX_NAMES), text);
 }
 
 void dc_note_derived(struct dc_dataset *dataset, const struct dc_formula *formula,

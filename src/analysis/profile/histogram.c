@@ -10,7 +10,7 @@
 
 #define Z95 1.959964
 #define SIMULATED_RUNS 240
-#define FEWEST_DRAWS 12
+#define MIN_DRAWS 12
 #define NOISE_DEVIATIONS 3
 
 static struct dc_bin *bin_at(struct dc_pool *pool, struct dc_histogram *profile, size_t bin)
@@ -151,7 +151,7 @@ static double simulate_run(struct simulation *simulation, size_t draw, unsigned 
 static struct dc_distortion judge(struct simulation *simulation, const dc_histograms *runs)
 {
     gsl_rstat_workspace *chance = gsl_rstat_alloc();
-    size_t draws = DC_MAX(SIMULATED_RUNS / runs->len, FEWEST_DRAWS), drawn = 0;
+    size_t draws = DC_MAX(SIMULATED_RUNS / runs->len, MIN_DRAWS), drawn = 0;
     double judged = 0, distances = 0, expected = 0, variance = 0;
     dc_each (run, runs) {
         if (run->weight <= 0)

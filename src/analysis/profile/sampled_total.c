@@ -7,13 +7,13 @@
 /* Starting, ending and moving between CPUs take a little time that no descriptor has. */
 #define UNSEEN_SHARE 0.001
 #define UNSEEN_NS_PER_TASK 20e3
-#define MOST_UNSEEN 0.1
+#define MAX_UNSEEN 0.1
 
 static double running_share(const struct dc_sampled_run *run)
 {
     double share = run->running ? (double)run->running / (double)run->clock : 0;
     double unseen = UNSEEN_SHARE + UNSEEN_NS_PER_TASK * (double)run->tasks / (double)run->clock;
-    return share < 1 - fmin(unseen, MOST_UNSEEN) ? share : 1;
+    return share < 1 - fmin(unseen, MAX_UNSEEN) ? share : 1;
 }
 
 /* The sampled event's own count stops while it is rotated out or throttled. */

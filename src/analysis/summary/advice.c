@@ -30,8 +30,8 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
                "program has taken a counter since. Stop it, or measure again.";
     if (row->uncounted) {
         const char *round =
-            key->places && key->slice_ns
-                ? dc_format(pool, " (%u places, %s a turn)", key->places,
+            key->slots && key->slice_ns
+                ? dc_format(pool, " (%u places, %s a turn)", key->slots,
                             dc_slice_text(pool, series->first_slice_ns, key->slice_ns))
                 : "";
         return dc_format(pool,
@@ -42,7 +42,7 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
                                                      : " or --mux shuffled",
                          exact_way(pool, series));
     }
-    if (row->multiplexed || key->counters >= key->places || !series->order)
+    if (row->multiplexed || key->counters >= key->slots || !series->order)
         return NULL;
     return dc_format(pool,
                      "the run ended before its first turn in the %s rotation did, so it was not "
@@ -68,10 +68,10 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
     const struct dc_key *key = &series->key;
     const struct dc_scaling_error *error = &row->error;
     if ((key->mux != DC_MUX_KERNEL && key->mux != DC_MUX_EMULATED) || !error->runs ||
-        !key->slice_ns || !key->places || error->mean_abs < LARGE_ERROR ||
+        !key->slice_ns || !key->slots || error->mean_abs < LARGE_ERROR ||
         error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
         return NULL;
-    uint64_t period_ns = key->slice_ns * (series->round_turns ? series->round_turns : key->places);
+    uint64_t period_ns = key->slice_ns * (series->round_turns ? series->round_turns : key->slots);
     double rotations = row->seconds * 1e9 / (double)period_ns;
     const char *period = dc_time_text(pool, period_ns);
     if (rotations >= MANY_ROTATIONS && !starts_with_a_burst(row, rotations))
@@ -90,18 +90,19 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
     return NULL;
 }
 
-const char *dc_advise_on_bars(struct dc_pool *pool, const struct dc_row *row)
+const char *dc_advise_on_run_intervals(struct dc_pool *pool, const struct dc_row *row)
 {
-    size_t states[DC_BAR_ONE_BURST + 1] = {0};
+    size_t states[DC_RUN_INTERVAL_ONE_BURST + 1] = {0};
     (void)pool;
-    dc_each (bar, &row->series->bars)
+    dc_each (bar, &row->series->run_intervals)
         states[bar->state]++;
     if (row->max == 0 && !row->error.runs)
         return NULL;
-    if (states[DC_BAR_FEW_TURNS] && states[DC_BAR_FEW_TURNS] >= states[DC_BAR_ONE_BURST])
+    if (states[DC_RUN_INTERVAL_FEW_TURNS] &&
+        states[DC_RUN_INTERVAL_FEW_TURNS] >= states[DC_RUN_INTERVAL_ONE_BURST])
         return "the error bar is withheld in runs that gave it too few turns. Use a longer "
                "workload or a shorter --slice.";
-    if (states[DC_BAR_ONE_BURST])
+    if (states[DC_RUN_INTERVAL_ONE_BURST])
         return "the error bar is withheld in runs where one turn held most of the count, or none "
                "saw any: such bursts are as easily missed. Use a shorter --slice, or --mux off.";
     return NULL;

@@ -143,18 +143,21 @@ static const char *reference_source(struct dc_pool *pool, const struct dc_row *r
 }
 
 static dc_observation *const observations[] = {
-    given_reason,       broken_truth,      zero_count,         ignored_filter,
-    few_runs,           odd_runs,          random_addresses,   dc_advise_on_turns,
-    dc_advise_on_order, dc_advise_on_bars, rotated_breakpoint, counted_switching,
+    given_reason,       broken_truth,
+    zero_count,         ignored_filter,
+    few_runs,           odd_runs,
+    random_addresses,   dc_advise_on_turns,
+    dc_advise_on_order, dc_advise_on_run_intervals,
+    rotated_breakpoint, counted_switching,
     missing_error,      reference_source,
 };
 
 struct topic {
     const char *words;
-    dc_subjects subjects;
+    dc_row_labels subjects;
 };
 
-static void gather(struct dc_summary *summary, dc_observation *observe, size_t trials)
+static void gather(struct dc_summary *summary, dc_observation *observe, size_t configs)
 {
     struct dc_pool *pool = dc_pool_new();
     DC_ARRAY(struct topic) topics = {0};
@@ -173,7 +176,7 @@ static void gather(struct dc_summary *summary, dc_observation *observe, size_t t
     }
     dc_each (topic, &topics)
         dc_add_once(summary->dataset->pool, &summary->notes, "%s: %s",
-                    dc_subjects_text(pool, &topic->subjects, trials), topic->words);
+                    dc_subjects_text(pool, &topic->subjects, configs), topic->words);
     dc_pool_free(pool);
 }
 
@@ -182,10 +185,10 @@ void dc_write_notes(struct dc_summary *summary)
     const struct dc_dataset *dataset = summary->dataset;
     dc_each (note, &dataset->warnings)
         dc_append(dataset->pool, &summary->notes, *note);
-    dc_ledger_notes(dataset, &summary->notes);
+    dc_run_index_notes(dataset, &summary->notes);
     dc_each (note, &dataset->notes)
         dc_append(dataset->pool, &summary->notes, *note);
-    size_t trials = dc_count_trials(dataset);
+    size_t configs = dc_count_configs(dataset);
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
-        gather(summary, observations[i], trials);
+        gather(summary, observations[i], configs);
 }

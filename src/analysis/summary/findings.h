@@ -9,4 +9,4 @@ void dc_write_notes(struct dc_summary *summary);
 typedef const char *dc_observation(struct dc_pool *pool, const struct dc_row *row);
 
 /* What a rotation did to a count, and what to do instead: see advice.c. */
-dc_observation dc_advise_on_turns, dc_advise_on_order, dc_advise_on_bars;
+dc_observation dc_advise_on_turns, dc_advise_on_order, dc_advise_on_run_intervals;

@@ -51,7 +51,7 @@ static const struct dc_row *find_off_row(const truth_index *index, const struct 
         int likeness = 2 * dc_same(off->key.set, key->set) + (off->key.copy == key->copy);
         if (likeness > best_likeness && same_origin && off->key.privilege == key->privilege &&
             dc_same(off->key.place, key->place) && dc_same(off->unit, series->unit) &&
-            dc_key_same_trial(&off->key, key)) {
+            dc_key_same_configuration(&off->key, key)) {
             best = index->at[i];
             best_likeness = likeness;
         }
@@ -85,9 +85,9 @@ static void judge_runs(struct dc_pool *pool, struct dc_row *row, long double tru
         if (isnan(value) || isnan(own) || own == 0)
             continue;
         dc_append(pool, errors, (value - own) / own);
-        struct dc_bar bar = dc_series_bar(series, i);
-        error->withheld += bar.state != DC_BAR_NONE && bar.state != DC_BAR_GIVEN;
-        if (bar.state == DC_BAR_GIVEN) {
+        struct dc_run_interval bar = dc_series_run_interval(series, i);
+        error->withheld += bar.state != DC_RUN_INTERVAL_NONE && bar.state != DC_RUN_INTERVAL_GIVEN;
+        if (bar.state == DC_RUN_INTERVAL_GIVEN) {
             error->bars++;
             held += bar.low <= own && own <= bar.high;
             widths += (bar.high - bar.low) / 2 / fabs((double)own);

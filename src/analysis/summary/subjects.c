@@ -5,24 +5,24 @@
 
 #define NAMED_IN_A_NOTE 4
 
-void dc_subjects_add(struct dc_pool *pool, dc_subjects *subjects, const struct dc_key *key)
+void dc_subjects_add(struct dc_pool *pool, dc_row_labels *subjects, const struct dc_key *key)
 {
-    const char *trial = key->workload;
+    const char *config = key->workload;
     if (key->parameters.len)
-        trial = dc_format(pool, "%s (%s)", trial, dc_pairs_text(pool, &key->parameters));
-    dc_append(pool, subjects, {dc_key_label(pool, key), trial, subjects->len});
+        config = dc_format(pool, "%s (%s)", config, dc_pairs_text(pool, &key->parameters));
+    dc_append(pool, subjects, {dc_key_label(pool, key), config, subjects->len});
 }
 
 static int by_order(const void *a, const void *b)
 {
-    const struct dc_subject *x = a, *y = b;
+    const struct dc_row_label *x = a, *y = b;
     return (x->order > y->order) - (x->order < y->order);
 }
 
-static int names_differ(const struct dc_subject *a, const struct dc_subject *b)
+static int names_differ(const struct dc_row_label *a, const struct dc_row_label *b)
 {
     int order = strcmp(a->label, b->label);
-    return order ? order : strcmp(a->trial, b->trial);
+    return order ? order : strcmp(a->config, b->config);
 }
 
 static int by_name(const void *a, const void *b)
@@ -31,7 +31,7 @@ static int by_name(const void *a, const void *b)
     return order ? order : by_order(a, b);
 }
 
-static void drop_repeats(dc_subjects *subjects)
+static void drop_repeats(dc_row_labels *subjects)
 {
     size_t kept = 0;
     if (subjects->len)
@@ -42,10 +42,10 @@ static void drop_repeats(dc_subjects *subjects)
     subjects->len = kept;
 }
 
-size_t dc_count_trials(const struct dc_dataset *dataset)
+size_t dc_count_configs(const struct dc_dataset *dataset)
 {
     struct dc_pool *pool = dc_pool_new();
-    dc_subjects all = {0};
+    dc_row_labels all = {0};
     dc_each (series, &dataset->series) {
         const struct dc_key *key = &(*series)->key;
         dc_subjects_add(pool, &all,
@@ -57,15 +57,15 @@ size_t dc_count_trials(const struct dc_dataset *dataset)
     return all.len;
 }
 
-const char *dc_subjects_text(struct dc_pool *pool, dc_subjects *subjects, size_t trials)
+const char *dc_subjects_text(struct dc_pool *pool, dc_row_labels *subjects, size_t configs)
 {
-    dc_subjects named = {0};
+    dc_row_labels named = {0};
     drop_repeats(subjects);
     for (size_t first = 0, end = 0; first < subjects->len; first = end) {
-        struct dc_subject bare = {subjects->at[first].label, NULL, SIZE_MAX};
+        struct dc_row_label bare = {subjects->at[first].label, NULL, SIZE_MAX};
         for (; end < subjects->len && dc_same(subjects->at[end].label, bare.label); end++)
             bare.order = DC_MIN(bare.order, subjects->at[end].order);
-        if (end - first == trials)
+        if (end - first == configs)
             dc_append(pool, &named, bare);
         else
             for (size_t i = first; i < end; i++)
@@ -76,7 +76,7 @@ const char *dc_subjects_text(struct dc_pool *pool, dc_subjects *subjects, size_t
     dc_strings texts = {0};
     dc_each (subject, &named)
         dc_append(pool, &texts,
-                  subject->trial ? dc_format(pool, "%s in %s", subject->label, subject->trial)
-                                 : subject->label);
+                  subject->config ? dc_format(pool, "%s in %s", subject->label, subject->config)
+                                  : subject->label);
     return dc_join_prose(pool, &texts, NAMED_IN_A_NOTE);
 }

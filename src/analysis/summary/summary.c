@@ -27,7 +27,7 @@ static void tally(struct dc_row *row, const long double *sorted)
         while (end < row->runs && sorted[end] == sorted[start])
             end++;
         row->distinct++;
-        struct dc_tally entry = {sorted[start], end - start};
+        struct dc_value_count entry = {sorted[start], end - start};
         size_t rank = DC_TALLIES;
         for (; rank && row->commonest[rank - 1].runs < entry.runs; rank--)
             if (rank < DC_TALLIES)
@@ -83,8 +83,8 @@ static void describe_readings(struct dc_row *row)
         flags |= reading->flags;
         raw += reading->raw;
         running += reading->enabled ? (double)reading->running / (double)reading->enabled : 1;
-        struct dc_bar bar = dc_series_bar(series, i);
-        if (bar.state == DC_BAR_GIVEN) {
+        struct dc_run_interval bar = dc_series_run_interval(series, i);
+        if (bar.state == DC_RUN_INTERVAL_GIVEN) {
             bars++;
             low += bar.low;
             high += bar.high;

@@ -26,7 +26,7 @@ struct dc_scaling_error {
 };
 
 /* One value and how many runs gave it. */
-struct dc_tally {
+struct dc_value_count {
     long double value;
     size_t runs;
 };
@@ -42,7 +42,7 @@ struct dc_row {
     bool multiplexed; /* some run counted it for less than the whole time */
     enum dc_verdict verdict;
     double outlier_bound, low, high;
-    struct dc_tally commonest[DC_TALLIES]; /* most frequent first; unused ones have no runs */
+    struct dc_value_count commonest[DC_TALLIES]; /* most frequent first; unused ones have no runs */
     struct dc_scaling_error error;
 };
 

@@ -7,7 +7,7 @@
 struct dc_rotor;
 
 /* Opens the pass's members with the first turn's set to start. 0, or minus the errno. */
-int dc_rotor_open(struct dc_bank *bank, const struct dc_pass *pass, struct dc_random random,
+int dc_rotor_open(struct dc_fd_set *set, const struct dc_pass *pass, struct dc_random random,
                   struct dc_rotor **opened);
 
 /* Begins the next turn. 0, or minus the errno. */
@@ -20,5 +20,5 @@ uint64_t dc_rotor_slice(const struct dc_rotor *rotor);
 uint64_t dc_rotor_finish(struct dc_rotor *rotor);
 
 /* By the member's index in the pass. */
-const struct dc_slot *dc_rotor_slot(const struct dc_rotor *rotor, size_t member);
-struct dc_turn_sums dc_rotor_sums(const struct dc_rotor *rotor, size_t member, size_t place);
+const struct dc_event_fds *dc_rotor_slot(const struct dc_rotor *rotor, size_t planned);
+struct dc_turn_sums dc_rotor_sums(const struct dc_rotor *rotor, size_t planned, size_t place);

@@ -14,12 +14,12 @@
 #define LARGEST_SAMPLE 128 /* with the record of a loss before it */
 #define LARGEST_RING (2 << 20)
 #define ALL_RINGS (64 << 20)
-#define NOTICE_RING (256 << 10)
+#define SIDEBAND_RING (256 << 10)
 
 /* Notices have a ring of their own, so that a flood of samples can't crowd them out. */
 struct dc_cpu_rings {
-    int sample_fd, notice_fd; /* the owners; -1 for none */
-    struct dc_ring samples, notices;
+    int sample_fd, sideband_fd; /* the owners; -1 for none */
+    struct dc_ring samples, sideband;
     dc_fds guests; /* write to `samples` too */
 };
 
@@ -56,7 +56,7 @@ static struct perf_event_attr recording_attr(const struct dc_sampler *sampler,
 }
 
 /* They go on an always-on event, or rotation would drop them. */
-static int open_notices(struct dc_sampler *sampler, int cpu)
+static int open_sideband(struct dc_sampler *sampler, int cpu)
 {
     struct perf_event_attr attr = recording_attr(sampler, &dc_dummy_encoding, DC_USER);
     attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
@@ -65,37 +65,37 @@ static int open_notices(struct dc_sampler *sampler, int cpu)
     if (fd != -EINVAL || sampler->loss_is_rough)
         return fd;
     sampler->loss_is_rough = true;
-    return open_notices(sampler, cpu);
+    return open_sideband(sampler, cpu);
 }
 
 /* On a hybrid machine, the one for this CPU's core type, if there is one. */
-static const struct dc_encoding *encoding_on(const struct dc_member *member, int cpu)
+static const struct dc_encoding *encoding_on(const struct dc_planned_event *planned, int cpu)
 {
-    dc_each (encoding, &member->event->encodings)
+    dc_each (encoding, &planned->event->encodings)
         if (!encoding->pmu || !encoding->pmu->cpus.len || dc_cpus_has(&encoding->pmu->cpus, cpu))
             return encoding;
     return NULL;
 }
 
 /* `leader` is its group's on this CPU, or -1; then it is set. */
-static int open_sampling(struct dc_sampler *sampler, struct dc_tap *tap,
+static int open_sampling(struct dc_sampler *sampler, struct dc_sampled_event *sampled,
                          const struct dc_encoding *encoding, int cpu, int *leader)
 {
-    struct perf_event_attr attr = recording_attr(sampler, encoding, tap->member->privilege);
-    attr.freq = tap->pace.is_frequency;
-    attr.sample_period = tap->pace.value;
-    int fd = open_one(sampler, attr, cpu, *leader, tap->starts), first = fd;
+    struct perf_event_attr attr = recording_attr(sampler, encoding, sampled->planned->privilege);
+    attr.freq = sampled->rate.is_frequency;
+    attr.sample_period = sampled->rate.value;
+    int fd = open_one(sampler, attr, cpu, *leader, sampled->starts), first = fd;
     /* From Sapphire Rapids on, a load's source is known only behind an auxiliary leader. */
     if (fd == -ENODATA && *leader < 0) {
         struct perf_event_attr auxiliary = attr;
         auxiliary.config = MEM_LOADS_AUX;
         auxiliary.config1 = 0;
-        first = open_one(sampler, auxiliary, cpu, -1, tap->starts);
-        fd = first < 0 ? first : open_one(sampler, attr, cpu, first, tap->starts);
+        first = open_one(sampler, auxiliary, cpu, -1, sampled->starts);
+        fd = first < 0 ? first : open_one(sampler, attr, cpu, first, sampled->starts);
     }
     if (fd >= 0 && *leader < 0) {
         *leader = first;
-        dc_append(sampler->pool, &tap->leaders, first);
+        dc_append(sampler->pool, &sampled->leaders, first);
     }
     return fd;
 }
@@ -104,23 +104,23 @@ static int open_sampling(struct dc_sampler *sampler, struct dc_tap *tap,
 static int open_cpu(struct dc_sampler *sampler, int cpu, struct dc_cpu_rings *rings)
 {
     rings->sample_fd = -1;
-    rings->notice_fd = open_notices(sampler, cpu);
-    if (rings->notice_fd < 0)
-        return rings->notice_fd;
+    rings->sideband_fd = open_sideband(sampler, cpu);
+    if (rings->sideband_fd < 0)
+        return rings->sideband_fd;
     int leader = -1, group = -1;
-    dc_each (tap, &sampler->taps) {
-        const struct dc_encoding *encoding = encoding_on(tap->member, cpu);
-        if (!encoding || !tap->pace.value)
+    dc_each (sampled, &sampler->sampled_events) {
+        const struct dc_encoding *encoding = encoding_on(sampled->planned, cpu);
+        if (!encoding || !sampled->rate.value)
             continue;
-        if (group < 0 || group != tap->member->event->group)
+        if (group < 0 || group != sampled->planned->event->group)
             leader = -1;
-        group = tap->member->event->group;
-        struct dc_tap_id known = {.tap = (size_t)(tap - sampler->taps.at)};
-        int fd = open_sampling(sampler, tap, encoding, cpu, &leader);
+        group = sampled->planned->event->group;
+        struct dc_sampled_id known = {.sampled = (size_t)(sampled - sampler->sampled_events.at)};
+        int fd = open_sampling(sampler, sampled, encoding, cpu, &leader);
         if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &known.id))
             return fd < 0 ? fd : -errno;
         dc_append(sampler->pool, &sampler->ids, known);
-        dc_append(sampler->pool, &tap->fds, fd);
+        dc_append(sampler->pool, &sampled->fds, fd);
         if (rings->sample_fd < 0)
             rings->sample_fd = fd;
         else
@@ -130,17 +130,17 @@ static int open_cpu(struct dc_sampler *sampler, int cpu, struct dc_cpu_rings *ri
 }
 
 /* Some events exist only to be sampled, and get none. */
-static int open_twin(struct dc_sampler *sampler, struct dc_tap *tap)
+static int open_twin(struct dc_sampler *sampler, struct dc_sampled_event *sampled)
 {
-    dc_each (encoding, &tap->member->event->encodings) {
-        struct perf_event_attr attr = dc_counter_attr(encoding, tap->member->privilege);
+    dc_each (encoding, &sampled->planned->event->encodings) {
+        struct perf_event_attr attr = dc_counter_attr(encoding, sampled->planned->privilege);
         attr.precise_ip = 0;
         int fd = open_one(sampler, attr, -1, -1, true);
         if (fd < 0) {
-            tap->twins.len = 0;
+            sampled->twins.len = 0;
             return fd == -EINVAL || fd == -EOPNOTSUPP ? 0 : fd;
         }
-        dc_append(sampler->pool, &tap->twins, fd);
+        dc_append(sampler->pool, &sampled->twins, fd);
     }
     return 0;
 }
@@ -151,9 +151,9 @@ static int open_events(struct dc_sampler *sampler)
     int status = DC_MIN(sampler->clock, 0);
     for (size_t i = 0; i < sampler->machine->cpus.len && !status; i++)
         status = open_cpu(sampler, sampler->machine->cpus.at[i].id, &sampler->cpus[i]);
-    dc_each (tap, &sampler->taps)
-        if (!status && tap->wants_twin)
-            status = open_twin(sampler, tap);
+    dc_each (sampled, &sampler->sampled_events)
+        if (!status && sampled->wants_twin)
+            status = open_twin(sampler, sampled);
     return status;
 }
 
@@ -161,16 +161,16 @@ static void unmap_rings(struct dc_sampler *sampler)
 {
     for (size_t i = 0; sampler->cpus && i < sampler->machine->cpus.len; i++) {
         dc_ring_unmap(&sampler->cpus[i].samples);
-        dc_ring_unmap(&sampler->cpus[i].notices);
+        dc_ring_unmap(&sampler->cpus[i].sideband);
     }
 }
 
-static int map_rings(struct dc_sampler *sampler, size_t sample_pages, size_t notice_pages)
+static int map_rings(struct dc_sampler *sampler, size_t sample_pages, size_t sideband_pages)
 {
     int status = 0;
     for (size_t i = 0; i < sampler->machine->cpus.len && !status; i++) {
         struct dc_cpu_rings *rings = &sampler->cpus[i];
-        status = dc_ring_map(&rings->notices, rings->notice_fd, notice_pages);
+        status = dc_ring_map(&rings->sideband, rings->sideband_fd, sideband_pages);
         if (!status && rings->sample_fd >= 0)
             status = dc_ring_map(&rings->samples, rings->sample_fd, sample_pages);
     }
@@ -183,12 +183,12 @@ static int map_rings(struct dc_sampler *sampler, size_t sample_pages, size_t not
 static int map_what_fits(struct dc_sampler *sampler)
 {
     size_t page = (size_t)getpagesize(), bytes = LARGEST_RING;
-    while (bytes > 2 * NOTICE_RING && bytes * sampler->machine->cpus.len > ALL_RINGS)
+    while (bytes > 2 * SIDEBAND_RING && bytes * sampler->machine->cpus.len > ALL_RINGS)
         bytes /= 2;
     for (;; bytes /= 2) {
-        size_t notice_pages = DC_MAX(DC_MIN(bytes / 2, NOTICE_RING) / page, 1);
+        size_t sideband_pages = DC_MAX(DC_MIN(bytes / 2, SIDEBAND_RING) / page, 1);
         int status =
-            map_rings(sampler, sampler->pages ? sampler->pages : bytes / page, notice_pages);
+            map_rings(sampler, sampler->pages ? sampler->pages : bytes / page, sideband_pages);
         if ((status != -EPERM && status != -ENOMEM) || bytes <= page)
             return status;
     }
@@ -199,7 +199,7 @@ static int connect_rings(struct dc_sampler *sampler)
     dc_append(sampler->pool, &sampler->polled, {.fd = -1, .events = POLLIN}); /* the caller's */
     for (size_t i = 0; i < sampler->machine->cpus.len; i++) {
         const struct dc_cpu_rings *rings = &sampler->cpus[i];
-        dc_append(sampler->pool, &sampler->polled, {.fd = rings->notice_fd, .events = POLLIN});
+        dc_append(sampler->pool, &sampler->polled, {.fd = rings->sideband_fd, .events = POLLIN});
         dc_append(sampler->pool, &sampler->polled, {.fd = rings->sample_fd, .events = POLLIN});
         dc_each (guest, &rings->guests)
             if (ioctl(*guest, PERF_EVENT_IOC_SET_OUTPUT, rings->sample_fd))
@@ -210,14 +210,15 @@ static int connect_rings(struct dc_sampler *sampler)
 
 static int by_id(const void *a, const void *b)
 {
-    uint64_t x = ((const struct dc_tap_id *)a)->id, y = ((const struct dc_tap_id *)b)->id;
+    uint64_t x = ((const struct dc_sampled_id *)a)->id, y = ((const struct dc_sampled_id *)b)->id;
     return (x > y) - (x < y);
 }
 
 int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error)
 {
     /* With a fixed period, PERF_SAMPLE_PERIOD would make a software event sample every time. */
-    bool by_frequency = sampler->taps.len && sampler->taps.at->pace.is_frequency;
+    bool by_frequency =
+        sampler->sampled_events.len && sampler->sampled_events.at->rate.is_frequency;
     sampler->fields = DC_BASIC_FIELDS | (by_frequency ? PERF_SAMPLE_PERIOD : 0) |
                       (sampler->wants_data ? DC_DATA_FIELDS : 0);
     sampler->cpus = dc_new(sampler->pool, struct dc_cpu_rings, sampler->machine->cpus.len);
@@ -264,20 +265,21 @@ void dc_sampler_wait(struct dc_sampler *sampler, int other, uint64_t ns)
 static void take_sample(struct dc_sampler *sampler, const struct dc_listener *listener)
 {
     struct dc_record record = dc_record_decode(sampler->raw, sampler->fields);
-    const struct dc_tap_id *known = bsearch(&(struct dc_tap_id){.id = record.id}, sampler->ids.at,
-                                            sampler->ids.len, sizeof(*known), by_id);
+    const struct dc_sampled_id *known =
+        bsearch(&(struct dc_sampled_id){.id = record.id}, sampler->ids.at, sampler->ids.len,
+                sizeof(*known), by_id);
     if (!known)
         return;
-    struct dc_tap *tap = &sampler->taps.at[known->tap];
-    tap->overrun += record.kind == DC_RECORD_OVERRUN ? record.lost : 0;
-    tap->dropped += record.kind == DC_RECORD_DROPPED ? record.lost : 0;
+    struct dc_sampled_event *sampled = &sampler->sampled_events.at[known->sampled];
+    sampled->overrun += record.kind == DC_RECORD_OVERRUN ? record.lost : 0;
+    sampled->dropped += record.kind == DC_RECORD_DROPPED ? record.lost : 0;
     sampler->ring_filled |= record.kind == DC_RECORD_OVERRUN;
-    tap->throttles += record.kind == DC_RECORD_THROTTLE;
+    sampled->throttles += record.kind == DC_RECORD_THROTTLE;
     if (record.kind != DC_RECORD_SAMPLE)
         return;
-    if (!tap->pace.is_frequency)
-        record.sample.period = tap->pace.value;
-    listener->sample(listener->context, known->tap, &record);
+    if (!sampled->rate.is_frequency)
+        record.sample.period = sampled->rate.value;
+    listener->sample(listener->context, known->sampled, &record);
 }
 
 void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener)
@@ -290,11 +292,11 @@ void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *list
         sampler->ring_filled |= ring->size && ring->head - ring->tail + LARGEST_SAMPLE > ring->size;
     }
     for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
-        dc_ring_mark(&rings->notices);
-        while (dc_ring_next(&rings->notices, sampler->raw)) {
+        dc_ring_mark(&rings->sideband);
+        while (dc_ring_next(&rings->sideband, sampler->raw)) {
             struct dc_record record = dc_record_decode(sampler->raw, sampler->fields);
-            sampler->lost_notices += record.lost;
-            listener->notice(listener->context, &record);
+            sampler->lost_sideband += record.lost;
+            listener->sideband(listener->context, &record);
         }
     }
     for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++)
@@ -307,9 +309,9 @@ uint64_t dc_sampler_clock(const struct dc_sampler *sampler)
     return dc_counter_read(sampler->clock).enabled;
 }
 
-uint64_t dc_samples_lost(const struct dc_tap *tap, bool has_counted, uint64_t counted)
+uint64_t dc_samples_lost(const struct dc_sampled_event *sampled, bool has_counted, uint64_t counted)
 {
-    return DC_MAX(has_counted ? counted : tap->overrun, tap->dropped);
+    return DC_MAX(has_counted ? counted : sampled->overrun, sampled->dropped);
 }
 
 struct recording_count {
@@ -324,33 +326,34 @@ static struct recording_count read_recording(int fd)
     return read(fd, &values, sizeof(values)) > 0 ? values : (struct recording_count){0};
 }
 
-bool dc_sampler_lost_notices(const struct dc_sampler *sampler)
+bool dc_sampler_lost_sideband(const struct dc_sampler *sampler)
 {
-    uint64_t lost = sampler->lost_notices;
+    uint64_t lost = sampler->lost_sideband;
     for (size_t i = 0; i < sampler->machine->cpus.len; i++)
-        lost += read_recording(sampler->cpus[i].notice_fd).lost;
+        lost += read_recording(sampler->cpus[i].sideband_fd).lost;
     return lost > 0;
 }
 
-struct dc_tap_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index)
+struct dc_sampled_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index)
 {
-    const struct dc_tap *tap = &sampler->taps.at[index];
-    struct dc_tap_reading reading = {.throttles = tap->throttles, .has_twin = tap->twins.len > 0};
-    dc_each (fd, &tap->fds) {
+    const struct dc_sampled_event *sampled = &sampler->sampled_events.at[index];
+    struct dc_sampled_reading reading = {.throttles = sampled->throttles,
+                                         .has_twin = sampled->twins.len > 0};
+    dc_each (fd, &sampled->fds) {
         struct recording_count values = read_recording(*fd);
         reading.count += values.count.raw;
         reading.running += values.count.running;
         reading.lost += values.lost;
     }
-    reading.lost = dc_samples_lost(tap, !sampler->loss_is_rough, reading.lost);
+    reading.lost = dc_samples_lost(sampled, !sampler->loss_is_rough, reading.lost);
     uint64_t twin_running = 0, clock = dc_sampler_clock(sampler);
-    dc_each (fd, &tap->twins) {
+    dc_each (fd, &sampled->twins) {
         struct dc_count count = dc_counter_read(*fd);
         reading.twin += count.raw;
         twin_running += count.running;
     }
     /* A twin that was rotated is no truth. */
-    if (dc_takes_counter(tap->member) && twin_running < clock - clock / 100)
+    if (dc_takes_counter(sampled->planned) && twin_running < clock - clock / 100)
         reading.has_twin = false;
     return reading;
 }

@@ -8,15 +8,15 @@
 #include "plan/planned_event.h"
 
 /* How often to sample: every `value` events, or `value` times a second. 0 only counts. */
-struct dc_pace {
+struct dc_sample_rate {
     uint64_t value;
     bool is_frequency;
 };
 
 /* One event. The caller sets the first block. */
-struct dc_tap {
-    const struct dc_member *member;
-    struct dc_pace pace;
+struct dc_sampled_event {
+    const struct dc_planned_event *planned;
+    struct dc_sample_rate rate;
     bool starts;     /* at exec; otherwise it waits for its turn */
     bool wants_twin; /* an always-on copy that only counts, where the event can do that */
 
@@ -26,32 +26,32 @@ struct dc_tap {
     uint64_t overrun, dropped, throttles; /* as records have told */
 };
 
-struct dc_tap_reading {
+struct dc_sampled_reading {
     uint64_t count, running, lost, throttles;
     bool has_twin;
     uint64_t twin;
 };
 
-struct dc_tap_id {
+struct dc_sampled_id {
     uint64_t id;
-    size_t tap;
+    size_t sampled;
 };
 
 /* The caller sets the first block and zeroes the rest. */
 struct dc_sampler {
     struct dc_pool *pool;
     const struct dc_machine *machine;
-    pid_t pid;                    /* a child that has yet to exec */
-    DC_ARRAY(struct dc_tap) taps; /* by period or by frequency, but all alike */
+    pid_t pid;                                        /* a child that has yet to exec */
+    DC_ARRAY(struct dc_sampled_event) sampled_events; /* by period or by frequency, but all alike */
     bool wants_data;
     size_t pages; /* of each CPU's ring of samples; 0 for as many as are useful and allowed */
 
     uint64_t fields;
-    bool loss_is_rough;    /* the kernel lacks PERF_FORMAT_LOST */
-    bool ring_filled;      /* samples can be lost without that, too */
-    uint64_t lost_notices; /* as records have told */
+    bool loss_is_rough;     /* the kernel lacks PERF_FORMAT_LOST */
+    bool ring_filled;       /* samples can be lost without that, too */
+    uint64_t lost_sideband; /* as records have told */
     struct dc_cpu_rings *cpus;
-    DC_ARRAY(struct dc_tap_id) ids; /* ascending */
+    DC_ARRAY(struct dc_sampled_id) ids; /* ascending */
     DC_ARRAY(struct pollfd) polled;
     dc_fds all, leaders;
     int clock;
@@ -68,17 +68,18 @@ void dc_sampler_wait(struct dc_sampler *sampler, int other, uint64_t ns);
 struct dc_listener {
     void *context;
     /* A mapping, fork or exec. It comes before any sample that depends on it, in no other order. */
-    void (*notice)(void *context, const struct dc_record *record);
-    void (*sample)(void *context, size_t tap, const struct dc_record *record);
+    void (*sideband)(void *context, const struct dc_record *record);
+    void (*sample)(void *context, size_t sampled, const struct dc_record *record);
 };
 void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener);
 
 /* The time that the workload's tasks have run. Per-CPU enabled times are wrong with children. */
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler);
 /* Drain first. */
-struct dc_tap_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index);
+struct dc_sampled_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index);
 /* Whether a mapping, fork or exec may have been missed. */
-bool dc_sampler_lost_notices(const struct dc_sampler *sampler);
+bool dc_sampler_lost_sideband(const struct dc_sampler *sampler);
 
 /* Up to three accounts of a loss overlap, so they are not added. `counted` is PERF_FORMAT_LOST. */
-uint64_t dc_samples_lost(const struct dc_tap *tap, bool has_counted, uint64_t counted);
+uint64_t dc_samples_lost(const struct dc_sampled_event *sampled, bool has_counted,
+                         uint64_t counted);

@@ -7,7 +7,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-enum dc_manner {
+enum dc_instruction_class {
     DC_PLAIN,
     DC_SYSTEM_CALL,
     DC_REPEATED,  /* stops at each repeat, and retires after the last */
@@ -30,7 +30,7 @@ struct dc_cursor {
     bool wants_kinds;
     struct user_regs_struct registers;
     uint64_t pc;
-    enum dc_manner manner;
+    enum dc_instruction_class class;
     struct dc_kinds kinds;
 
     /* The rest is for leaps. */
@@ -57,6 +57,6 @@ long dc_isa_result(const struct dc_cursor *cursor);
  * Call this after each decoding; `stepped` says that the thread came here by one step. 1 if a leap
  * is ready, 0 if the instruction is to be stepped, -1 if it needs a leap and can't have one.
  */
-int dc_isa_leap(struct dc_cursor *cursor, bool stepped);
+int dc_isa_set_breakpoint(struct dc_cursor *cursor, bool stepped);
 /* Once located at the stop that ends a leap. Gives what to add to the count of instructions. */
-int dc_isa_land(struct dc_cursor *cursor);
+int dc_isa_reach_breakpoint(struct dc_cursor *cursor);

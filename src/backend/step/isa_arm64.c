@@ -48,7 +48,7 @@ void dc_isa_decode(struct dc_cursor *cursor)
     unsigned long pair = ptrace(PTRACE_PEEKTEXT, cursor->tid, cursor->pc & ~7UL, NULL);
     cursor->word = (uint32_t)(pair >> (cursor->pc & SIZE ? 32 : 0));
     bool is_svc = (cursor->word & 0xffe0001f) == 0xd4000001;
-    cursor->manner = errno ? DC_UNREADABLE : is_svc ? DC_SYSTEM_CALL : DC_PLAIN;
+    cursor->class = errno ? DC_UNREADABLE : is_svc ? DC_SYSTEM_CALL : DC_PLAIN;
 }
 
 /* Of one register or a pair. CASP shares the pair's encoding, with bit 31 clear. */
@@ -102,7 +102,7 @@ static bool rewind_and_arm(struct dc_cursor *cursor)
                                                        &cursor->rewound, sizeof(cursor->rewound));
 }
 
-int dc_isa_leap(struct dc_cursor *cursor, bool stepped)
+int dc_isa_set_breakpoint(struct dc_cursor *cursor, bool stepped)
 {
     size_t *length = &cursor->trail_length;
     if (is_exclusive(cursor->word, true)) {
@@ -125,7 +125,7 @@ int dc_isa_leap(struct dc_cursor *cursor, bool stepped)
     return rewind_and_arm(cursor) ? 1 : -1;
 }
 
-int dc_isa_land(struct dc_cursor *cursor)
+int dc_isa_reach_breakpoint(struct dc_cursor *cursor)
 {
     struct user_hwdebug_state none = {0};
     set_breakpoints(cursor, &none);

@@ -64,7 +64,7 @@ static bool is_prefix(const struct dc_cursor *cursor, uint8_t byte)
     return memchr(legacy, byte, sizeof(legacy)) || (!is_32_bit(cursor) && byte >> 4 == 4);
 }
 
-static enum dc_manner manner_of(struct dc_cursor *cursor, struct code *code)
+static enum dc_instruction_class manner_of(struct dc_cursor *cursor, struct code *code)
 {
     size_t at = 0;
     bool repeats = false;
@@ -143,10 +143,10 @@ void dc_isa_decode(struct dc_cursor *cursor)
 {
     struct code code = {0};
     cursor->kinds = (struct dc_kinds){0};
-    cursor->manner = fetch(cursor, &code) ? manner_of(cursor, &code) : DC_UNREADABLE;
-    bool has_kinds = cursor->manner == DC_PLAIN || cursor->manner == DC_REPEATED;
+    cursor->class = fetch(cursor, &code) ? manner_of(cursor, &code) : DC_UNREADABLE;
+    bool has_kinds = cursor->class == DC_PLAIN || cursor->class == DC_REPEATED;
     if (has_kinds && cursor->wants_kinds && !find_kinds(cursor, &code))
-        cursor->manner = DC_UNREADABLE;
+        cursor->class = DC_UNREADABLE;
 }
 
 static bool set_debug_register(const struct dc_cursor *cursor, size_t number, uint64_t value)
@@ -155,14 +155,14 @@ static bool set_debug_register(const struct dc_cursor *cursor, size_t number, ui
                   value) == 0;
 }
 
-int dc_isa_leap(struct dc_cursor *cursor, bool stepped)
+int dc_isa_set_breakpoint(struct dc_cursor *cursor, bool stepped)
 {
     (void)stepped;
-    return cursor->manner == DC_REPEATED && cursor->registers.rcx >= REPEATS_WORTH_A_LEAP &&
+    return cursor->class == DC_REPEATED && cursor->registers.rcx >= REPEATS_WORTH_A_LEAP &&
            set_debug_register(cursor, 0, cursor->end) && set_debug_register(cursor, 7, 1);
 }
 
-int dc_isa_land(struct dc_cursor *cursor)
+int dc_isa_reach_breakpoint(struct dc_cursor *cursor)
 {
     set_debug_register(cursor, 7, 0);
     return cursor->pc == cursor->end;

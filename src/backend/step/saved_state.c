@@ -6,25 +6,25 @@
 
 #define TRAP_BIT (UINT64_C(1) << (SIGTRAP - 1))
 
-void dc_disguise_pin(struct dc_disguise *disguise, pid_t tid, int cpu)
+void dc_saved_state_pin(struct dc_saved_state *saved_state, pid_t tid, int cpu)
 {
-    cpu_set_t one, *own = &disguise->affinity;
-    if (disguise->pinned || cpu < 0 || cpu >= CPU_SETSIZE ||
+    cpu_set_t one, *own = &saved_state->affinity;
+    if (saved_state->pinned || cpu < 0 || cpu >= CPU_SETSIZE ||
         sched_getaffinity(tid, sizeof(*own), own) || !CPU_ISSET(cpu, own) || CPU_COUNT(own) == 1)
         return;
     CPU_ZERO(&one);
     CPU_SET(cpu, &one);
-    disguise->pinned = sched_setaffinity(tid, sizeof(one), &one) == 0;
+    saved_state->pinned = sched_setaffinity(tid, sizeof(one), &one) == 0;
 }
 
-void dc_disguise_unpin(struct dc_disguise *disguise, pid_t tid, int cpu)
+void dc_saved_state_unpin(struct dc_saved_state *saved_state, pid_t tid, int cpu)
 {
     cpu_set_t now;
     /* If another thread has moved it meanwhile, that stands. */
-    if (disguise->pinned && sched_getaffinity(tid, sizeof(now), &now) == 0 &&
+    if (saved_state->pinned && sched_getaffinity(tid, sizeof(now), &now) == 0 &&
         CPU_COUNT(&now) == 1 && CPU_ISSET(cpu, &now))
-        sched_setaffinity(tid, sizeof(disguise->affinity), &disguise->affinity);
-    disguise->pinned = false;
+        sched_setaffinity(tid, sizeof(saved_state->affinity), &saved_state->affinity);
+    saved_state->pinned = false;
 }
 
 /* True if that changed the mask. */
@@ -37,14 +37,14 @@ static bool set_blocked(pid_t tid, bool blocked)
     return ptrace(PTRACE_SETSIGMASK, tid, sizeof(mask), &mask) == 0;
 }
 
-void dc_disguise_unblock(struct dc_disguise *disguise, pid_t tid)
+void dc_saved_state_unblock(struct dc_saved_state *saved_state, pid_t tid)
 {
-    disguise->unblocked = disguise->unblocked || set_blocked(tid, false);
+    saved_state->unblocked = saved_state->unblocked || set_blocked(tid, false);
 }
 
-void dc_disguise_reblock(struct dc_disguise *disguise, pid_t tid)
+void dc_saved_state_reblock(struct dc_saved_state *saved_state, pid_t tid)
 {
-    if (disguise->unblocked)
+    if (saved_state->unblocked)
         set_blocked(tid, true);
-    disguise->unblocked = false;
+    saved_state->unblocked = false;
 }

@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 /* Starts zeroed. */
-struct dc_disguise {
+struct dc_saved_state {
     /* A step takes half the time when the thread and its tracer share a CPU. */
     bool pinned;
     cpu_set_t affinity;
@@ -18,7 +18,7 @@ struct dc_disguise {
 };
 
 /* Each of these does nothing if it has been done. Pinning keeps within the thread's own CPUs. */
-void dc_disguise_pin(struct dc_disguise *disguise, pid_t tid, int cpu);
-void dc_disguise_unpin(struct dc_disguise *disguise, pid_t tid, int cpu);
-void dc_disguise_unblock(struct dc_disguise *disguise, pid_t tid);
-void dc_disguise_reblock(struct dc_disguise *disguise, pid_t tid);
+void dc_saved_state_pin(struct dc_saved_state *saved_state, pid_t tid, int cpu);
+void dc_saved_state_unpin(struct dc_saved_state *saved_state, pid_t tid, int cpu);
+void dc_saved_state_unblock(struct dc_saved_state *saved_state, pid_t tid);
+void dc_saved_state_reblock(struct dc_saved_state *saved_state, pid_t tid);

@@ -8,9 +8,10 @@
 /* A few minutes' worth. */
 #define DEFAULT_LIMIT 10000000
 
-static enum dc_status check(struct dc_pool *pool, const struct dc_member *member, const char **why)
+static enum dc_status check(struct dc_pool *pool, const struct dc_planned_event *planned,
+                            const char **why)
 {
-    if (dc_quantity_of(member) != DC_INSTRUCTIONS && !dc_isa_has_kinds) {
+    if (dc_quantity_of(planned) != DC_INSTRUCTIONS && !dc_isa_has_kinds) {
         *why = "telling kinds of instruction apart needs x86-64 and a build with Zydis (install "
                "libzydis-dev or zydis-devel, and run make). step::instructions works without, and "
                "so do valgrind::branches, ::loads and ::stores.";
@@ -38,7 +39,7 @@ static int over_limit(const struct dc_job *job, uint64_t limit, struct dc_error 
 
 static int follow(const struct dc_job *job, struct dc_stepper *stepper, struct dc_error *error)
 {
-    uint64_t limit = job->pass->cell->trial->step_limit;
+    uint64_t limit = job->pass->cell->config->step_limit;
     limit = limit ? limit : DEFAULT_LIMIT;
     while (!stepper->process.ended) {
         if (dc_stepper_advance(stepper, error))
@@ -56,13 +57,13 @@ static int follow(const struct dc_job *job, struct dc_stepper *stepper, struct d
 static int run_stepped(const struct dc_job *job, struct dc_run *run, struct dc_error *error)
 {
     struct dc_stepper stepper = {.pool = job->pool};
-    dc_each (member, &job->pass->members)
-        stepper.wants_kinds |= dc_quantity_of(*member) != DC_INSTRUCTIONS;
+    dc_each (planned, &job->pass->events)
+        stepper.wants_kinds |= dc_quantity_of(*planned) != DC_INSTRUCTIONS;
     bool failed = dc_stepper_start(&stepper, job->launch, error) || follow(job, &stepper, error);
     dc_stepper_end(&stepper);
 
     const struct dc_retired *retired = &stepper.retired;
-    const struct dc_tally tally = {{
+    const struct dc_totals counts = {{
         [DC_INSTRUCTIONS] = retired->instructions,
         [DC_BRANCHES] = retired->branches,
         [DC_CONDITIONAL_BRANCHES] = retired->conditional_branches,
@@ -70,7 +71,7 @@ static int run_stepped(const struct dc_job *job, struct dc_run *run, struct dc_e
         [DC_STORES] = retired->stores,
     }};
     run->outcome = stepper.process.outcome;
-    dc_reference_store(job, &tally, run);
+    dc_reference_store(job, &counts, run);
     return failed ? -1 : 0;
 }
 

@@ -70,8 +70,8 @@ int dc_stepper_start(struct dc_stepper *stepper, struct dc_launch *launch, struc
     if (dc_process_release(process, error))
         return -1;
     stepper->cpu = launch->workload.controls.on[DC_PIN] ? launch->cpu : sched_getcpu();
-    dc_disguise_pin(&stepper->own, 0, stepper->cpu);
-    find(stepper, process->pid)->errand = DC_LOADING;
+    dc_saved_state_pin(&stepper->own, 0, stepper->cpu);
+    find(stepper, process->pid)->state = DC_LOADING;
     return 0;
 }
 
@@ -135,5 +135,5 @@ int dc_stepper_advance(struct dc_stepper *stepper, struct dc_error *error)
 void dc_stepper_end(struct dc_stepper *stepper)
 {
     dc_process_end(&stepper->process);
-    dc_disguise_unpin(&stepper->own, 0, stepper->cpu);
+    dc_saved_state_unpin(&stepper->own, 0, stepper->cpu);
 }

@@ -19,7 +19,7 @@ struct dc_stepper {
     DC_ARRAY(struct dc_tracee *) tracees;
     DC_ARRAY(struct dc_stop) stops;
     int cpu;
-    struct dc_disguise own;
+    struct dc_saved_state own;
 };
 
 /* 0 if this process may trace a child of its own, else the errno. */

@@ -30,10 +30,10 @@ bool dc_is_group_stop(int status)
 /* It fails only if the thread was killed, and then wait(2) will say so. */
 static int resume(const struct dc_tracee *tracee, long signal)
 {
-    enum dc_errand errand = tracee->errand;
-    ptrace(errand == DC_STEPPING || errand == DC_HANDLING ? PTRACE_SINGLESTEP
-           : errand == DC_LOADING                         ? PTRACE_CONT
-                                                          : PTRACE_SYSCALL,
+    enum dc_tracee_state state = tracee->state;
+    ptrace(state == DC_STEPPING || state == DC_HANDLING ? PTRACE_SINGLESTEP
+           : state == DC_LOADING                        ? PTRACE_CONT
+                                                        : PTRACE_SYSCALL,
            tracee->cursor.tid, NULL, signal);
     return 0;
 }
@@ -61,14 +61,14 @@ static int proceed(struct dc_tracee *tracee, bool stepped, struct dc_error *erro
 {
     struct dc_cursor *cursor = &tracee->cursor;
     dc_isa_decode(cursor);
-    int leaps = dc_isa_leap(cursor, stepped);
+    int leaps = dc_isa_set_breakpoint(cursor, stepped);
     if (leaps < 0)
         return errno == ESRCH ? 0 : cannot_leap(cursor, error);
-    if (cursor->manner == DC_SYSTEM_CALL) {
-        dc_disguise_reblock(&tracee->disguise, cursor->tid);
-        tracee->errand = DC_CALLING;
+    if (cursor->class == DC_SYSTEM_CALL) {
+        dc_saved_state_reblock(&tracee->saved_state, cursor->tid);
+        tracee->state = DC_CALLING;
     } else {
-        tracee->errand = leaps ? DC_LEAPING : DC_STEPPING;
+        tracee->state = leaps ? DC_RUNNING_TO_BREAKPOINT : DC_STEPPING;
     }
     return resume(tracee, 0);
 }
@@ -76,28 +76,28 @@ static int proceed(struct dc_tracee *tracee, bool stepped, struct dc_error *erro
 /* The same, for a thread that comes from the kernel. */
 static int set_out(struct dc_tracee *tracee, bool unblock, struct dc_error *error)
 {
-    dc_disguise_pin(&tracee->disguise, tracee->cursor.tid, tracee->cpu);
+    dc_saved_state_pin(&tracee->saved_state, tracee->cursor.tid, tracee->cpu);
     if (unblock)
-        dc_disguise_unblock(&tracee->disguise, tracee->cursor.tid);
+        dc_saved_state_unblock(&tracee->saved_state, tracee->cursor.tid);
     return proceed(tracee, false, error);
 }
 
 static int at_system_call(struct dc_tracee *tracee, struct dc_retired *retired,
                           struct dc_error *error)
 {
-    if (tracee->errand == DC_LEAPING)
+    if (tracee->state == DC_RUNNING_TO_BREAKPOINT)
         return cannot_leap(&tracee->cursor, error);
-    if (tracee->errand != DC_RETURNING) {
-        retired->instructions += tracee->errand == DC_CALLING;
-        dc_disguise_unpin(&tracee->disguise, tracee->cursor.tid, tracee->cpu);
-        tracee->errand = DC_RETURNING;
+    if (tracee->state != DC_RETURNING) {
+        retired->instructions += tracee->state == DC_CALLING;
+        dc_saved_state_unpin(&tracee->saved_state, tracee->cursor.tid, tracee->cpu);
+        tracee->state = DC_RETURNING;
         return resume(tracee, 0);
     }
     if (!dc_isa_locate(&tracee->cursor))
         return lost(error);
     long result = dc_isa_result(&tracee->cursor);
     if (asks_restart(result)) {
-        tracee->errand = DC_RECALLING;
+        tracee->state = DC_RECALLING;
         return resume(tracee, 0);
     }
     /* The mask of a call like epoll_pwait must stay until its signal has been delivered. */
@@ -114,7 +114,7 @@ static bool has_handler(pid_t tid, int signal)
     return has;
 }
 
-static void tally(struct dc_retired *retired, const struct dc_cursor *cursor)
+static void counts(struct dc_retired *retired, const struct dc_cursor *cursor)
 {
     retired->instructions++;
     retired->branches += cursor->kinds.branches;
@@ -127,16 +127,16 @@ static int deliver(struct dc_tracee *tracee, int signal, struct dc_retired *reti
                    struct dc_error *error)
 {
     struct dc_cursor *cursor = &tracee->cursor;
-    if (tracee->errand == DC_LOADING || !has_handler(cursor->tid, signal))
+    if (tracee->state == DC_LOADING || !has_handler(cursor->tid, signal))
         return resume(tracee, signal);
-    if (tracee->errand == DC_LEAPING) {
+    if (tracee->state == DC_RUNNING_TO_BREAKPOINT) {
         if (!dc_isa_locate(cursor))
             return lost(error);
-        if (dc_isa_land(cursor))
-            tally(retired, cursor);
+        if (dc_isa_reach_breakpoint(cursor))
+            counts(retired, cursor);
     }
-    dc_disguise_reblock(&tracee->disguise, cursor->tid);
-    tracee->errand = DC_HANDLING;
+    dc_saved_state_reblock(&tracee->saved_state, cursor->tid);
+    tracee->state = DC_HANDLING;
     return resume(tracee, signal);
 }
 
@@ -144,14 +144,14 @@ static int retire(struct dc_tracee *tracee, bool moved, struct dc_retired *retir
                   struct dc_error *error)
 {
     const struct dc_cursor *cursor = &tracee->cursor;
-    if (cursor->manner == DC_UNREADABLE) {
+    if (cursor->class == DC_UNREADABLE) {
         dc_fail(error, DC_CANNOT, "can't read or decode the instruction before %#" PRIx64,
                 cursor->pc);
         return dc_remedy(error, "A program that hides its memory can be stepped only by root, and "
                                 "one that is newer than Zydis only for step::instructions.");
     }
-    if (moved || cursor->manner != DC_REPEATED)
-        tally(retired, cursor);
+    if (moved || cursor->class != DC_REPEATED)
+        counts(retired, cursor);
     return proceed(tracee, true, error);
 }
 
@@ -164,22 +164,22 @@ static int at_trap(struct dc_tracee *tracee, struct dc_retired *retired, struct 
     if (!dc_isa_locate(cursor))
         return lost(error);
     bool moved = cursor->pc != before;
-    if (tracee->errand == DC_STEPPING && moved && cursor->manner != DC_TRAPPING)
+    if (tracee->state == DC_STEPPING && moved && cursor->class != DC_TRAPPING)
         return retire(tracee, moved, retired, error);
     if (ptrace(PTRACE_GETSIGINFO, cursor->tid, NULL, &cause))
         return lost(error);
     /* A program that saves and restores its flags keeps the trap flag, and steps even in a leap. */
-    if (tracee->errand == DC_LEAPING &&
+    if (tracee->state == DC_RUNNING_TO_BREAKPOINT &&
         (cause.si_code == TRAP_HWBKPT || cause.si_code == TRAP_TRACE)) {
-        if (dc_isa_land(cursor))
-            tally(retired, cursor);
+        if (dc_isa_reach_breakpoint(cursor))
+            counts(retired, cursor);
         return proceed(tracee, false, error);
     }
-    if (tracee->errand == DC_HANDLING && cause.si_code == SIGTRAP)
+    if (tracee->state == DC_HANDLING && cause.si_code == SIGTRAP)
         return set_out(tracee, true, error);
     if (cause.si_code == TRAP_TRACE)
         return retire(tracee, moved, retired, error);
-    retired->instructions += tracee->errand == DC_STEPPING && moved;
+    retired->instructions += tracee->state == DC_STEPPING && moved;
     return deliver(tracee, SIGTRAP, retired, error);
 }
 
@@ -191,18 +191,18 @@ int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_retired *r
         ptrace(PTRACE_LISTEN, tracee->cursor.tid, NULL, NULL);
         return 0;
     }
-    if (tracee->errand == DC_STARTING)
+    if (tracee->state == DC_STARTING)
         return dc_isa_locate(&tracee->cursor) ? set_out(tracee, true, error) : lost(error);
     if (event == PTRACE_EVENT_EXEC) {
         /* It may be another thread that now has this one's number. */
-        tracee->disguise = (struct dc_disguise){0};
-        tracee->errand = DC_RETURNING;
+        tracee->saved_state = (struct dc_saved_state){0};
+        tracee->state = DC_RETURNING;
     }
     if (event)
         return resume(tracee, 0);
     if (signal == SYSTEM_CALL_STOP)
         return at_system_call(tracee, retired, error);
-    if (signal == SIGTRAP && tracee->errand != DC_LOADING)
+    if (signal == SIGTRAP && tracee->state != DC_LOADING)
         return at_trap(tracee, retired, error);
     return deliver(tracee, signal, retired, error);
 }

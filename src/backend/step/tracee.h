@@ -10,11 +10,11 @@ struct dc_retired {
 };
 
 /* What the thread was last sent off to do. */
-enum dc_errand {
+enum dc_tracee_state {
     DC_STARTING, /* nothing yet: it is new */
     DC_LOADING,  /* to reach the workload's first exec, uncounted */
     DC_STEPPING,
-    DC_LEAPING,
+    DC_RUNNING_TO_BREAKPOINT,
     DC_CALLING,
     DC_RECALLING, /* to make again a call that was interrupted */
     DC_RETURNING,
@@ -23,9 +23,9 @@ enum dc_errand {
 
 struct dc_tracee {
     struct dc_cursor cursor;
-    enum dc_errand errand;
+    enum dc_tracee_state state;
     int cpu; /* the tracer's */
-    struct dc_disguise disguise;
+    struct dc_saved_state saved_state;
 };
 
 /* Takes a stop that wait(2) reported, adds what retired, and lets the thread go on. */

@@ -15,12 +15,12 @@ static const struct {
 };
 
 /* Zeros at the end of a line are left out. */
-static void add_line(struct dc_tally *tally, const dc_strings *events, const dc_strings *words)
+static void add_line(struct dc_totals *counts, const dc_strings *events, const dc_strings *words)
 {
     for (size_t i = 1; i < words->len && i < events->len; i++)
         for (size_t j = 0; j < DC_LENGTH(columns); j++)
             if (dc_same(events->at[i], columns[j].name))
-                tally->of[columns[j].quantity] += strtoull(words->at[i], NULL, 10);
+                counts->of[columns[j].quantity] += strtoull(words->at[i], NULL, 10);
 }
 
 bool dc_callgrind_add(struct dc_callgrind *profile, const char *path)
@@ -52,7 +52,7 @@ bool dc_callgrind_add(struct dc_callgrind *profile, const char *path)
     return complete;
 }
 
-const struct dc_tally *dc_callgrind_tally(const struct dc_callgrind *profile, bool signalled)
+const struct dc_totals *dc_callgrind_best(const struct dc_callgrind *profile, bool signalled)
 {
     /* A child's totals start with its parent's block, and it may have been born in a handler. */
     uint64_t margin = signalled ? 0 : LONGEST_BLOCK;

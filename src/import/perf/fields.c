@@ -35,7 +35,7 @@ void dc_perf_split(const char *text, const char *separator, struct dc_perf_row *
         end = find_separator(quote ? quote : text + dc_perf_scan_state(text, &state), separator);
         row->field[row->length++] = quote ? trimmed(text + 1, quote) : trimmed(text, end);
         text = *end ? end + strlen(separator) : end;
-    } while (*end && row->length < DC_MOST_FIELDS);
+    } while (*end && row->length < DC_MAX_FIELDS);
     for (size_t i = 0; i < DC_LOOK_AHEAD; i++)
         row->field[row->length + i] = (struct dc_span){end, 0};
 }

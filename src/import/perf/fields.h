@@ -3,14 +3,14 @@
 
 #include "import/perf/line.h"
 
-enum { DC_MOST_FIELDS = 64, DC_LOOK_AHEAD = 8 };
+enum { DC_MAX_FIELDS = 64, DC_LOOK_AHEAD = 8 };
 
 struct dc_perf_row {
     const char *separator;
     bool commas_split; /* a decimal comma is a separator too */
     bool split_decimal;
     size_t length;
-    struct dc_span field[DC_MOST_FIELDS + DC_LOOK_AHEAD]; /* empty ones follow the last */
+    struct dc_span field[DC_MAX_FIELDS + DC_LOOK_AHEAD]; /* empty ones follow the last */
 };
 
 void dc_perf_split(const char *text, const char *separator, struct dc_perf_row *row);

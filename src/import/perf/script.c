@@ -9,7 +9,7 @@
 #include "import/names.h"
 
 enum { CPU, THREAD, VAL, ENA, RUN, TIME, NUMBERS };
-#define MOST_COPIES 256
+#define MAX_COPIES 256
 #define ANY UINT64_MAX /* printed as -1 */
 
 struct counter {
@@ -101,7 +101,7 @@ static struct counter *find_counter(struct listing *listing, const uint64_t *num
                                     const char *event)
 {
     struct dc_pool *pool = listing->reader->pool;
-    for (unsigned copy = 0; copy < MOST_COPIES; copy++) {
+    for (unsigned copy = 0; copy < MAX_COPIES; copy++) {
         size_t number;
         dc_names_add_bytes(pool, &listing->names, numbers, 2 * sizeof(*numbers));
         dc_names_add_bytes(pool, &listing->names, &copy, sizeof(copy));
@@ -127,8 +127,7 @@ static int take_row(struct listing *listing, const uint64_t *numbers, const char
     struct counter *counter = find_counter(listing, numbers, event);
     if (!counter)
         return dc_refuse(reader, "Keep perf script's header line before each run.",
-                         "%s comes more than the limit of %d times at one time", event,
-                         MOST_COPIES);
+                         "%s comes more than the limit of %d times at one time", event, MAX_COPIES);
     if (dc_reader_check_room(reader, listing->counters.len - 1) < 0)
         return -1;
     listing->repeating |= counter->progress.started;

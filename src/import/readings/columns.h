@@ -47,7 +47,7 @@ enum dc_field {
 
 /* Each ends with NULL. */
 extern const char *const dc_field_names[];
-extern const char *const dc_withheld_names[]; /* from DC_BAR_FEW_TURNS on */
+extern const char *const dc_withheld_names[]; /* from DC_RUN_INTERVAL_FEW_TURNS on */
 extern const char *const dc_times_names[];    /* the second is DC_READING_NO_TIMES */
 
 /*

@@ -19,7 +19,7 @@ struct track {
 struct open_run {
     struct dc_progress progress;
     long double truth;
-    struct dc_bar bar;
+    struct dc_run_interval bar;
     size_t track, line;
     uint32_t run;
 };
@@ -155,8 +155,8 @@ static int store(struct table *table, struct open_run *whole)
     dc_reader_add(reader, series, reading, &whole->progress.intervals);
     if (!isnan(whole->truth))
         dc_series_set_truth(reader->dataset, series, whole->truth);
-    if (whole->bar.state != DC_BAR_NONE)
-        dc_series_set_bar(reader->dataset, series, whole->bar);
+    if (whole->bar.state != DC_RUN_INTERVAL_NONE)
+        dc_series_set_run_interval(reader->dataset, series, whole->bar);
     return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "event/event.h"
 #include "import/digits.h"
 
-enum { MOST_PARAMETERS = 256 };
+enum { MAX_PARAMETERS = 256 };
 
 struct dc_sheet_cell dc_readings_cell(const struct dc_readings_layout *layout, enum dc_field field)
 {
@@ -106,7 +106,7 @@ static int take_parameters(struct dc_readings_layout *layout, dc_pairs *paramete
         size_t length = strcspn(text, "=,");
         const char *name = dc_strndup(reader->pool, text, length);
         if (!length || text[length] != '=' || dc_pairs_find(parameters, name) ||
-            parameters->len == MOST_PARAMETERS)
+            parameters->len == MAX_PARAMETERS)
             return dc_refuse(reader, "Write them as size=10, threads=2, each name once.",
                              "cannot read the parameters at '%.100s'", text);
         dc_append(reader->pool, parameters, {name, to});
@@ -149,7 +149,7 @@ static int take_key(struct dc_readings_layout *layout, struct dc_key *key)
     if (mux < 0 || take_event(layout, key) < 0 || take_parameters(layout, &key->parameters) < 0 ||
         take_small(layout, DC_FIELD_COPY, &key->copy) < 0 ||
         take_small(layout, DC_FIELD_COUNTERS, &key->counters) < 0 ||
-        take_small(layout, DC_FIELD_PLACES, &key->places) < 0 ||
+        take_small(layout, DC_FIELD_PLACES, &key->slots) < 0 ||
         take_slice(layout, DC_FIELD_SLICE, &key->slice_ns) < 0)
         return -1;
     key->mux = (enum dc_mux)mux;
@@ -188,7 +188,7 @@ int dc_readings_parse_subject(struct dc_readings_layout *layout,
     return 0;
 }
 
-static int take_bar(struct dc_readings_layout *layout, struct dc_bar *bar)
+static int take_bar(struct dc_readings_layout *layout, struct dc_run_interval *bar)
 {
     long double low = NAN, high = NAN;
     const int none = INT_MAX;
@@ -197,12 +197,12 @@ static int take_bar(struct dc_readings_layout *layout, struct dc_bar *bar)
         take_real(layout, DC_FIELD_HIGH, &high) < 0)
         return -1;
     if (low <= high)
-        *bar = (struct dc_bar){DC_BAR_GIVEN, (double)low, (double)high};
+        *bar = (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, (double)low, (double)high};
     else if (!isnan(low) || !isnan(high))
         return dc_refuse(layout->sheet.reader, "Give both ends of the error bar, or neither.",
                          "low and high do not make an error bar");
     else if (withheld != none)
-        bar->state = (enum dc_bar_state)(DC_BAR_FEW_TURNS + withheld);
+        bar->state = (enum dc_run_interval_state)(DC_RUN_INTERVAL_FEW_TURNS + withheld);
     return 0;
 }
 

@@ -30,7 +30,7 @@ struct dc_readings_figures {
     enum dc_status status;
     struct dc_reading reading;
     long double time, truth, interval_value; /* NaN where not given */
-    struct dc_bar bar;
+    struct dc_run_interval bar;
 };
 int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,
                               struct dc_readings_figures *figures);

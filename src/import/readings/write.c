@@ -92,8 +92,8 @@ static void set_key(struct writer *writer, const struct dc_key *key)
     set_text(writer, DC_FIELD_MUX, dc_mux_names[key->mux]);
     if (key->counters)
         set_count(writer, DC_FIELD_COUNTERS, key->counters);
-    if (key->places)
-        set_count(writer, DC_FIELD_PLACES, key->places);
+    if (key->slots)
+        set_count(writer, DC_FIELD_PLACES, key->slots);
     if (key->slice_ns)
         set_real(writer, DC_FIELD_SLICE, (double)key->slice_ns / DC_SECOND, true);
     set_text(writer, DC_FIELD_PLACE, key->place);
@@ -174,12 +174,12 @@ static void set_reading(struct writer *writer, const struct dc_reading *reading)
 
 static void set_judgement(struct writer *writer, const struct dc_series *series, size_t reading)
 {
-    struct dc_bar bar = dc_series_bar(series, reading);
-    if (bar.state == DC_BAR_GIVEN) {
+    struct dc_run_interval bar = dc_series_run_interval(series, reading);
+    if (bar.state == DC_RUN_INTERVAL_GIVEN) {
         set_real(writer, DC_FIELD_LOW, bar.low, true);
         set_real(writer, DC_FIELD_HIGH, bar.high, true);
-    } else if (bar.state != DC_BAR_NONE) {
-        writer->cells[DC_FIELD_WITHHELD] = dc_withheld_names[bar.state - DC_BAR_FEW_TURNS];
+    } else if (bar.state != DC_RUN_INTERVAL_NONE) {
+        writer->cells[DC_FIELD_WITHHELD] = dc_withheld_names[bar.state - DC_RUN_INTERVAL_FEW_TURNS];
     }
     set_real(writer, DC_FIELD_TRUTH, dc_series_truth(series, reading), false);
 }

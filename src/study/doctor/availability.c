@@ -16,51 +16,51 @@ void dc_tester_close(struct dc_tester *tester)
 }
 
 /* A name that is refused gives a member with a status, and no event. */
-static struct dc_member *member_named(struct dc_tester *tester, const char *name,
-                                      enum dc_privilege privilege, bool system_wide)
+static struct dc_planned_event *planned_named(struct dc_tester *tester, const char *name,
+                                              enum dc_privilege privilege, bool system_wide)
 {
-    struct dc_member *member = dc_new(tester->pool, struct dc_member, 1);
+    struct dc_planned_event *planned = dc_new(tester->pool, struct dc_planned_event, 1);
     dc_events events = {0};
     struct dc_error error;
     if (dc_events_parse(tester->catalog, name, &events, &error) == 0) {
         struct dc_scope scope = {.system_wide = system_wide || events.at->kind == DC_EVENT_UNCORE};
-        if (!dc_member_init(tester->pool, member, events.at, privilege, &scope, tester->machine,
-                            &error))
-            return member;
+        if (!dc_planned_event_init(tester->pool, planned, events.at, privilege, &scope,
+                                   tester->machine, &error))
+            return planned;
     }
-    *member = (struct dc_member){
+    *planned = (struct dc_planned_event){
         .status = DC_STATUS_NOT_SUPPORTED,
         .why = dc_format(tester->pool, "%s. %s", error.cause, error.remedy),
     };
-    return member;
+    return planned;
 }
 
-static enum dc_status attempt(struct dc_tester *tester, struct dc_member *member)
+static enum dc_status attempt(struct dc_tester *tester, struct dc_planned_event *planned)
 {
-    const dc_members alone = {&member, 1, 1};
-    enum dc_source source = dc_member_source(member);
+    const dc_planned_events alone = {&planned, 1, 1};
+    enum dc_source source = dc_planned_source(planned);
     if (source == DC_SOURCE_PERF_EVENT)
-        return dc_probe_attempt(tester->probe, &alone, &member->why);
+        return dc_probe_attempt(tester->probe, &alone, &planned->why);
     const struct dc_backend *backend =
         source == DC_SOURCE_STEP ? &dc_step_backend : &dc_valgrind_backend;
-    return backend->check(tester->pool, member, &member->why);
+    return backend->check(tester->pool, planned, &planned->why);
 }
 
 static struct dc_availability examine(struct dc_tester *tester, const char *name, bool system_wide,
                                       bool opens)
 {
-    struct dc_member *member =
-        member_named(tester, name, tester->no_kernel ? DC_USER : DC_ALL, system_wide);
-    if (opens && member->status == DC_STATUS_OK)
-        member->status = attempt(tester, member);
-    const struct dc_event *event = member->event;
+    struct dc_planned_event *planned =
+        planned_named(tester, name, tester->no_kernel ? DC_USER : DC_ALL, system_wide);
+    if (opens && planned->status == DC_STATUS_OK)
+        planned->status = attempt(tester, planned);
+    const struct dc_event *event = planned->event;
     return (struct dc_availability){
-        .status = member->status,
-        .why = member->status == DC_STATUS_OK ? NULL : member->why,
-        .privilege = member->privilege,
+        .status = planned->status,
+        .why = planned->status == DC_STATUS_OK ? NULL : planned->why,
+        .privilege = planned->privilege,
         .system_wide = system_wide || (event && event->kind == DC_EVENT_UNCORE),
         .stays_zero =
-            event && event->filter == DC_FILTER_KERNEL_ONLY && member->privilege == DC_USER,
+            event && event->filter == DC_FILTER_KERNEL_ONLY && planned->privilege == DC_USER,
         .unit = event ? event->unit : NULL,
     };
 }
@@ -80,13 +80,13 @@ struct dc_availability dc_foresee_event(struct dc_tester *tester, const char *na
     return examine(tester, name, false, false);
 }
 
-bool dc_try_holding(struct dc_tester *tester, dc_members *held, const char *name)
+bool dc_try_holding(struct dc_tester *tester, dc_planned_events *held, const char *name)
 {
-    struct dc_member *member = member_named(tester, name, DC_USER, false);
+    struct dc_planned_event *planned = planned_named(tester, name, DC_USER, false);
     const char *why;
-    if (member->status != DC_STATUS_OK)
+    if (planned->status != DC_STATUS_OK)
         return false;
-    dc_append(tester->pool, held, member);
+    dc_append(tester->pool, held, planned);
     bool fits = dc_probe_attempt(tester->probe, held, &why) == DC_STATUS_OK;
     held->len -= !fits;
     return fits;

@@ -30,4 +30,4 @@ struct dc_availability dc_try_system_wide(struct dc_tester *tester, const char *
 struct dc_availability dc_foresee_event(struct dc_tester *tester, const char *name);
 
 /* Adds the event to `held` if they all count at once, all the time, in user mode. */
-bool dc_try_holding(struct dc_tester *tester, dc_members *held, const char *name);
+bool dc_try_holding(struct dc_tester *tester, dc_planned_events *held, const char *name);

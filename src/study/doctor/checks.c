@@ -13,9 +13,9 @@ const char *const dc_check_state_names[] = {NULL, "ok", "lacking", "unknown"};
 
 struct writer {
     struct dc_pool *pool;
-    const struct dc_findings *findings;
+    const struct dc_doctor_report *report;
     const struct dc_machine *machine;
-    const struct dc_core_findings *core; /* that the checks are about, or NULL */
+    const struct dc_core_report *core; /* that the checks are about, or NULL */
     dc_checks checks;
 };
 
@@ -43,8 +43,7 @@ static const char *no_pmu_advice(const struct writer *writer)
 
 static void check_no_counters(struct writer *writer)
 {
-    const struct dc_known_test *test =
-        dc_core_test(writer->findings, writer->core, DC_INSTRUCTIONS);
+    const struct dc_known_test *test = dc_core_test(writer->report, writer->core, DC_INSTRUCTIONS);
     const char *finding = "none: hardware events do not open", *advice = test->why;
     if (!writer->core->pmu && test->status != DC_STATUS_OK) {
         finding = "none: the kernel offers no PMU";
@@ -64,7 +63,7 @@ static void check_no_counters(struct writer *writer)
 static void check_counters(struct writer *writer)
 {
     struct dc_pool *pool = writer->pool;
-    const struct dc_core_findings *core = writer->core;
+    const struct dc_core_report *core = writer->core;
     if (core->counters < 0) {
         add(writer, "counters", DC_CHECK_UNKNOWN, "there is a PMU, but this user may not try it");
     } else if (!core->counters) {
@@ -102,10 +101,10 @@ static const char *health_words(const struct dc_known_test *test)
 static void check_trusted_event(struct writer *writer)
 {
     struct dc_pool *pool = writer->pool;
-    const struct dc_core_findings *core = writer->core;
+    const struct dc_core_report *core = writer->core;
     const char *exact = NULL;
     for (enum dc_quantity quantity = 0; quantity < DC_QUANTITIES; quantity++) {
-        const struct dc_known_test *test = dc_core_test(writer->findings, core, quantity);
+        const struct dc_known_test *test = dc_core_test(writer->report, core, quantity);
         if (test->is_trusted) {
             enum dc_check_state state = test->status != DC_STATUS_OK ? DC_CHECK_UNKNOWN
                                         : dc_test_works(test) && test->judgement.repeatable
@@ -125,7 +124,7 @@ static void check_trusted_event(struct writer *writer)
 
 static void check_interrupt_event(struct writer *writer)
 {
-    const struct dc_core_findings *core = writer->core;
+    const struct dc_core_report *core = writer->core;
     bool opens = core->interrupt_status == DC_STATUS_OK && core->counters > 0;
     if (core->interrupt_event)
         add(writer, "interrupt-event", opens ? DC_CHECK_OK : DC_CHECK_UNKNOWN,
@@ -151,7 +150,7 @@ static void check_spec_lock_map(struct writer *writer)
     }
 }
 
-static void check_core(struct writer *writer, const struct dc_core_findings *core)
+static void check_core(struct writer *writer, const struct dc_core_report *core)
 {
     writer->core = core;
     check_counters(writer);
@@ -225,75 +224,75 @@ static void check_permission(struct writer *writer, const char *name,
 
 static void check_tracefs(struct writer *writer)
 {
-    const struct dc_findings *findings = writer->findings;
-    if (findings->tracefs.path)
+    const struct dc_doctor_report *report = writer->report;
+    if (report->tracefs.path)
         add(writer, "tracefs", DC_CHECK_OK,
-            findings->mounted_tracefs ? "readable, through a mount of detcount's own" : "readable");
+            report->mounted_tracefs ? "readable, through a mount of detcount's own" : "readable");
     else
-        add(writer, "tracefs", DC_CHECK_LACKING, findings->tracefs.cause)->command =
-            findings->tracefs.command;
+        add(writer, "tracefs", DC_CHECK_LACKING, report->tracefs.cause)->command =
+            report->tracefs.command;
 }
 
 static void check_breakpoints(struct writer *writer)
 {
-    const struct dc_findings *findings = writer->findings;
-    if (findings->breakpoints)
+    const struct dc_doctor_report *report = writer->report;
+    if (report->breakpoints)
         add(writer, "breakpoints", DC_CHECK_OK,
-            dc_format(writer->pool, "%d at once", findings->breakpoints));
-    else if (findings->user.status != DC_STATUS_OK)
+            dc_format(writer->pool, "%d at once", report->breakpoints));
+    else if (report->user.status != DC_STATUS_OK)
         add(writer, "breakpoints", DC_CHECK_UNKNOWN, "can't be tried without user-mode");
     else
         add(writer, "breakpoints", DC_CHECK_LACKING, "none opens");
 }
 
-dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_findings *findings)
+dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
-    struct writer writer = {pool, findings, findings->machine, NULL, {0}};
+    struct writer writer = {pool, report, report->machine, NULL, {0}};
     check_pmus(&writer);
-    dc_each (core, &findings->cores)
+    dc_each (core, &report->cores)
         check_core(&writer, core);
     check_watchdog(&writer);
-    check_permission(&writer, "user-mode", &findings->user, 2, "your programs");
-    check_permission(&writer, "kernel-mode", &findings->kernel, 1, "their work in the kernel");
-    check_permission(&writer, "system-wide", &findings->system_wide, 0, "whole CPUs and sockets");
+    check_permission(&writer, "user-mode", &report->user, 2, "your programs");
+    check_permission(&writer, "kernel-mode", &report->kernel, 1, "their work in the kernel");
+    check_permission(&writer, "system-wide", &report->system_wide, 0, "whole CPUs and sockets");
     check_tracefs(&writer);
     check_breakpoints(&writer);
     return writer.checks;
 }
 
-static const char *hardware_verdict(const struct dc_findings *findings)
+static const char *hardware_verdict(const struct dc_doctor_report *report)
 {
     const char *verdict = "Hardware events do not count here.";
-    dc_each (core, &findings->cores) {
+    dc_each (core, &report->cores) {
         if (core->counters > 0)
             return "Hardware events count here.";
         if (core->counters < 0)
             verdict = "This user may not count hardware events.";
-        else if (dc_core_test(findings, core, DC_INSTRUCTIONS)->status == DC_STATUS_NOT_COUNTED)
+        else if (dc_core_test(report, core, DC_INSTRUCTIONS)->status == DC_STATUS_NOT_COUNTED)
             verdict = "No hardware counter is free.";
     }
     return verdict;
 }
 
-const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_findings *findings)
+const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
-    enum { MOST_NAMES = 3 };
+    enum { MAX_NAMES = 3 };
     dc_strings exact = {0}, broken = {0}, parts = {0};
-    bool has_counters = dc_has_counters(findings);
-    dc_each (test, &findings->tests) {
+    bool has_counters = dc_has_counters(report);
+    dc_each (test, &report->tests) {
         if (test->judgement.health == DC_HEALTH_BROKEN)
             dc_append(pool, &broken, test->event);
         if (test->judgement.correct && test->is_hardware == has_counters)
             dc_append(pool, &exact, test->event);
     }
-    dc_append(pool, &parts, hardware_verdict(findings));
+    dc_append(pool, &parts, hardware_verdict(report));
     if (has_counters && exact.len)
-        dc_add_once(pool, &parts, "Exact: %s.", dc_join_prose(pool, &exact, MOST_NAMES));
+        dc_add_once(pool, &parts, "Exact: %s.", dc_join_prose(pool, &exact, MAX_NAMES));
     else if (has_counters)
         dc_append(pool, &parts, "None of those tried is exact.");
     else if (exact.len)
         dc_add_once(pool, &parts, "Of the events that need no PMU, %zu proved exact.", exact.len);
     if (broken.len)
-        dc_add_once(pool, &parts, "Broken: %s.", dc_join_prose(pool, &broken, MOST_NAMES));
+        dc_add_once(pool, &parts, "Broken: %s.", dc_join_prose(pool, &broken, MAX_NAMES));
     return dc_join(pool, &parts, " ");
 }

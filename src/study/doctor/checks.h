@@ -22,6 +22,6 @@ struct dc_check {
 };
 typedef DC_ARRAY(struct dc_check) dc_checks;
 
-dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_findings *findings);
+dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_doctor_report *report);
 /* One sentence on whether hardware events count. */
-const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_findings *findings);
+const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_doctor_report *report);

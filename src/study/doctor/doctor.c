@@ -8,7 +8,7 @@
 #include "workloads/known.h"
 
 /* No CPU has as many; it ends the search on a PMU that accepts anything. */
-enum { MOST_COUNTERS = 64 };
+enum { MAX_COUNTERS = 64 };
 /* Enough for a verdict, where a run is slow or only a counter's sanity is at stake. */
 enum { FEW_RUNS = 3 };
 /* Retired locks that went through SpecLockMap. */
@@ -18,7 +18,7 @@ struct doctor {
     struct dc_pool *pool;
     struct dc_tester *tester;
     const struct dc_doctor_options *options;
-    struct dc_findings *findings;
+    struct dc_doctor_report *report;
     struct dc_error *error;
 };
 
@@ -35,24 +35,25 @@ static int cpu_of_type(const struct dc_pmu *pmu)
     return chosen;
 }
 
-static struct dc_trial trial_of(const struct doctor *doctor, const struct dc_known_test *test,
-                                const char *command, const char *events, unsigned runs)
+static struct dc_configuration config_of(const struct doctor *doctor,
+                                         const struct dc_known_test *test, const char *command,
+                                         const char *events, unsigned runs)
 {
     struct dc_pool *pool = doctor->pool;
     dc_strings words = dc_split(pool, command, ' ');
     words.at[0] = dc_format(pool, "%s/%s", doctor->options->workloads, words.at[0]);
     dc_append(pool, &words, NULL);
-    struct dc_trial trial = {.name = command, .workload.argv = words.at, .runs = runs};
+    struct dc_configuration config = {.name = command, .workload.argv = words.at, .runs = runs};
     /* The first run may have to read the program from disk. */
-    trial.warmup = !dc_starts_with(events, "valgrind::");
-    dc_append(pool, &trial.sets, {"default", events});
-    dc_append(pool, &trial.privileges, DC_USER);
-    dc_append(pool, &trial.muxes, DC_MUX_OFF);
+    config.warmup = !dc_starts_with(events, "valgrind::");
+    dc_append(pool, &config.sets, {"default", events});
+    dc_append(pool, &config.privileges, DC_USER);
+    dc_append(pool, &config.muxes, DC_MUX_OFF);
     if (test->core) {
-        trial.workload.controls.on[DC_PIN] = trial.workload.controls.has_cpu = true;
-        trial.workload.controls.cpu = cpu_of_type(test->core);
+        config.workload.controls.on[DC_PIN] = config.workload.controls.has_cpu = true;
+        config.workload.controls.cpu = cpu_of_type(test->core);
     }
-    return trial;
+    return config;
 }
 
 static void give_up(struct dc_known_test *test, enum dc_status status, const char *why)
@@ -93,10 +94,10 @@ static int measure(const struct doctor *doctor, struct dc_known_test *copies, si
     const char *events =
         count > 1 ? dc_format(pool, "{%s}", dc_join(pool, &names, ",")) : copies->event;
     struct dc_experiment experiment = {0};
-    dc_append(pool, &experiment.trials, trial_of(doctor, copies, copies->workload, events, runs));
+    dc_append(pool, &experiment.configs, config_of(doctor, copies, copies->workload, events, runs));
     if (copies->baseline)
-        dc_append(pool, &experiment.trials,
-                  trial_of(doctor, copies, copies->baseline, events, runs));
+        dc_append(pool, &experiment.configs,
+                  config_of(doctor, copies, copies->baseline, events, runs));
 
     struct dc_dataset *dataset = dc_dataset_new();
     struct dc_error *error = doctor->error;
@@ -137,28 +138,28 @@ static int run_test(const struct doctor *doctor, struct dc_known_test *test)
 }
 
 /* Intel has a counter of its own for instructions, so branches show the general ones better. */
-static const struct dc_known_test *sound_test(const struct dc_findings *findings,
-                                              const struct dc_core_findings *core)
+static const struct dc_known_test *sound_test(const struct dc_doctor_report *report,
+                                              const struct dc_core_report *core)
 {
     static const enum dc_quantity choices[] = {DC_BRANCHES, DC_COND_BRANCHES, DC_INSTRUCTIONS};
     for (size_t i = 0; i < DC_LENGTH(choices); i++)
-        if (dc_test_works(dc_core_test(findings, core, choices[i])))
-            return dc_core_test(findings, core, choices[i]);
+        if (dc_test_works(dc_core_test(report, core, choices[i])))
+            return dc_core_test(report, core, choices[i]);
     return NULL;
 }
 
 /* A hypervisor may offer more counters than it backs, so each must also give the known count. */
-static int count_counters(const struct doctor *doctor, struct dc_core_findings *core)
+static int count_counters(const struct doctor *doctor, struct dc_core_report *core)
 {
     static const char *const dedicated[] = {"cycles", "instructions", "ref-cycles"};
-    const struct dc_known_test *sound = sound_test(doctor->findings, core);
+    const struct dc_known_test *sound = sound_test(doctor->report, core);
     if (!sound) {
-        enum dc_status status = dc_core_test(doctor->findings, core, DC_INSTRUCTIONS)->status;
+        enum dc_status status = dc_core_test(doctor->report, core, DC_INSTRUCTIONS)->status;
         core->counters = core->pmu && status == DC_STATUS_NOT_PERMITTED ? -1 : 0;
         return 0;
     }
-    dc_members held = {0};
-    while (held.len < MOST_COUNTERS && dc_try_holding(doctor->tester, &held, sound->event))
+    dc_planned_events held = {0};
+    while (held.len < MAX_COUNTERS && dc_try_holding(doctor->tester, &held, sound->event))
         continue;
     size_t opened = held.len;
     for (size_t i = 0; opened && i < DC_LENGTH(dedicated); i++)
@@ -179,7 +180,7 @@ static int count_counters(const struct doctor *doctor, struct dc_core_findings *
     return 0;
 }
 
-static int examine_core(const struct doctor *doctor, struct dc_core_findings *core)
+static int examine_core(const struct doctor *doctor, struct dc_core_report *core)
 {
     if (count_counters(doctor, core))
         return -1;
@@ -190,41 +191,41 @@ static int examine_core(const struct doctor *doctor, struct dc_core_findings *co
     struct dc_known_test commits = {.event = SPEC_LOCK_MAP_COMMITS, .workload = "known-locked"};
     if (run_test(doctor, &commits))
         return -1;
-    /* Raw events may be filtered where generic ones pass, so the witness must be raw too. */
-    const struct dc_known_test *witness = dc_core_test(doctor->findings, core, DC_COND_BRANCHES);
-    core->spec_lock_map = dc_judge_spec_lock_map(&commits.judgement, dc_test_works(witness));
+    /* Raw events may be filtered where generic ones pass, so the covariate must be raw too. */
+    const struct dc_known_test *covariate = dc_core_test(doctor->report, core, DC_COND_BRANCHES);
+    core->spec_lock_map = dc_judge_spec_lock_map(&commits.judgement, dc_test_works(covariate));
     return 0;
 }
 
 static int count_breakpoints(struct dc_tester *tester)
 {
-    dc_members held = {0};
-    while (held.len < MOST_COUNTERS && dc_try_holding(tester, &held,
-                                                      dc_format(tester->pool, "mem:%#zx/8:w",
-                                                                STORE_LOOP_ADDRESS + 8 * held.len)))
+    dc_planned_events held = {0};
+    while (held.len < MAX_COUNTERS && dc_try_holding(tester, &held,
+                                                     dc_format(tester->pool, "mem:%#zx/8:w",
+                                                               STORE_LOOP_ADDRESS + 8 * held.len)))
         continue;
     return (int)held.len;
 }
 
 int dc_doctor_examine(struct dc_tester *tester, const struct dc_doctor_options *options,
-                      struct dc_findings *findings, struct dc_error *error)
+                      struct dc_doctor_report *report, struct dc_error *error)
 {
-    const struct doctor doctor = {tester->pool, tester, options, findings, error};
-    *findings = dc_doctor_prepare(tester->pool, tester->machine, &options->events);
-    findings->user = dc_try_event(tester, "page-faults:u");
-    findings->kernel = dc_try_event(tester, "page-faults:k");
-    findings->system_wide = dc_try_system_wide(tester, "page-faults");
-    findings->breakpoints = count_breakpoints(tester);
+    const struct doctor doctor = {tester->pool, tester, options, report, error};
+    *report = dc_doctor_prepare(tester->pool, tester->machine, &options->events);
+    report->user = dc_try_event(tester, "page-faults:u");
+    report->kernel = dc_try_event(tester, "page-faults:k");
+    report->system_wide = dc_try_system_wide(tester, "page-faults");
+    report->breakpoints = count_breakpoints(tester);
 
-    findings->tracefs = dc_tracefs_open(tester->pool, tester->machine);
-    struct dc_tracefs opened = findings->tracefs;
-    findings->mounted_tracefs = opened.mount >= 0;
+    report->tracefs = dc_tracefs_open(tester->pool, tester->machine);
+    struct dc_tracefs opened = report->tracefs;
+    report->mounted_tracefs = opened.mount >= 0;
     dc_tracefs_close(&opened);
 
-    dc_each (test, &findings->tests)
+    dc_each (test, &report->tests)
         if (run_test(&doctor, test))
             return -1;
-    dc_each (core, &findings->cores)
+    dc_each (core, &report->cores)
         if (examine_core(&doctor, core))
             return -1;
     return 0;

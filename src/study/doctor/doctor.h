@@ -20,12 +20,12 @@ struct dc_known_test {
     enum dc_status status;
     const char *why;
     size_t runs;
-    struct dc_judgement judgement;
+    struct dc_known_count_result judgement;
 };
 typedef DC_ARRAY(struct dc_known_test) dc_known_tests;
 
 /* One type of core. A machine with no PMU has one all the same. */
-struct dc_core_findings {
+struct dc_core_report {
     const struct dc_pmu *pmu;            /* or NULL */
     const struct dc_core_design *design; /* or NULL */
     const char *prefix;                  /* its PMU's name on a hybrid machine, else NULL */
@@ -37,13 +37,13 @@ struct dc_core_findings {
     enum dc_spec_lock_map spec_lock_map;
 };
 
-struct dc_findings {
+struct dc_doctor_report {
     const struct dc_machine *machine;
     struct dc_availability user, kernel, system_wide;
     struct dc_tracefs tracefs;
     bool mounted_tracefs; /* privately, for want of a mount */
     int breakpoints;      /* that count at once */
-    DC_ARRAY(struct dc_core_findings) cores;
+    DC_ARRAY(struct dc_core_report) cores;
     dc_known_tests tests;
 };
 
@@ -54,19 +54,19 @@ struct dc_doctor_options {
 };
 
 int dc_doctor_examine(struct dc_tester *tester, const struct dc_doctor_options *options,
-                      struct dc_findings *findings, struct dc_error *error);
+                      struct dc_doctor_report *report, struct dc_error *error);
 
 /* Pure: the cores and tests that suit a machine, with nothing tried yet. */
-struct dc_findings dc_doctor_prepare(struct dc_pool *pool, const struct dc_machine *machine,
-                                     const dc_pairs *events);
+struct dc_doctor_report dc_doctor_prepare(struct dc_pool *pool, const struct dc_machine *machine,
+                                          const dc_pairs *events);
 /* The event for one core type: "r11c4", or "cpu_core/r11c4/". */
-const char *dc_core_event(struct dc_pool *pool, const struct dc_core_findings *core,
+const char *dc_core_event(struct dc_pool *pool, const struct dc_core_report *core,
                           const char *name);
 /* The core's own test of a quantity. */
-const struct dc_known_test *dc_core_test(const struct dc_findings *findings,
-                                         const struct dc_core_findings *core,
+const struct dc_known_test *dc_core_test(const struct dc_doctor_report *report,
+                                         const struct dc_core_report *core,
                                          enum dc_quantity quantity);
 /* It gave the known count, or one near it. */
 bool dc_test_works(const struct dc_known_test *test);
 /* On some type of core. */
-bool dc_has_counters(const struct dc_findings *findings);
+bool dc_has_counters(const struct dc_doctor_report *report);

@@ -6,7 +6,7 @@
 #include "analysis/stats.h"
 
 /* As for the verdict `deterministic`. */
-enum { FEWEST_RUNS = 3 };
+enum { MIN_RUNS = 3 };
 
 const char *const dc_health_names[] = {"unknown", "exact", "offset", "noisy", "broken", NULL};
 
@@ -16,18 +16,18 @@ static int by_size(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-struct dc_judgement dc_judge_counts(long double *counts, size_t runs, long double known)
+struct dc_known_count_result dc_judge_counts(long double *counts, size_t runs, long double known)
 {
     if (!runs)
-        return (struct dc_judgement){.min = NAN, .max = NAN, .overcount = NAN};
+        return (struct dc_known_count_result){.min = NAN, .max = NAN, .overcount = NAN};
     qsort(counts, runs, sizeof(*counts), by_size);
-    struct dc_judgement judgement = {
+    struct dc_known_count_result judgement = {
         .min = counts[0],
         .max = counts[runs - 1],
         .overcount = dc_moments_of(counts, runs).mean - known,
     };
     judgement.is_zero = judgement.min == 0 && judgement.max == 0;
-    if (runs < FEWEST_RUNS)
+    if (runs < MIN_RUNS)
         return judgement;
     judgement.repeatable = judgement.min == judgement.max;
     judgement.correct = judgement.repeatable && judgement.min == known;
@@ -41,7 +41,8 @@ struct dc_judgement dc_judge_counts(long double *counts, size_t runs, long doubl
     return judgement;
 }
 
-enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_judgement *commits, bool pmu_counts)
+enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_known_count_result *commits,
+                                             bool pmu_counts)
 {
     if (commits->max > 0)
         return DC_SPEC_LOCK_MAP_ON;

@@ -16,7 +16,7 @@ enum dc_health {
 };
 extern const char *const dc_health_names[];
 
-struct dc_judgement {
+struct dc_known_count_result {
     enum dc_health health;
     bool repeatable, correct;
     bool is_zero;                    /* 0 in every run, which repeats and shows nothing */
@@ -24,7 +24,7 @@ struct dc_judgement {
 };
 
 /* Sorts the counts. */
-struct dc_judgement dc_judge_counts(long double *counts, size_t runs, long double known);
+struct dc_known_count_result dc_judge_counts(long double *counts, size_t runs, long double known);
 
 enum dc_spec_lock_map { DC_SPEC_LOCK_MAP_UNKNOWN, DC_SPEC_LOCK_MAP_OFF, DC_SPEC_LOCK_MAP_ON };
 
@@ -32,4 +32,5 @@ enum dc_spec_lock_map { DC_SPEC_LOCK_MAP_UNKNOWN, DC_SPEC_LOCK_MAP_OFF, DC_SPEC_
  * Zen's speculative locks make its branch counts overcount. Their own event stays at 0 when they
  * are off, but so does every event of a dead PMU: that needs a counter that was seen to work.
  */
-enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_judgement *commits, bool pmu_counts);
+enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_known_count_result *commits,
+                                             bool pmu_counts);

@@ -103,7 +103,7 @@ dc_listing dc_try_events(struct dc_tester *tester, const dc_known_events *events
     dc_each (event, events) {
         struct dc_listed_event listed = {.known = *event, .tried = true};
         bool is_sampled =
-            tracepoints > DC_MOST_TRACEPOINTS_TRIED && dc_same(event->origin, "tracepoint");
+            tracepoints > DC_MAX_TRACEPOINTS_TRIED && dc_same(event->origin, "tracepoint");
         if (is_sampled)
             listed.availability = dc_foresee_event(tester, event->name);
         if (!is_sampled) {

@@ -4,7 +4,7 @@
 #include "study/doctor/availability.h"
 
 /* Closing a tracepoint takes some 50 ms. Where more than these match, one stands for them all. */
-#define DC_MOST_TRACEPOINTS_TRIED 8
+#define DC_MAX_TRACEPOINTS_TRIED 8
 
 struct dc_listed_event {
     struct dc_known_event known;

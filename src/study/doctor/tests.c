@@ -14,8 +14,7 @@ static const long double tiny_counts[DC_QUANTITIES] = {
 /* The architecture gives these their numbers, and lets a core leave them out and read 0. */
 static const unsigned arm_codes[DC_QUANTITIES] = {[DC_LOADS] = 0x06, [DC_STORES] = 0x07};
 
-const char *dc_core_event(struct dc_pool *pool, const struct dc_core_findings *core,
-                          const char *name)
+const char *dc_core_event(struct dc_pool *pool, const struct dc_core_report *core, const char *name)
 {
     return core->prefix && name ? dc_format(pool, "%s/%s/", core->prefix, name) : name;
 }
@@ -39,13 +38,14 @@ static struct dc_known_test on_loop(const char *event, enum dc_quantity quantity
                                   .known = loop_counts[quantity]};
 }
 
-static void add_core(struct dc_pool *pool, struct dc_findings *findings, const struct dc_pmu *pmu)
+static void add_core(struct dc_pool *pool, struct dc_doctor_report *report,
+                     const struct dc_pmu *pmu)
 {
-    struct dc_processor processor = dc_processor_of(pool, findings->machine, pmu);
-    struct dc_core_findings core = {
+    struct dc_processor processor = dc_processor_of(pool, report->machine, pmu);
+    struct dc_core_report core = {
         .pmu = pmu,
         .design = dc_core_design(&processor, pmu),
-        .prefix = pmu && findings->machine->core_pmus > 1 ? pmu->name : NULL,
+        .prefix = pmu && report->machine->core_pmus > 1 ? pmu->name : NULL,
         .counters = -1,
     };
     if (core.design && core.design->interrupts)
@@ -57,9 +57,9 @@ static void add_core(struct dc_pool *pool, struct dc_findings *findings, const s
         test.core = core.prefix ? pmu : NULL;
         test.is_hardware = true;
         test.is_trusted = core.design && core.design->trusted == quantity;
-        dc_append(pool, &findings->tests, test);
+        dc_append(pool, &report->tests, test);
     }
-    dc_append(pool, &findings->cores, core);
+    dc_append(pool, &report->cores, core);
 }
 
 static void add_software(struct dc_pool *pool, dc_known_tests *tests)
@@ -82,15 +82,15 @@ static void add_reference(struct dc_pool *pool, dc_known_tests *tests, const cha
                "known-tiny", .known = tiny_counts[DC_INSTRUCTIONS]});
 }
 
-struct dc_findings dc_doctor_prepare(struct dc_pool *pool, const struct dc_machine *machine,
-                                     const dc_pairs *events)
+struct dc_doctor_report dc_doctor_prepare(struct dc_pool *pool, const struct dc_machine *machine,
+                                          const dc_pairs *events)
 {
-    struct dc_findings findings = {.machine = machine};
+    struct dc_doctor_report report = {.machine = machine};
     dc_each (pmu, &machine->pmus)
         if (pmu->kind == DC_PMU_CORE)
-            add_core(pool, &findings, pmu);
-    if (!findings.cores.len)
-        add_core(pool, &findings, NULL);
+            add_core(pool, &report, pmu);
+    if (!report.cores.len)
+        add_core(pool, &report, NULL);
     dc_each (event, events) {
         int quantity = dc_term_find(dc_quantity_names, event->value);
         struct dc_known_test test = on_loop(event->name, (enum dc_quantity)DC_MAX(quantity, 0));
@@ -98,22 +98,22 @@ struct dc_findings dc_doctor_prepare(struct dc_pool *pool, const struct dc_machi
             test.workload = "known-tiny";
             test.known = tiny_counts[DC_MAX(quantity, 0)];
         }
-        dc_each (core, &findings.cores)
+        dc_each (core, &report.cores)
             if (core->prefix && dc_starts_with(event->name, dc_format(pool, "%s/", core->prefix)))
                 test.core = core->pmu;
-        dc_append(pool, &findings.tests, test);
+        dc_append(pool, &report.tests, test);
     }
-    add_software(pool, &findings.tests);
-    add_reference(pool, &findings.tests, "step");
-    add_reference(pool, &findings.tests, "valgrind");
-    return findings;
+    add_software(pool, &report.tests);
+    add_reference(pool, &report.tests, "step");
+    add_reference(pool, &report.tests, "valgrind");
+    return report;
 }
 
-const struct dc_known_test *dc_core_test(const struct dc_findings *findings,
-                                         const struct dc_core_findings *core,
+const struct dc_known_test *dc_core_test(const struct dc_doctor_report *report,
+                                         const struct dc_core_report *core,
                                          enum dc_quantity quantity)
 {
-    return &findings->tests.at[(size_t)(core - findings->cores.at) * DC_QUANTITIES + quantity];
+    return &report->tests.at[(size_t)(core - report->cores.at) * DC_QUANTITIES + quantity];
 }
 
 bool dc_test_works(const struct dc_known_test *test)
@@ -122,9 +122,9 @@ bool dc_test_works(const struct dc_known_test *test)
     return health != DC_HEALTH_UNKNOWN && health != DC_HEALTH_BROKEN;
 }
 
-bool dc_has_counters(const struct dc_findings *findings)
+bool dc_has_counters(const struct dc_doctor_report *report)
 {
-    dc_each (core, &findings->cores)
+    dc_each (core, &report->cores)
         if (core->counters > 0)
             return true;
     return false;

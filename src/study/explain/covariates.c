@@ -8,85 +8,85 @@
 #include "machine/core_design.h"
 #include "study/explain/explain.h"
 
-/* Enough to tell a witness that follows from one that coincides. */
+/* Enough to tell a covariate that follows from one that coincides. */
 #define ODD_RUNS_WANTED 5
 #define CALL_PREFIX "syscalls:sys_enter_"
 
 struct candidate {
-    struct dc_member *member;
-    enum dc_witness_kind kind;
+    struct dc_planned_event *planned;
+    enum dc_covariate_kind kind;
 };
 
 /* Runs under one set of controls, which several subjects may share. */
-struct hearing {
+struct evaluation {
     dc_control_set controls;
-    struct dc_pass pass; /* subjects first, then witnesses */
+    struct dc_pass pass; /* subjects first, then covariates */
     size_t subjects, attempts;
-    enum dc_witness_kind *kinds;  /* for each member */
-    struct dc_history *histories; /* the same */
+    enum dc_covariate_kind *kinds; /* for each member */
+    struct dc_history *histories;  /* the same */
     const char *failure;
 };
 
 struct court {
-    struct dc_lab *lab;
+    struct dc_explain_runner *runner;
     DC_ARRAY(struct candidate) candidates;
-    DC_ARRAY(struct hearing *) hearings;
-    size_t spare_rounds; /* of --runs each, beyond every hearing's first */
+    DC_ARRAY(struct evaluation *) hearings;
+    size_t spare_rounds; /* of --runs each, beyond every evaluation's first */
 };
 
 /* Adds those of the list that count here, or a note on why none does. */
 static void summon(struct court *court, const char *title, const char *list,
-                   enum dc_privilege privilege, enum dc_witness_kind kind)
+                   enum dc_privilege privilege, enum dc_covariate_kind kind)
 {
-    struct dc_lab *lab = court->lab;
-    const struct dc_session *session = &lab->session;
+    struct dc_explain_runner *runner = court->runner;
+    const struct dc_session *session = &runner->session;
     const struct dc_scope own_tasks = {0};
     struct dc_error error = {0};
     dc_events events = {0};
     size_t before = court->candidates.len;
     const char *why = NULL;
     if (dc_events_parse(session->catalog, list, &events, &error))
-        why = dc_format(lab->pool, "%s.", error.cause);
+        why = dc_format(runner->pool, "%s.", error.cause);
     else if (events.len > dc_probe_descriptors(session->probe) * 3 / 4)
         why = "too few files may be open. Raise 'ulimit -Hn'.";
     for (size_t i = 0, count = why ? 0 : events.len; i < count; i++) {
-        struct dc_member *member = dc_new(lab->pool, struct dc_member, 1);
-        const dc_members alone = {&member, 1, 1};
-        if (dc_member_init(lab->pool, member, &events.at[i], privilege, &own_tasks,
-                           session->machine, &error))
+        struct dc_planned_event *planned = dc_new(runner->pool, struct dc_planned_event, 1);
+        const dc_planned_events alone = {&planned, 1, 1};
+        if (dc_planned_event_init(runner->pool, planned, &events.at[i], privilege, &own_tasks,
+                                  session->machine, &error))
             continue;
-        member->row = SIZE_MAX;
-        why = member->why;
-        if (member->status == DC_STATUS_OK &&
+        planned->row = SIZE_MAX;
+        why = planned->why;
+        if (planned->status == DC_STATUS_OK &&
             dc_probe_attempt(session->probe, &alone, &why) == DC_STATUS_OK)
-            dc_append(lab->pool, &court->candidates, {member, kind});
+            dc_append(runner->pool, &court->candidates, {planned, kind});
     }
     if (court->candidates.len == before)
-        dc_add_once(lab->pool, &lab->notes, "No witness for %s: %s", title,
+        dc_add_once(runner->pool, &runner->notes, "No witness for %s: %s", title,
                     why ? why : "they don't count here.");
 }
 
 static void summon_all(struct court *court, bool for_hardware)
 {
-    struct dc_lab *lab = court->lab;
-    const char *interrupts = dc_interrupt_event(lab->pool, lab->session.machine);
-    summon(court, "page faults", "page-faults", DC_USER, DC_WITNESS_FAULTS);
-    summon(court, "major faults", "major-faults", DC_USER, DC_WITNESS_DISK);
+    struct dc_explain_runner *runner = court->runner;
+    const char *interrupts = dc_interrupt_event(runner->pool, runner->session.machine);
+    summon(court, "page faults", "page-faults", DC_USER, DC_COVARIATE_FAULTS);
+    summon(court, "major faults", "major-faults", DC_USER, DC_COVARIATE_DISK);
     summon(court, "context switches", "context-switches,cpu-migrations", DC_ALL,
-           DC_WITNESS_SCHEDULER);
-    summon(court, "system calls", CALL_PREFIX "*", DC_USER, DC_WITNESS_CALLS);
+           DC_COVARIATE_SCHEDULER);
+    summon(court, "system calls", CALL_PREFIX "*", DC_USER, DC_COVARIATE_CALLS);
     if (for_hardware && interrupts)
-        summon(court, "interrupts", interrupts, DC_USER, DC_WITNESS_INTERRUPTS);
+        summon(court, "interrupts", interrupts, DC_USER, DC_COVARIATE_INTERRUPTS);
     else if (for_hardware)
-        dc_add_once(lab->pool, &lab->notes,
+        dc_add_once(runner->pool, &runner->notes,
                     "No witness for interrupts: no event is known to count them on this processor, "
                     "so a miscount at each interrupt can't be shown.");
 }
 
-static enum dc_nature nature_of(const struct dc_member *member)
+static enum dc_nature nature_of(const struct dc_planned_event *planned)
 {
-    const struct dc_event *event = member->event;
-    if (dc_member_source(member) != DC_SOURCE_PERF_EVENT || event->kind == DC_EVENT_BREAKPOINT ||
+    const struct dc_event *event = planned->event;
+    if (dc_planned_source(planned) != DC_SOURCE_PERF_EVENT || event->kind == DC_EVENT_BREAKPOINT ||
         dc_starts_with(event->name, "syscalls:") || dc_starts_with(event->name, "raw_syscalls:"))
         return DC_NATURE_WORK;
     if (dc_same(event->unit, "ns") || dc_starts_with(event->name, "msr/") ||
@@ -96,165 +96,171 @@ static enum dc_nature nature_of(const struct dc_member *member)
     return event->kind == DC_EVENT_CORE ? DC_NATURE_HARDWARE : DC_NATURE_SOFTWARE;
 }
 
-/* An event would be its own best witness, under any of its names. */
-static bool is_same_thing(const struct dc_member *subject, const struct dc_member *witness,
-                          enum dc_witness_kind kind)
+/* An event would be its own best covariate, under any of its names. */
+static bool is_same_thing(const struct dc_planned_event *subject,
+                          const struct dc_planned_event *covariate, enum dc_covariate_kind kind)
 {
-    const struct perf_event_attr *ours = &witness->sites.at->encoding->attr;
+    const struct perf_event_attr *ours = &covariate->targets.at->encoding->attr;
     const char *name = subject->event->name;
-    if (dc_member_source(subject) != DC_SOURCE_PERF_EVENT)
+    if (dc_planned_source(subject) != DC_SOURCE_PERF_EVENT)
         return false;
-    const struct perf_event_attr *theirs = &subject->sites.at->encoding->attr;
+    const struct perf_event_attr *theirs = &subject->targets.at->encoding->attr;
     if (ours->type == theirs->type && ours->config == theirs->config)
         return true;
-    if (kind == DC_WITNESS_FAULTS)
+    if (kind == DC_COVARIATE_FAULTS)
         return !dc_takes_counter(subject) && strcasestr(name, "fault");
-    return dc_same(name, "sched:sched_switch") && dc_same(witness->event->name, "context-switches");
+    return dc_same(name, "sched:sched_switch") &&
+           dc_same(covariate->event->name, "context-switches");
 }
 
 /* The interrupt event needs a counter, so a hardware event is heard apart from the others. */
-static bool sits_with(const struct dc_subject *subject, const struct dc_member *other)
+static bool sits_with(const struct dc_subject *subject, const struct dc_planned_event *other)
 {
     return subject->pass->source == DC_SOURCE_PERF_EVENT &&
-           (other == subject->member ||
-            (!dc_takes_counter(subject->member) && !dc_takes_counter(other)));
+           (other == subject->planned ||
+            (!dc_takes_counter(subject->planned) && !dc_takes_counter(other)));
 }
 
 /* The interrupts of the modes that the subject counts; NULL unless they can be had beside it. */
-static struct dc_member *interrupts_for(const struct court *court, const struct dc_subject *subject,
-                                        const struct dc_member *interrupts)
+static struct dc_planned_event *interrupts_for(const struct court *court,
+                                               const struct dc_subject *subject,
+                                               const struct dc_planned_event *interrupts)
 {
-    struct dc_lab *lab = court->lab;
-    if (subject->member->event->kind != DC_EVENT_CORE)
+    struct dc_explain_runner *runner = court->runner;
+    if (subject->planned->event->kind != DC_EVENT_CORE)
         return NULL;
-    struct dc_member *both[] = {subject->member, dc_new(lab->pool, struct dc_member, 1)};
-    const dc_members pair = {both, 2, 2};
+    struct dc_planned_event *both[] = {subject->planned,
+                                       dc_new(runner->pool, struct dc_planned_event, 1)};
+    const dc_planned_events pair = {both, 2, 2};
     const char *why;
     *both[1] = *interrupts;
-    both[1]->privilege = subject->member->privilege;
-    if (dc_probe_attempt(lab->session.probe, &pair, &why) == DC_STATUS_OK)
+    both[1]->privilege = subject->planned->privilege;
+    if (dc_probe_attempt(runner->session.probe, &pair, &why) == DC_STATUS_OK)
         return both[1];
-    dc_add_once(lab->pool, &lab->notes,
+    dc_add_once(runner->pool, &runner->notes,
                 "No witness for interrupts beside %s: the two don't fit the free counters.",
-                subject->member->event->name);
+                subject->planned->event->name);
     return NULL;
 }
 
-static struct hearing *open_hearing(struct court *court, const struct dc_subject *subject)
+static struct evaluation *open_evaluation(struct court *court, const struct dc_subject *subject)
 {
-    struct dc_pool *pool = court->lab->pool;
-    struct hearing *hearing = dc_new(pool, struct hearing, 1);
-    dc_members *members = &hearing->pass.members;
-    hearing->controls = dc_subject_answer(subject).controls;
-    hearing->pass.cell = subject->pass->cell;
-    dc_each (member, &subject->pass->members)
-        if (sits_with(subject, *member))
-            dc_append(pool, members, *member);
-    hearing->subjects = members->len;
-    hearing->kinds = dc_new(pool, enum dc_witness_kind, members->len + court->candidates.len);
+    struct dc_pool *pool = court->runner->pool;
+    struct evaluation *evaluation = dc_new(pool, struct evaluation, 1);
+    dc_planned_events *events = &evaluation->pass.events;
+    evaluation->controls = dc_subject_answer(subject).controls;
+    evaluation->pass.cell = subject->pass->cell;
+    dc_each (planned, &subject->pass->events)
+        if (sits_with(subject, *planned))
+            dc_append(pool, events, *planned);
+    evaluation->subjects = events->len;
+    evaluation->kinds = dc_new(pool, enum dc_covariate_kind, events->len + court->candidates.len);
     dc_each (candidate, &court->candidates) {
-        if (dc_descriptors(members) >= dc_probe_descriptors(court->lab->session.probe)) {
-            dc_add_once(pool, &court->lab->notes,
+        if (dc_descriptors(events) >= dc_probe_descriptors(court->runner->session.probe)) {
+            dc_add_once(pool, &court->runner->notes,
                         "Some witnesses were left out, since too few files may be open. Raise "
                         "'ulimit -Hn'.");
             break;
         }
-        struct dc_member *witness = candidate->kind == DC_WITNESS_INTERRUPTS
-                                        ? interrupts_for(court, subject, candidate->member)
-                                        : candidate->member;
-        if (!witness)
+        struct dc_planned_event *covariate =
+            candidate->kind == DC_COVARIATE_INTERRUPTS
+                ? interrupts_for(court, subject, candidate->planned)
+                : candidate->planned;
+        if (!covariate)
             continue;
-        hearing->kinds[members->len] = candidate->kind;
-        dc_append(pool, members, witness);
+        evaluation->kinds[events->len] = candidate->kind;
+        dc_append(pool, events, covariate);
     }
-    hearing->histories = dc_new(pool, struct dc_history, members->len);
-    dc_append(pool, &court->hearings, hearing);
-    return hearing;
+    evaluation->histories = dc_new(pool, struct dc_history, events->len);
+    dc_append(pool, &court->hearings, evaluation);
+    return evaluation;
 }
 
-/* The subject's place among a hearing's members; `subjects` if it has none. */
-static size_t seat_of(const struct hearing *hearing, const struct dc_subject *subject)
+/* The subject's place among a evaluation's members; `subjects` if it has none. */
+static size_t seat_of(const struct evaluation *evaluation, const struct dc_subject *subject)
 {
     size_t seat = 0;
-    while (seat < hearing->subjects && hearing->pass.members.at[seat] != subject->member)
+    while (seat < evaluation->subjects && evaluation->pass.events.at[seat] != subject->planned)
         seat++;
     return seat;
 }
 
-/* Stepped and simulated events can't share a run with witnesses, so their hearing is without them.
+/* Stepped and simulated events can't share a run with covariates, so their evaluation is without
+ * them.
  */
-static struct hearing *hearing_for(struct court *court, const struct dc_subject *subject)
+static struct evaluation *evaluation_for(struct court *court, const struct dc_subject *subject)
 {
     bool attends = subject->pass->source == DC_SOURCE_PERF_EVENT;
-    dc_each (hearing, &court->hearings)
-        if ((*hearing)->controls == dc_subject_answer(subject).controls &&
-            (attends ? seat_of(*hearing, subject) < (*hearing)->subjects : !(*hearing)->subjects))
-            return *hearing;
-    return open_hearing(court, subject);
+    dc_each (evaluation, &court->hearings)
+        if ((*evaluation)->controls == dc_subject_answer(subject).controls &&
+            (attends ? seat_of(*evaluation, subject) < (*evaluation)->subjects
+                     : !(*evaluation)->subjects))
+            return *evaluation;
+    return open_evaluation(court, subject);
 }
 
 /* A run is kept only if it has every count, so that the histories stay in step. */
-static int hear_once(struct court *court, struct hearing *hearing, struct dc_error *error)
+static int hear_once(struct court *court, struct evaluation *evaluation, struct dc_error *error)
 {
-    struct dc_lab *lab = court->lab;
-    size_t count = hearing->pass.members.len;
-    long double *counts = dc_new(lab->pool, long double, count);
-    hearing->attempts++;
-    if (dc_lab_run(lab, &hearing->pass, hearing->controls, "witnesses under", counts,
-                   &hearing->failure, error))
+    struct dc_explain_runner *runner = court->runner;
+    size_t count = evaluation->pass.events.len;
+    long double *counts = dc_new(runner->pool, long double, count);
+    evaluation->attempts++;
+    if (dc_explain_runner_run(runner, &evaluation->pass, evaluation->controls, "witnesses under",
+                              counts, &evaluation->failure, error))
         return -1;
-    bool whole = !hearing->failure;
+    bool whole = !evaluation->failure;
     for (size_t i = 0; i < count; i++)
         whole &= !isnan(counts[i]);
     for (size_t i = 0; whole && i < count; i++)
-        dc_history_add(lab->pool, &hearing->histories[i], counts[i]);
-    if (hearing->failure)
-        dc_add_once(lab->pool, &lab->notes, "The witnesses' runs ended early: %s.",
-                    hearing->failure);
+        dc_history_add(runner->pool, &evaluation->histories[i], counts[i]);
+    if (evaluation->failure)
+        dc_add_once(runner->pool, &runner->notes, "The witnesses' runs ended early: %s.",
+                    evaluation->failure);
     dc_release(counts);
     return 0;
 }
 
 static void diagnose(struct court *court, struct dc_subject *subject)
 {
-    struct dc_pool *pool = court->lab->pool;
-    const struct hearing *hearing = hearing_for(court, subject);
-    size_t seat = seat_of(hearing, subject);
-    bool is_paired = seat < hearing->subjects && hearing->histories[seat].values.len;
+    struct dc_pool *pool = court->runner->pool;
+    const struct evaluation *evaluation = evaluation_for(court, subject);
+    size_t seat = seat_of(evaluation, subject);
+    bool is_paired = seat < evaluation->subjects && evaluation->histories[seat].values.len;
     subject->evidence = (struct dc_evidence){
-        .nature = nature_of(subject->member),
+        .nature = nature_of(subject->planned),
         .plain = dc_subject_history(subject, 0),
-        .counts =
-            is_paired ? &hearing->histories[seat] : dc_subject_history(subject, hearing->controls),
+        .counts = is_paired ? &evaluation->histories[seat]
+                            : dc_subject_history(subject, evaluation->controls),
         .is_paired = is_paired,
     };
-    for (size_t i = hearing->subjects; i < hearing->pass.members.len; i++) {
-        const struct dc_member *member = hearing->pass.members.at[i];
-        if (hearing->histories[i].values.len &&
-            !is_same_thing(subject->member, member, hearing->kinds[i]))
-            dc_append(pool, &subject->evidence.witnesses,
-                      {.name = member->event->name,
-                       .privilege = member->privilege,
-                       .kind = hearing->kinds[i],
-                       .history = hearing->histories[i]});
+    for (size_t i = evaluation->subjects; i < evaluation->pass.events.len; i++) {
+        const struct dc_planned_event *planned = evaluation->pass.events.at[i];
+        if (evaluation->histories[i].values.len &&
+            !is_same_thing(subject->planned, planned, evaluation->kinds[i]))
+            dc_append(pool, &subject->evidence.covariates,
+                      {.name = planned->event->name,
+                       .privilege = planned->privilege,
+                       .kind = evaluation->kinds[i],
+                       .history = evaluation->histories[i]});
     }
     subject->diagnosis = dc_diagnose(pool, &subject->evidence);
 }
 
 static int hear(struct court *court, struct dc_subject *subject, struct dc_error *error)
 {
-    struct dc_lab *lab = court->lab;
-    struct hearing *hearing = hearing_for(court, subject);
-    size_t runs = lab->experiment.trials.at->runs;
-    bool has_witnesses = hearing->pass.members.len > hearing->subjects;
-    lab->most = lab->made + (court->spare_rounds + 1) * runs;
-    for (size_t until = runs;; until = hearing->attempts + runs, court->spare_rounds--) {
-        while (has_witnesses && !hearing->failure && hearing->attempts < until)
-            if (hear_once(court, hearing, error))
+    struct dc_explain_runner *runner = court->runner;
+    struct evaluation *evaluation = evaluation_for(court, subject);
+    size_t runs = runner->experiment.configs.at->runs;
+    bool has_covariates = evaluation->pass.events.len > evaluation->subjects;
+    runner->most = runner->made + (court->spare_rounds + 1) * runs;
+    for (size_t until = runs;; until = evaluation->attempts + runs, court->spare_rounds--) {
+        while (has_covariates && !evaluation->failure && evaluation->attempts < until)
+            if (hear_once(court, evaluation, error))
                 return -1;
         diagnose(court, subject);
         const struct dc_evidence *evidence = &subject->evidence;
-        if (!evidence->is_paired || hearing->failure || !court->spare_rounds ||
+        if (!evidence->is_paired || evaluation->failure || !court->spare_rounds ||
             (evidence->counts->odd >= ODD_RUNS_WANTED && !subject->diagnosis.is_tentative))
             return 0;
     }
@@ -265,20 +271,21 @@ static bool is_open(const struct dc_subject *subject)
     return dc_subject_answer(subject).finding == DC_FOUND_UNEXPLAINED;
 }
 
-int dc_call_witnesses(struct dc_lab *lab, dc_subjects *subjects, struct dc_error *error)
+int dc_measure_covariates(struct dc_explain_runner *runner, dc_subjects *subjects,
+                          struct dc_error *error)
 {
-    struct court court = {.lab = lab, .spare_rounds = DC_WITNESS_ROUNDS - 1};
+    struct court court = {.runner = runner, .spare_rounds = DC_COVARIATE_ROUNDS - 1};
     bool any = false, for_hardware = false;
     dc_each (subject, subjects) {
         any |= is_open(subject);
-        for_hardware |= is_open(subject) && subject->member->event->kind == DC_EVENT_CORE;
+        for_hardware |= is_open(subject) && subject->planned->event->kind == DC_EVENT_CORE;
     }
     if (any)
         summon_all(&court, for_hardware);
     dc_each (subject, subjects)
         if (is_open(subject) && hear(&court, subject, error))
             return -1;
-    /* Again, since a shared hearing may have gone on for a later subject. */
+    /* Again, since a shared evaluation may have gone on for a later subject. */
     dc_each (subject, subjects)
         if (is_open(subject))
             diagnose(&court, subject);

@@ -50,36 +50,36 @@ static double slope_of(const double *x, const double *y, size_t n)
     return gsl_stats_covariance(x, 1, y, 1, n) / gsl_stats_variance(x, 1, n);
 }
 
-static double closeness(const struct dc_witness *witness)
+static double closeness(const struct dc_covariate *covariate)
 {
-    return witness->follows + (isnan(witness->correlation) ? 0 : fabs(witness->correlation));
+    return covariate->follows + (isnan(covariate->correlation) ? 0 : fabs(covariate->correlation));
 }
 
 static int closest_first(const void *a, const void *b)
 {
-    const struct dc_witness *x = a, *y = b;
+    const struct dc_covariate *x = a, *y = b;
     if (fabs(closeness(x) - closeness(y)) > 1e-9)
         return closeness(x) > closeness(y) ? -1 : 1;
     return x->kind != y->kind ? (int)x->kind - (int)y->kind : strcmp(x->name, y->name);
 }
 
-static dc_witnesses find_moving(struct dc_pool *pool, const struct dc_evidence *evidence)
+static dc_covariates find_moving(struct dc_pool *pool, const struct dc_evidence *evidence)
 {
     const double *counts = deviations(pool, evidence->counts);
     size_t n = evidence->counts->values.len;
-    dc_witnesses moving = {0};
-    dc_each (each, &evidence->witnesses) {
-        struct dc_witness witness = *each;
-        if (!witness.history.odd)
+    dc_covariates moving = {0};
+    dc_each (each, &evidence->covariates) {
+        struct dc_covariate covariate = *each;
+        if (!covariate.history.odd)
             continue;
-        witness.correlation = witness.slope = NAN;
+        covariate.correlation = covariate.slope = NAN;
         if (evidence->is_paired && evidence->counts->odd) {
-            const double *own = deviations(pool, &witness.history);
-            witness.correlation = gsl_stats_correlation(own, 1, counts, 1, n);
-            witness.slope = slope_of(own, counts, n);
-            witness.follows = is_close(own, counts, n);
+            const double *own = deviations(pool, &covariate.history);
+            covariate.correlation = gsl_stats_correlation(own, 1, counts, 1, n);
+            covariate.slope = slope_of(own, counts, n);
+            covariate.follows = is_close(own, counts, n);
         }
-        dc_append(pool, &moving, witness);
+        dc_append(pool, &moving, covariate);
     }
     if (moving.len)
         qsort(moving.at, moving.len, sizeof(*moving.at), closest_first);
@@ -109,19 +109,19 @@ static size_t find_settling(const struct dc_history *history)
     return history->odd;
 }
 
-/* The event less the moving witnesses of some kinds, given as bits. */
+/* The event less the moving covariates of some kinds, given as bits. */
 static struct dc_row subtract(struct dc_pool *pool, const struct dc_history *counts,
-                              const dc_witnesses *moving, unsigned kinds, dc_strings *names)
+                              const dc_covariates *moving, unsigned kinds, dc_strings *names)
 {
     struct dc_history rest = {0};
     dc_each (value, &counts->values)
         dc_append(pool, &rest.values, *value);
-    dc_each (witness, moving) {
-        if (!(kinds & 1U << witness->kind))
+    dc_each (covariate, moving) {
+        if (!(kinds & 1U << covariate->kind))
             continue;
-        dc_append(pool, names, witness->name);
+        dc_append(pool, names, covariate->name);
         for (size_t i = 0; i < rest.values.len; i++)
-            rest.values.at[i] -= witness->history.values.at[i];
+            rest.values.at[i] -= covariate->history.values.at[i];
     }
     return dc_history_describe(&rest);
 }
@@ -130,7 +130,7 @@ static struct dc_row subtract(struct dc_pool *pool, const struct dc_history *cou
 static bool find_miscount(struct dc_pool *pool, const struct dc_evidence *evidence,
                           struct dc_diagnosis *diagnosis)
 {
-    const unsigned interrupts = 1U << DC_WITNESS_INTERRUPTS, faults = 1U << DC_WITNESS_FAULTS;
+    const unsigned interrupts = 1U << DC_COVARIATE_INTERRUPTS, faults = 1U << DC_COVARIATE_FAULTS;
     const unsigned choices[] = {interrupts, faults, interrupts | faults};
     if (evidence->nature != DC_NATURE_HARDWARE || !evidence->is_paired)
         return false;
@@ -151,9 +151,9 @@ static bool find_miscount(struct dc_pool *pool, const struct dc_evidence *eviden
 static enum dc_cause find_cause(enum dc_nature nature, struct dc_diagnosis *diagnosis)
 {
     /* Different work also brings more interrupts and switches, so it is asked about first. */
-    dc_each (witness, &diagnosis->moving) {
-        if (witness->follows && witness->kind <= DC_WITNESS_FAULTS) {
-            diagnosis->culprit = witness;
+    dc_each (covariate, &diagnosis->moving) {
+        if (covariate->follows && covariate->kind <= DC_COVARIATE_FAULTS) {
+            diagnosis->likely_cause = covariate;
             return DC_CAUSE_WORK;
         }
     }
@@ -162,7 +162,7 @@ static enum dc_cause find_cause(enum dc_nature nature, struct dc_diagnosis *diag
     if (nature == DC_NATURE_WORK || nature == DC_NATURE_TIME)
         return nature == DC_NATURE_WORK ? DC_CAUSE_WORK : DC_CAUSE_TIME;
     if (diagnosis->moving.len && diagnosis->moving.at->follows) {
-        diagnosis->culprit = diagnosis->moving.at;
+        diagnosis->likely_cause = diagnosis->moving.at;
         return DC_CAUSE_SYSTEM;
     }
     return isnan(diagnosis->drift) ? DC_CAUSE_UNKNOWN : DC_CAUSE_DRIFT;
@@ -178,9 +178,9 @@ struct dc_diagnosis dc_diagnose(struct dc_pool *pool, const struct dc_evidence *
                              ? 0
                              : find_settling(evidence->plain),
     };
-    dc_each (witness, &diagnosis.moving)
+    dc_each (covariate, &diagnosis.moving)
         diagnosis.is_tentative |=
-            !witness->follows && fabs(witness->correlation) >= CLOSE_CORRELATION;
+            !covariate->follows && fabs(covariate->correlation) >= CLOSE_CORRELATION;
     diagnosis.cause = find_miscount(pool, evidence, &diagnosis)
                           ? DC_CAUSE_COUNTER
                           : find_cause(evidence->nature, &diagnosis);

@@ -11,24 +11,24 @@ enum dc_nature {
     DC_NATURE_TIME,
 };
 
-enum dc_witness_kind {
-    DC_WITNESS_CALLS,
-    DC_WITNESS_FAULTS,
-    DC_WITNESS_DISK, /* faults that had to wait for it */
-    DC_WITNESS_SCHEDULER,
-    DC_WITNESS_INTERRUPTS,
+enum dc_covariate_kind {
+    DC_COVARIATE_CALLS,
+    DC_COVARIATE_FAULTS,
+    DC_COVARIATE_DISK, /* faults that had to wait for it */
+    DC_COVARIATE_SCHEDULER,
+    DC_COVARIATE_INTERRUPTS,
 };
 
-struct dc_witness {
+struct dc_covariate {
     const char *name;
     enum dc_privilege privilege;
-    enum dc_witness_kind kind;
+    enum dc_covariate_kind kind;
     struct dc_history history;
     /* Against the event, run for run. NaN where that can't be had. */
     double correlation, slope;
     bool follows; /* closely, and not by chance */
 };
-typedef DC_ARRAY(struct dc_witness) dc_witnesses;
+typedef DC_ARRAY(struct dc_covariate) dc_covariates;
 
 enum dc_cause {
     DC_CAUSE_UNKNOWN,
@@ -43,18 +43,18 @@ extern const char *const dc_cause_names[];
 struct dc_evidence {
     enum dc_nature nature;
     const struct dc_history *plain; /* with no control, from the very first run */
-    /* In the witnesses' runs, one for one, if `is_paired`; otherwise in any. */
+    /* In the covariates' runs, one for one, if `is_paired`; otherwise in any. */
     const struct dc_history *counts;
     bool is_paired;
-    dc_witnesses witnesses;
+    dc_covariates covariates;
 };
 
 struct dc_diagnosis {
     enum dc_cause cause;
-    dc_witnesses moving; /* the closest to the event first */
-    bool is_tentative;   /* some witness is close, but in so few runs that it may be chance */
-    const struct dc_witness *culprit; /* that the cause rests on, or NULL */
-    /* For a miscount: the witnesses whose subtraction leaves least, and the range that is left. */
+    dc_covariates moving; /* the closest to the event first */
+    bool is_tentative;    /* some covariate is close, but in so few runs that it may be chance */
+    const struct dc_covariate *likely_cause; /* that the cause rests on, or NULL */
+    /* For a miscount: the covariates whose subtraction leaves least, and the range that is left. */
     dc_strings subtracted;
     long double range_left;
     double drift;         /* counts a run, where they rise or fall steadily; else NaN */

@@ -5,11 +5,11 @@
 #include "base/clock.h"
 #include "workload/supervise.h"
 
-/* For all searches together, which leaves the witnesses their share of a minute. */
+/* For all searches together, which leaves the covariates their share of a minute. */
 #define PATIENCE_SECONDS 35.0
 
 struct bench {
-    struct dc_lab *lab;
+    struct dc_explain_runner *runner;
     const struct dc_pass *pass;
 };
 
@@ -25,25 +25,27 @@ const struct dc_history *dc_subject_history(const struct dc_subject *subject,
     return &dc_search_condition(subject->search, controls)->events[subject->index];
 }
 
-static void lift_from_user_mode(const struct dc_lab *lab, struct dc_member *member)
+static void lift_from_user_mode(const struct dc_explain_runner *runner,
+                                struct dc_planned_event *planned)
 {
-    const dc_members alone = {&member, 1, 1};
-    if (member->event->filter != DC_FILTER_KERNEL_ONLY || member->event->has_privilege)
+    const dc_planned_events alone = {&planned, 1, 1};
+    if (planned->event->filter != DC_FILTER_KERNEL_ONLY || planned->event->has_privilege)
         return;
-    member->privilege = DC_ALL;
-    if (member->status == DC_STATUS_OK)
-        member->status = dc_probe_attempt(lab->session.probe, &alone, &member->why);
+    planned->privilege = DC_ALL;
+    if (planned->status == DC_STATUS_OK)
+        planned->status = dc_probe_attempt(runner->session.probe, &alone, &planned->why);
 }
 
-static void list_subjects(const struct dc_lab *lab, bool own_privilege, dc_subjects *subjects)
+static void list_subjects(const struct dc_explain_runner *runner, bool own_privilege,
+                          dc_subjects *subjects)
 {
-    dc_each (cell, &lab->session.plan.cells) {
-        dc_each (member, &(*cell)->members) {
-            if (!(*member)->recorded)
+    dc_each (cell, &runner->session.plan.cells) {
+        dc_each (planned, &(*cell)->events) {
+            if (!(*planned)->recorded)
                 continue;
             if (!own_privilege)
-                lift_from_user_mode(lab, *member);
-            dc_append(lab->pool, subjects, {.member = *member});
+                lift_from_user_mode(runner, *planned);
+            dc_append(runner->pool, subjects, {.planned = *planned});
         }
     }
 }
@@ -53,63 +55,65 @@ static int measure(void *context, dc_control_set controls, long double *counts, 
 {
     const struct bench *bench = context;
     uint64_t began = dc_now();
-    int status = dc_lab_run(bench->lab, bench->pass, controls, "trying", counts, failure, error);
+    int status = dc_explain_runner_run(bench->runner, bench->pass, controls, "trying", counts,
+                                       failure, error);
     *seconds = (double)(dc_now() - began) / (double)DC_SECOND;
     return status;
 }
 
-static int search_pass(struct dc_lab *lab, const struct dc_pass *planned, unsigned runs,
+static int search_pass(struct dc_explain_runner *runner, const struct dc_pass *whole, unsigned runs,
                        dc_subjects *subjects, struct dc_error *error)
 {
-    struct dc_pass *pass = dc_new(lab->pool, struct dc_pass, 1);
-    struct dc_search *search = dc_new(lab->pool, struct dc_search, 1);
-    struct bench *bench = dc_new(lab->pool, struct bench, 1);
-    *pass = (struct dc_pass){.cell = planned->cell, .source = planned->source};
-    dc_each (member, &planned->members) {
+    struct dc_pass *pass = dc_new(runner->pool, struct dc_pass, 1);
+    struct dc_search *search = dc_new(runner->pool, struct dc_search, 1);
+    struct bench *bench = dc_new(runner->pool, struct bench, 1);
+    *pass = (struct dc_pass){.cell = whole->cell, .source = whole->source};
+    dc_each (planned, &whole->events) {
         dc_each (subject, subjects) {
-            if (subject->member != *member || (*member)->status != DC_STATUS_OK)
+            if (subject->planned != *planned || (*planned)->status != DC_STATUS_OK)
                 continue;
             *subject = (struct dc_subject){
-                .member = *member, .pass = pass, .search = search, .index = pass->members.len};
-            dc_append(lab->pool, &pass->members, *member);
+                .planned = *planned, .pass = pass, .search = search, .index = pass->events.len};
+            dc_append(runner->pool, &pass->events, *planned);
         }
     }
-    *bench = (struct bench){lab, pass};
+    *bench = (struct bench){runner, pass};
     *search = (struct dc_search){
-        .events = pass->members.len,
-        .allowed = lab->allowed,
+        .events = pass->events.len,
+        .allowed = runner->allowed,
         .runs = runs,
-        .seed = lab->experiment.seed,
-        .patience = PATIENCE_SECONDS / (double)lab->session.plan.passes.len,
+        .seed = runner->experiment.seed,
+        .patience = PATIENCE_SECONDS / (double)runner->session.plan.passes.len,
         .measure = measure,
         .context = bench,
     };
-    return dc_search_run(lab->pool, search, error);
+    return dc_search_run(runner->pool, search, error);
 }
 
-static int investigate(struct dc_lab *lab, const struct dc_explain_options *options,
+static int investigate(struct dc_explain_runner *runner, const struct dc_explain_options *options,
                        dc_subjects *subjects, struct dc_error *error)
 {
-    const struct dc_plan *plan = &lab->session.plan;
+    const struct dc_plan *plan = &runner->session.plan;
     for (size_t i = 0; i < plan->passes.len; i++) {
         const struct dc_pass *pass = &plan->passes.at[i];
-        unsigned runs = pass->source == DC_SOURCE_PERF_EVENT ? lab->experiment.trials.at->runs
+        unsigned runs = pass->source == DC_SOURCE_PERF_EVENT ? runner->experiment.configs.at->runs
                                                              : options->reference_runs;
-        lab->most = lab->made + (plan->passes.len - i) * dc_search_limit(runs) +
-                    (uint64_t)DC_WITNESS_ROUNDS * runs;
-        if ((i == 0 && dc_lab_warm_up(lab, error)) || search_pass(lab, pass, runs, subjects, error))
+        runner->most = runner->made + (plan->passes.len - i) * dc_search_limit(runs) +
+                       (uint64_t)DC_COVARIATE_ROUNDS * runs;
+        if ((i == 0 && dc_explain_runner_warm_up(runner, error)) ||
+            search_pass(runner, pass, runs, subjects, error))
             return -1;
     }
-    return dc_call_witnesses(lab, subjects, error);
+    return dc_measure_covariates(runner, subjects, error);
 }
 
-int dc_explain(struct dc_lab *lab, const struct dc_explain_options *options, dc_subjects *subjects,
-               struct dc_error *error)
+int dc_explain(struct dc_explain_runner *runner, const struct dc_explain_options *options,
+               dc_subjects *subjects, struct dc_error *error)
 {
     struct dc_supervision supervision;
-    list_subjects(lab, options->own_privilege, subjects);
+    list_subjects(runner, options->own_privilege, subjects);
     dc_supervise(&supervision);
-    int status = investigate(lab, options, subjects, error);
+    int status = investigate(runner, options, subjects, error);
     dc_supervise_end(&supervision);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Why counts vary: a search for controls, and then witnesses for what is left. */
+/* Why counts vary: a search for controls, and then covariates for what is left. */
 #pragma once
 
 #include "study/explain/diagnosis.h"
@@ -6,7 +6,7 @@
 
 /* One event at one privilege. */
 struct dc_subject {
-    struct dc_member *member;
+    struct dc_planned_event *planned;
     /* The rest is set only where it counts. */
     const struct dc_pass *pass;
     const struct dc_search *search;
@@ -22,8 +22,8 @@ struct dc_explain_options {
     unsigned reference_runs; /* in place of the trial's, for step:: and valgrind:: events */
 };
 
-int dc_explain(struct dc_lab *lab, const struct dc_explain_options *options, dc_subjects *subjects,
-               struct dc_error *error);
+int dc_explain(struct dc_explain_runner *runner, const struct dc_explain_options *options,
+               dc_subjects *subjects, struct dc_error *error);
 
 /* One that does not count is `uncounted`. */
 struct dc_answer dc_subject_answer(const struct dc_subject *subject);
@@ -32,6 +32,7 @@ const struct dc_history *dc_subject_history(const struct dc_subject *subject,
                                             dc_control_set controls);
 
 /* Gives each unexplained subject its evidence and diagnosis. */
-int dc_call_witnesses(struct dc_lab *lab, dc_subjects *subjects, struct dc_error *error);
+int dc_measure_covariates(struct dc_explain_runner *runner, dc_subjects *subjects,
+                          struct dc_error *error);
 /* The runs that this takes for one subject at most, in multiples of --runs. */
-#define DC_WITNESS_ROUNDS 5
+#define DC_COVARIATE_ROUNDS 5

@@ -4,7 +4,7 @@
 #include "measure/session.h"
 #include "study/explain/search.h"
 
-struct dc_lab {
+struct dc_explain_runner {
     struct dc_pool *pool;
     struct dc_experiment experiment;
     struct dc_session session;
@@ -17,7 +17,7 @@ struct dc_lab {
 
     struct dc_launch *launches[DC_CONTROL_SETS];
     /* Of the runs with no control: */
-    DC_ARRAY(struct dc_finish) endings;
+    DC_ARRAY(struct dc_run_outcome) endings;
     uint64_t longest_ns[DC_SOURCE_VALGRIND + 1];
     const char *activity;
 };
@@ -27,19 +27,21 @@ struct dc_lab {
  * controls if they are `named`, and fails unless all can be applied; otherwise those of `all` that
  * can be.
  */
-int dc_lab_open(struct dc_lab *lab, const struct dc_trial *trial, bool named, uint64_t seed,
-                struct dc_error *error);
+int dc_explain_runner_open(struct dc_explain_runner *runner, const struct dc_configuration *config,
+                           bool named, uint64_t seed, struct dc_error *error);
 /* Slow after tracepoints, so print the report first. */
-void dc_lab_close(struct dc_lab *lab);
+void dc_explain_runner_close(struct dc_explain_runner *runner);
 
-int dc_lab_warm_up(struct dc_lab *lab, struct dc_error *error);
+int dc_explain_runner_warm_up(struct dc_explain_runner *runner, struct dc_error *error);
 
 /*
  * One run, giving each member's count or NaN. A workload that fails is an error, unless controls
  * may be to blame: then `failure` says what happened. `verb` is for the progress.
  */
-int dc_lab_run(struct dc_lab *lab, const struct dc_pass *pass, dc_control_set controls,
-               const char *verb, long double *counts, const char **failure, struct dc_error *error);
+int dc_explain_runner_run(struct dc_explain_runner *runner, const struct dc_pass *pass,
+                          dc_control_set controls, const char *verb, long double *counts,
+                          const char **failure, struct dc_error *error);
 
 /* The trial's controls narrowed to a set, as the words of --stabilize or as their bare names. */
-dc_strings dc_lab_words(const struct dc_lab *lab, dc_control_set controls, bool bare);
+dc_strings dc_explain_runner_words(const struct dc_explain_runner *runner, dc_control_set controls,
+                                   bool bare);

@@ -4,9 +4,9 @@
  * assumes nothing about more controls being better.
  *
  * Equal counts prove less, since rare odd runs may stay away by luck, or stop for reasons of their
- * own. A set that lasts must therefore beat each rival, which is itself less one control. A coin
- * gives every run to the set or the rival. Were that control idle, each odd run would be as likely
- * to fall on the set, so k odd runs that all fall on the rival have a chance of 2^-k.
+ * own. A set that lasts must therefore beat each ablation, which is itself less one control. A coin
+ * gives every run to the set or the ablation. Were that control idle, each odd run would be as
+ * likely to fall on the set, so k odd runs that all fall on the ablation have a chance of 2^-k.
  */
 #include "study/explain/search.h"
 
@@ -18,13 +18,13 @@ const char *const dc_conclusion_names[] = {
     "uncounted", "zero", "deterministic", "explained", "unconfirmed", "unexplained", NULL};
 
 enum {
-    FEWEST_RUNS = 3, /* that show anything */
-    GLANCE = 5,      /* runs of each single control, for its spread and level */
-    NARROWING = 3,   /* a smaller gain comes too easily from a quiet spell on the machine */
+    MIN_RUNS = 3,  /* that show anything */
+    GLANCE = 5,    /* runs of each single control, for its spread and level */
+    NARROWING = 3, /* a smaller gain comes too easily from a quiet spell on the machine */
     SMALLEST_UNIT = 10,
 };
 
-/* A rival's odd runs. */
+/* A ablation's odd runs. */
 enum {
     CONVINCING = 10,
     SUFFICIENT = 7, /* once the runs are spent */
@@ -34,22 +34,23 @@ enum {
 /* In multiples of --runs. */
 enum {
     FRESH = 2, /* runs that confirm a set */
-    LONG = 5,  /* those that do if a control is in doubt; also a rival's time to show an odd run */
+    LONG =
+        5, /* those that do if a control is in doubt; also a ablation's time to show an odd run */
     SEARCHING = 23,
     CLOSING = 3,
 };
 
 /* The set that one event is putting to the test. */
-struct trial {
+struct config {
     dc_control_set controls;
     size_t chosen_at; /* how many counts it had then */
-    struct dc_history rivals[DC_CONTROLS];
+    struct dc_history ablations[DC_CONTROLS];
 };
 
 struct searcher {
     struct dc_pool *pool;
     struct dc_search *search;
-    struct trial *trials; /* for each event */
+    struct config *configs; /* for each event */
     struct dc_random random;
     size_t made;
     double seconds, plain_seconds; /* of all runs, and of those with no control */
@@ -156,48 +157,49 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
     return (struct request){0};
 }
 
-/* How a set has fared against its rivals. */
+/* How a set has fared against its ablations. */
 struct score {
     size_t fewest_odd, most_odd;
     dc_control_set doubtful;
-    bool is_moot;         /* a rival has stopped varying, so the set can't be shown to do better */
-    enum dc_control next; /* the undecided rival with the fewest runs */
+    bool is_inconclusive; /* a ablation has stopped varying, so the set can't be shown to do better
+                           */
+    enum dc_control next; /* the undecided ablation with the fewest runs */
 };
 
-static struct score score_of(const struct trial *trial, size_t long_run)
+static struct score score_of(const struct config *config, size_t long_run)
 {
     struct score score = {.fewest_odd = SIZE_MAX};
     size_t fewest_runs = SIZE_MAX;
     for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
-        const struct dc_history *rival = &trial->rivals[control];
-        if (!(trial->controls & 1U << control))
+        const struct dc_history *ablation = &config->ablations[control];
+        if (!(config->controls & 1U << control))
             continue;
-        score.fewest_odd = DC_MIN(score.fewest_odd, rival->odd);
-        score.most_odd = DC_MAX(score.most_odd, rival->odd);
-        score.doubtful |= rival->odd < SUFFICIENT ? 1U << control : 0;
-        score.is_moot |= !rival->odd && rival->values.len >= long_run;
-        if (rival->odd < CONVINCING && rival->values.len < fewest_runs) {
-            fewest_runs = rival->values.len;
+        score.fewest_odd = DC_MIN(score.fewest_odd, ablation->odd);
+        score.most_odd = DC_MAX(score.most_odd, ablation->odd);
+        score.doubtful |= ablation->odd < SUFFICIENT ? 1U << control : 0;
+        score.is_inconclusive |= !ablation->odd && ablation->values.len >= long_run;
+        if (ablation->odd < CONVINCING && ablation->values.len < fewest_runs) {
+            fewest_runs = ablation->values.len;
             score.next = control;
         }
     }
     return score;
 }
 
-/* Gives false if the trial is moot. */
+/* Gives false if the trial is inconclusive. */
 static bool confirm(struct searcher *searcher, size_t event, struct dc_condition *candidate,
                     struct request *request)
 {
     const struct dc_search *search = searcher->search;
-    struct trial *trial = &searcher->trials[event];
+    struct config *config = &searcher->configs[event];
     size_t counts = candidate->events[event].values.len, long_run = LONG * unit_of(search->runs);
-    if (trial->controls != candidate->controls)
-        *trial = (struct trial){.controls = candidate->controls, .chosen_at = counts};
-    struct score score = score_of(trial, long_run);
-    if (score.is_moot)
+    if (config->controls != candidate->controls)
+        *config = (struct config){.controls = candidate->controls, .chosen_at = counts};
+    struct score score = score_of(config, long_run);
+    if (score.is_inconclusive)
         return false;
 
-    size_t fresh = counts - trial->chosen_at;
+    size_t fresh = counts - config->chosen_at;
     bool lasted = fresh >= (size_t)FRESH * search->runs;
     bool outlasted =
         fresh >= long_run && score.most_odd >= CONVINCING && score.fewest_odd >= SUGGESTIVE;
@@ -221,7 +223,7 @@ static struct request try_controls(struct searcher *searcher, size_t event)
 {
     const struct dc_search *search = searcher->search;
     bool spent = is_spent(searcher);
-    size_t glance = DC_MAX(FEWEST_RUNS, DC_MIN(search->runs / 3, GLANCE));
+    size_t glance = DC_MAX(MIN_RUNS, DC_MIN(search->runs / 3, GLANCE));
     for (size_t i = 1; i < search->conditions.len; i++) {
         struct dc_condition *condition = &search->conditions.at[i];
         const struct dc_history *history = &condition->events[event];
@@ -252,7 +254,7 @@ static struct request judge(struct searcher *searcher, size_t event)
     *answer = (struct dc_answer){.exhaustive = true, .chance = NAN};
     if (plain->attempts < search->runs)
         return (struct request){.condition = plain};
-    if (counts < FEWEST_RUNS)
+    if (counts < MIN_RUNS)
         return (struct request){0};
     if (history->odd)
         return try_controls(searcher, event);
@@ -267,9 +269,9 @@ static int make_run(struct searcher *searcher, struct request request, long doub
 {
     const struct dc_search *search = searcher->search;
     dc_control_set asked = request.condition->controls;
-    bool for_rival = request.tossed && dc_random_below(&searcher->random, 2);
+    bool for_ablation = request.tossed && dc_random_below(&searcher->random, 2);
     struct dc_condition *condition =
-        dc_search_condition(search, for_rival ? asked & ~(1U << request.dropped) : asked);
+        dc_search_condition(search, for_ablation ? asked & ~(1U << request.dropped) : asked);
     double seconds = 0;
     if (search->measure(search->context, condition->controls, counts, &seconds, &condition->failure,
                         error))
@@ -279,12 +281,12 @@ static int make_run(struct searcher *searcher, struct request request, long doub
     searcher->seconds += seconds;
     searcher->plain_seconds += condition->controls ? 0 : seconds;
     for (size_t event = 0; event < search->events && !condition->failure; event++) {
-        struct trial *trial = &searcher->trials[event];
+        struct config *config = &searcher->configs[event];
         if (isnan(counts[event]))
             continue;
         dc_history_add(searcher->pool, &condition->events[event], counts[event]);
-        if (for_rival && trial->controls == asked)
-            dc_history_add(searcher->pool, &trial->rivals[request.dropped], counts[event]);
+        if (for_ablation && config->controls == asked)
+            dc_history_add(searcher->pool, &config->ablations[request.dropped], counts[event]);
     }
     return 0;
 }
@@ -303,7 +305,7 @@ int dc_search_run(struct dc_pool *pool, struct dc_search *search, struct dc_erro
 {
     struct searcher searcher = {.pool = pool,
                                 .search = search,
-                                .trials = dc_new(pool, struct trial, search->events),
+                                .configs = dc_new(pool, struct config, search->events),
                                 .random = dc_random_seed(search->seed, 0)};
     long double *counts = dc_new(pool, long double, search->events);
     search->answers = dc_new(pool, struct dc_answer, search->events);

@@ -33,9 +33,10 @@ static dc_indexes schedule(struct dc_pool *pool, const struct job *job, const st
 {
     const struct dc_sharing *sharing = &setup->sharing;
     struct dc_rotation rotation =
-        dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->places,
+        dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->slots,
                         dc_random_seed(job->replay->seed, run));
-    const struct dc_team *team = dc_rotation_team(&rotation, (unsigned)(run % sharing->places));
+    const struct dc_rotation_group *team =
+        dc_rotation_group_of(&rotation, (unsigned)(run % sharing->slots));
     dc_indexes turns = {0};
     for (size_t turn = 0; turn * setup->stride < job->trace.most_intervals; turn++) {
         dc_rotation_turn(&rotation);
@@ -69,9 +70,9 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
     struct dc_turn_log log = {0};
     struct dc_count seen = watch(recording, turns, stride, &log);
     struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
-    struct dc_bar bar = {DC_BAR_NONE, 0, 0};
+    struct dc_run_interval bar = {DC_RUN_INTERVAL_NONE, 0, 0};
     if (series->key.mux == DC_MUX_SHUFFLED && seen.running && seen.running < seen.enabled)
-        bar = dc_error_bar(&reading, &log.sums);
+        bar = dc_run_interval_of(&reading, &log.sums);
 
     long double scale = track->scale;
     reading.value *= scale;
@@ -79,10 +80,10 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
     reading.flags |= track->has_raw ? 0 : DC_READING_NO_RAW;
     dc_append(result->pool, &series->readings, reading);
     dc_series_set_truth(result, series, recording->at[recording->len - 1].count * scale);
-    if (bar.state != DC_BAR_NONE)
-        dc_series_set_bar(
-            result, series,
-            (struct dc_bar){bar.state, (double)(bar.low * scale), (double)(bar.high * scale)});
+    if (bar.state != DC_RUN_INTERVAL_NONE)
+        dc_series_set_run_interval(result, series,
+                                   (struct dc_run_interval){bar.state, (double)(bar.low * scale),
+                                                            (double)(bar.high * scale)});
 }
 
 /* NULL if the lists named this combination before. */
@@ -93,7 +94,7 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
     struct dc_key key = recorded->key;
     key.mux = setup->mux;
     key.counters = setup->sharing.counters;
-    key.places = setup->sharing.places;
+    key.slots = setup->sharing.slots;
     key.slice_ns = setup->slice_ns;
     if (dc_dataset_find(result, &key))
         return NULL;
@@ -114,7 +115,7 @@ static size_t runs_of(const struct job *job, const struct setup *setup)
         return job->replay->runs;
     if (setup->mux == DC_MUX_SHUFFLED)
         return DC_SHUFFLED_REPLAYS;
-    return DC_MIN(setup->sharing.places * job->trace.most_recordings, DC_MAX_RUNS);
+    return DC_MIN(setup->sharing.slots * job->trace.most_recordings, DC_MAX_RUNS);
 }
 
 static void replay_setup(struct job *job, const struct setup *setup)
@@ -123,7 +124,7 @@ static void replay_setup(struct job *job, const struct setup *setup)
     struct dc_series **series = dc_new(job->pool, struct dc_series *, trace->tracks.len);
     for (size_t i = 0; i < trace->tracks.len; i++)
         series[i] = add_series(job->result, &trace->tracks.at[i], setup);
-    for (size_t run = 0, places = setup->sharing.places; run < runs_of(job, setup); run++) {
+    for (size_t run = 0, places = setup->sharing.slots; run < runs_of(job, setup); run++) {
         struct dc_pool *pool = dc_pool_new();
         dc_indexes turns = schedule(pool, job, setup, run);
         for (size_t i = 0; i < trace->tracks.len; i++) {
@@ -142,15 +143,15 @@ static void replay_setup(struct job *job, const struct setup *setup)
 
 static struct dc_sharing settle_sharing(struct job *job, struct dc_sharing sharing)
 {
-    if (!sharing.places)
-        sharing.places = (unsigned)DC_MIN(DC_MAX(job->trace.events, 2), DC_MAX_PLACES);
+    if (!sharing.slots)
+        sharing.slots = (unsigned)DC_MIN(DC_MAX(job->trace.events, 2), DC_MAX_SLOTS);
     if (!sharing.counters)
-        sharing.counters = dc_default_counters(sharing.places);
-    if (sharing.counters >= sharing.places)
+        sharing.counters = dc_default_counters(sharing.slots);
+    if (sharing.counters >= sharing.slots)
         dc_add_once(job->result->pool, &job->result->notes,
                     "%u counters for %u place%s multiplex nothing, so there is no error to give. "
                     "Give more places than counters: --counters %u/%u.",
-                    sharing.counters, sharing.places, dc_plural(sharing.places), sharing.counters,
+                    sharing.counters, sharing.slots, dc_plural(sharing.slots), sharing.counters,
                     2 * sharing.counters);
     return sharing;
 }

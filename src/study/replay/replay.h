@@ -7,7 +7,7 @@
 
 /* K counters for N places. 0 takes the default, as in `run`. */
 struct dc_sharing {
-    unsigned counters, places;
+    unsigned counters, slots;
 };
 
 /* Every combination of the three lists is replayed. An empty list takes its default. */

@@ -130,7 +130,8 @@ static const struct dc_series *first_usable(struct dc_pool *pool, const struct d
 
 static bool side_by_side(const struct dc_key *a, const struct dc_key *b)
 {
-    return dc_key_same_trial(a, b) && dc_same(a->set, b->set) && dc_same(a->place, b->place);
+    return dc_key_same_configuration(a, b) && dc_same(a->set, b->set) &&
+           dc_same(a->place, b->place);
 }
 
 static int check_interval(struct dc_pool *pool, const struct dc_trace *trace,

@@ -22,14 +22,14 @@ static const char *label(const struct dc_sample_study *study, const struct dc_sa
 {
     struct dc_pool *pool = study->pool;
     enum dc_mux mux = row->cell->mux;
-    return dc_format(pool, "%s at %s%s", dc_subject_label(pool, row->member),
-                     dc_pace_text(pool, row->pace),
+    return dc_format(pool, "%s at %s%s", dc_subject_label(pool, row->planned),
+                     dc_rate_text(pool, row->rate),
                      mux == DC_MUX_OFF ? "" : dc_format(pool, " (%s)", dc_mux_names[mux]));
 }
 
 /* The subject's row with the largest size above 0, or NULL. */
 static const struct dc_sampling *worst(const struct dc_sample_study *study,
-                                       const struct dc_subject *subject,
+                                       const struct dc_sample_subject *subject,
                                        double (*size)(const struct dc_sampling *))
 {
     const struct dc_sampling *found = NULL;
@@ -91,29 +91,29 @@ static double unmoved_distance(const struct dc_sampling *row)
 
 static double skid_beyond_notable(const struct dc_sampling *row)
 {
-    return row->member->privilege == DC_USER ? row->in_kernel / row->profile.samples - NOTABLE : 0;
+    return row->planned->privilege == DC_USER ? row->in_kernel / row->profile.samples - NOTABLE : 0;
 }
 
 static const char *other_cause(const struct dc_sampling *row)
 {
-    const struct dc_subject *subject = row->subject;
+    const struct dc_sample_subject *subject = row->subject;
     bool is_clock = subject->trigger == DC_BY_TIMER;
     if (is_clock && row->total.period < DC_CLOCK_FLOOR)
         return "A clock fires every 10us at most, while each sample is still taken for one period. "
                "Use a period of 10000 or more.";
-    if (is_clock && row->member->privilege != DC_ALL)
+    if (is_clock && row->planned->privilege != DC_ALL)
         return "A clock counts user and kernel time alike, but ticks in the excluded mode give no "
                "sample. --privilege all keeps them.";
     if (is_clock)
         return "Ticks that come late give one sample for several periods, as when a virtual CPU "
                "has to wait. Try a longer period.";
-    if (row->pace.is_frequency)
+    if (row->rate.is_frequency)
         return "The kernel changes the period to hold the frequency, and a sample's stated period "
                "need not be the one that ran. A fixed period (-c) has no such error.";
     return "The PMU may interrupt late, filter what it samples, or round the period.";
 }
 
-static void explain_total(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_total(struct dc_sample_study *study, const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *row;
     if ((row = worst(study, subject, lost_samples)))
@@ -132,7 +132,7 @@ static void explain_total(struct dc_sample_study *study, const struct dc_subject
              "kernel.perf_event_max_sample_rate is %s a second.",
              label(study, row), number(study, row->total.throttled),
              percent(study, of_truth(row, row->total.missed.throttling)),
-             number(study, (double)study->most_per_second));
+             number(study, (double)study->max_per_second));
     if ((row = worst(study, subject, remainder_beyond_notable)))
         note(study,
              "%s leaves a remainder of %s events, %s of the truth, unsampled. Each process and "
@@ -147,7 +147,8 @@ static void explain_total(struct dc_sample_study *study, const struct dc_subject
              percent(study, fabs(of_truth(row, row->total.missed.other))), other_cause(row));
 }
 
-static void explain_multiplexing(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_multiplexing(struct dc_sample_study *study,
+                                 const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *row;
     if ((row = worst(study, subject, uncounted_runs)))
@@ -173,10 +174,10 @@ static void explain_multiplexing(struct dc_sample_study *study, const struct dc_
         note(study,
              "Multiplexing did not move the shares of %s by more than sampling noise, which is "
              "up to %s.",
-             dc_subject_label(study->pool, row->member), percent(study, row->distortion.noise));
+             dc_subject_label(study->pool, row->planned), percent(study, row->distortion.noise));
 }
 
-static void explain_profiles(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_profiles(struct dc_sample_study *study, const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *late = worst(study, subject, skid_beyond_notable);
     if (late)
@@ -187,43 +188,44 @@ static void explain_profiles(struct dc_sample_study *study, const struct dc_subj
              percent(study, late->in_kernel / late->profile.samples), label(study, late));
     dc_each (each, &study->rows) {
         const struct dc_sampling *row = *each, *better = row->out_of_step;
-        if (row->subject != subject || row->member->copy)
+        if (row->subject != subject || row->planned->copy)
             continue;
         if (better)
             note(study,
                  "%s is in step with a loop: its samples keep falling on the same points of it. "
                  "Use %s, which is %s from the reference instead of %s.",
-                 label(study, row), dc_pace_text(study->pool, better->pace),
+                 label(study, row), dc_rate_text(study->pool, better->rate),
                  percent(study, better->distortion.distance),
                  percent(study, row->distortion.distance));
-        if (subject->trigger == DC_BY_IBS && !row->pace.is_frequency &&
-            row->pace.value % DC_IBS_STEP)
+        if (subject->trigger == DC_BY_IBS && !row->rate.is_frequency &&
+            row->rate.value % DC_IBS_STEP)
             note(study, "IBS rounds a period down to a multiple of 16. Give one that is.");
     }
 }
 
-static void explain_reference(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_reference(struct dc_sample_study *study,
+                              const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *reference = subject->reference;
-    const char *name = dc_subject_label(study->pool, subject->member);
+    const char *name = dc_subject_label(study->pool, subject->planned);
     if (!reference->runs.len)
         return;
     if (!subject->reference_is_sound)
         note(study,
              "%s has no reference, so its profiles are not judged: even at %s it was throttled, "
              "rotated or lost samples. Stop other profilers, and try again on a quieter machine.",
-             name, dc_pace_text(study->pool, reference->pace));
+             name, dc_rate_text(study->pool, reference->rate));
     else if (reference->total.truth == 0)
         note(study, "%s never happened, so there is nothing to sample.%s", name,
-             subject->member->privilege == DC_USER &&
-                     subject->member->event->filter == DC_FILTER_KERNEL_ONLY
+             subject->planned->privilege == DC_USER &&
+                     subject->planned->event->filter == DC_FILTER_KERNEL_ONLY
                  ? " It happens only in the kernel: use --privilege all."
                  : "");
-    else if (reference->pace.value > 1)
+    else if (reference->rate.value > 1)
         note(study,
              "The reference of %s is itself sampled, at the smallest safe period: %s, for %s "
              "samples a run. A bias that every period shares, such as skid, does not show.",
-             name, number(study, (double)reference->pace.value),
+             name, number(study, (double)reference->rate.value),
              number(study, round(reference->total.samples)));
     if (subject->advice.falls_short)
         note(study,
@@ -232,7 +234,7 @@ static void explain_reference(struct dc_sample_study *study, const struct dc_sub
              name, percent(study, study->request->accuracy));
 }
 
-static void explain_data(struct dc_sample_study *study, const struct dc_subject *subject)
+static void explain_data(struct dc_sample_study *study, const struct dc_sample_subject *subject)
 {
     double samples = 0, addresses = 0, latencies = 0;
     dc_each (row, &study->rows) {
@@ -242,7 +244,7 @@ static void explain_data(struct dc_sample_study *study, const struct dc_subject 
         addresses += (*row)->data[DC_DATA_PLACES].samples;
         latencies += (*row)->data[DC_DATA_LEVELS].samples;
     }
-    const char *name = dc_subject_label(study->pool, subject->member);
+    const char *name = dc_subject_label(study->pool, subject->planned);
     if (samples > 0 && addresses == 0)
         note(study,
              "%s gives no data address. Page faults, breakpoints and precise memory events "
@@ -263,7 +265,7 @@ static void explain_data(struct dc_sample_study *study, const struct dc_subject 
 
 static void explain_runs(struct dc_sample_study *study)
 {
-    const struct dc_trial *trial = &study->request->trial;
+    const struct dc_configuration *config = &study->request->config;
     size_t failed = 0;
     bool rotates = false, is_separate = false;
     dc_each (row, &study->rows) {
@@ -274,12 +276,12 @@ static void explain_runs(struct dc_sample_study *study)
     if (is_separate)
         note(study, "Where an event that takes a counter is multiplexed or throttled, its truth "
                     "comes from separate runs, so the workload's own variation looks like error.");
-    if (!rotates && (trial->counters || trial->slice_ns))
+    if (!rotates && (config->counters || config->slice_ns))
         note(study, "Nothing was multiplexed: --counters and --slice need --mux emulated or "
                     "--mux shuffled.");
     if (failed)
         note(study, "Up to %zu of a row's %u runs were killed or timed out, and are left out.",
-             failed, trial->runs);
+             failed, config->runs);
     if (study->left_running)
         note(study,
              "Processes outlived the command. They were sampled until it ended, and killed.");
@@ -287,16 +289,16 @@ static void explain_runs(struct dc_sample_study *study)
         note(study,
              "%s is set-uid, set-gid or has capabilities. Where that changes its privileges "
              "the kernel stops sampling it. Run detcount as the user that it becomes.",
-             trial->workload.argv[0]);
+             config->workload.argv[0]);
     if (study->loss_is_rough)
         note(study, "Before Linux 6.0 samples lost at the end of a run go unreported, so 'lost' "
                     "may be too low.");
-    if (study->lost_notices)
+    if (study->lost_sideband)
         note(study, "Some records of mappings and processes were lost, so samples may stand under "
                     "[unknown] or under a wrong name.");
-    if (study->shelf.unreadable.len)
+    if (study->objects.unreadable.len)
         note(study, "No symbols could be read from %s, so samples there are given by file offset.",
-             dc_join_prose(study->pool, &study->shelf.unreadable, 3));
+             dc_join_prose(study->pool, &study->objects.unreadable, 3));
 }
 
 void dc_sample_explain(struct dc_sample_study *study)
@@ -310,7 +312,7 @@ void dc_sample_explain(struct dc_sample_study *study)
         explain_reference(study, *subject);
         if (study->request->wants_data)
             explain_data(study, *subject);
-        if ((*subject)->member->privilege != DC_USER && !study->shelf.kernel.functions.len)
+        if ((*subject)->planned->privilege != DC_USER && !study->objects.kernel.functions.len)
             note(study, "/proc/kallsyms hides the kernel's addresses, so all its functions stand "
                         "as [kernel]. Root sees them, unless kernel.kptr_restrict is 2.");
     }

@@ -4,14 +4,14 @@
 
 #include "study/sample/steps.h"
 
-#define MOST_CENSUS_EVENTS 5e6 /* that a run may have for all to be sampled */
+#define MAX_CENSUS_EVENTS 5e6 /* that a run may have for all to be sampled */
 #define SAFE_PER_SECOND 10000
 #define SHORTEST_THINNED 31 /* smaller primes divide too many loops */
 #define TOLERATED_LOSS 0.005
-#define MOST_ATTEMPTS 4
+#define MAX_ATTEMPTS 4
 #define CYCLES_PER_NS 3 /* a guess, for events that can't be counted */
 
-uint64_t dc_period_from(const struct dc_subject *subject, uint64_t least)
+uint64_t dc_period_from(const struct dc_sample_subject *subject, uint64_t least)
 {
     if (subject->trigger == DC_BY_IBS)
         return DC_IBS_STEP * dc_prime_from(DC_MAX(least / DC_IBS_STEP + 1, SHORTEST_THINNED));
@@ -20,31 +20,31 @@ uint64_t dc_period_from(const struct dc_subject *subject, uint64_t least)
 
 /* The kernel throttles by the tick, so a burst must stay below its limit too. */
 static uint64_t unthrottled_period(const struct dc_sample_study *study,
-                                   const struct dc_subject *subject, size_t sharers)
+                                   const struct dc_sample_subject *subject, size_t sharers)
 {
-    double rate = fmin(SAFE_PER_SECOND, (double)study->most_per_second / 4) / (double)sharers;
+    double rate = fmin(SAFE_PER_SECOND, (double)study->max_per_second / 4) / (double)sharers;
     double per_ns = subject->trigger == DC_BY_TIMER ? 1
                     : isnan(subject->events)        ? CYCLES_PER_NS
                                                     : subject->events / fmax(subject->cpu_ns, 1);
     return dc_period_from(subject, (uint64_t)ceil(per_ns * DC_SECOND / rate));
 }
 
-static uint64_t first_period(const struct dc_sample_study *study, const struct dc_subject *subject,
-                             size_t sharers)
+static uint64_t first_period(const struct dc_sample_study *study,
+                             const struct dc_sample_subject *subject, size_t sharers)
 {
     if (subject->trigger != DC_BY_KERNEL)
         return unthrottled_period(study, subject, sharers);
-    if (!(subject->events > MOST_CENSUS_EVENTS))
+    if (!(subject->events > MAX_CENSUS_EVENTS))
         return 1;
-    return dc_prime_from((uint64_t)fmax(subject->events / MOST_CENSUS_EVENTS, SHORTEST_THINNED));
+    return dc_prime_from((uint64_t)fmax(subject->events / MAX_CENSUS_EVENTS, SHORTEST_THINNED));
 }
 
 /* A busy machine may be why samples were lost, so that gets a second chance. */
-static uint64_t next_period(const struct dc_sample_study *study, const struct dc_subject *subject,
-                            size_t sharers, int attempt)
+static uint64_t next_period(const struct dc_sample_study *study,
+                            const struct dc_sample_subject *subject, size_t sharers, int attempt)
 {
     const struct dc_sampling *last = subject->reference;
-    uint64_t period = last->pace.value, longer = DC_MAX(4 * period, SHORTEST_THINNED);
+    uint64_t period = last->rate.value, longer = DC_MAX(4 * period, SHORTEST_THINNED);
     if (last->total.throttled > 0)
         return dc_period_from(subject, DC_MAX(longer, unthrottled_period(study, subject, sharers)));
     return attempt == 1 ? period : dc_period_from(subject, longer);
@@ -63,14 +63,14 @@ static int count(struct dc_sample_study *study, const struct dc_sample_job *job,
     /* An event with a twin needs this only to choose the reference's period. */
     unsigned runs = 1;
     dc_each (sampling, &job->samplings)
-        if (dc_takes_counter((*sampling)->member))
-            runs = study->request->trial.runs;
+        if (dc_takes_counter((*sampling)->planned))
+            runs = study->request->config.runs;
     study->planned += runs;
     for (unsigned i = 0; i < runs; i++)
         if (dc_sample_take(study, job, "counting", error))
             return -1;
     dc_each (sampling, &job->samplings) {
-        struct dc_subject *subject = (*sampling)->subject;
+        struct dc_sample_subject *subject = (*sampling)->subject;
         double kept = (double)(*sampling)->runs.len;
         subject->events = kept > 0 ? 0 : NAN;
         dc_each (run, &(*sampling)->runs) {
@@ -92,17 +92,17 @@ static int refer(struct dc_sample_study *study, const struct dc_sample_job *coun
         sharers += (*sampling)->subject->trigger != DC_BY_KERNEL;
     sharers = DC_MAX(sharers, 1);
     dc_each (sampling, &counted->samplings) {
-        struct dc_subject *subject = (*sampling)->subject;
+        struct dc_sample_subject *subject = (*sampling)->subject;
         if (attempt && (subject->reference_is_sound || !subject->reference->runs.len))
             continue;
         uint64_t period = attempt ? next_period(study, subject, sharers, attempt)
                                   : first_period(study, subject, sharers);
-        subject->reference =
-            dc_sampling_new(study, subject->member, job.cell, (struct dc_pace){.value = period});
+        subject->reference = dc_sampling_new(study, subject->planned, job.cell,
+                                             (struct dc_sample_rate){.value = period});
         dc_append(study->pool, &job.samplings, subject->reference);
     }
     /* Two at least, to see how much the workload's own profile varies. */
-    unsigned runs = job.samplings.len ? DC_MAX(study->request->trial.runs, 2) : 0;
+    unsigned runs = job.samplings.len ? DC_MAX(study->request->config.runs, 2) : 0;
     study->planned += runs;
     for (unsigned i = 0; i < runs; i++)
         if (dc_sample_take(study, &job, "taking the reference", error))
@@ -117,10 +117,10 @@ static int refer(struct dc_sample_study *study, const struct dc_sample_job *coun
 int dc_take_references(struct dc_sample_study *study, struct dc_error *error)
 {
     dc_each (pass, &study->plan.passes) {
-        struct dc_sample_job job = dc_subjects_job(study, pass, (struct dc_pace){0});
+        struct dc_sample_job job = dc_subjects_job(study, pass, (struct dc_sample_rate){0});
         if (job.samplings.len && count(study, &job, error))
             return -1;
-        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++)
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
             if (refer(study, &job, attempt, error))
                 return -1;
     }

@@ -11,14 +11,16 @@ struct dc_sample_job {
 };
 
 /* layout.c: a sampling with no runs yet. */
-struct dc_sampling *dc_sampling_new(struct dc_sample_study *study, const struct dc_member *member,
-                                    const struct dc_plan_cell *cell, struct dc_pace pace);
+struct dc_sampling *dc_sampling_new(struct dc_sample_study *study,
+                                    const struct dc_planned_event *planned,
+                                    const struct dc_plan_cell *cell, struct dc_sample_rate rate);
 /* layout.c: a job with each subject that is first met in this unmultiplexed pass, at one pace. */
 struct dc_sample_job dc_subjects_job(struct dc_sample_study *study, const struct dc_pass *pass,
-                                     struct dc_pace pace);
+                                     struct dc_sample_rate rate);
 /* layout.c: the subject's unmultiplexed sampling at that pace, or NULL. */
 struct dc_sampling *dc_find_unmultiplexed(const struct dc_sample_study *study,
-                                          const struct dc_subject *subject, struct dc_pace pace);
+                                          const struct dc_sample_subject *subject,
+                                          struct dc_sample_rate rate);
 
 /* take.c: runs the workload once, and adds the run to each of the job's samplings. */
 int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_job *job,
@@ -27,7 +29,7 @@ int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_job *jo
 /* reference.c: counts each subject and takes its reference profile. */
 int dc_take_references(struct dc_sample_study *study, struct dc_error *error);
 /* reference.c: the first period from `least` on that suits the subject and aliases with little. */
-uint64_t dc_period_from(const struct dc_subject *subject, uint64_t least);
+uint64_t dc_period_from(const struct dc_sample_subject *subject, uint64_t least);
 
 /* study.c: fills in `total` and `profile`. */
 void dc_sampling_add_up(struct dc_sample_study *study, struct dc_sampling *sampling);

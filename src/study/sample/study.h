@@ -17,8 +17,8 @@
 #define DC_IBS_STEP 16
 
 struct dc_sample_request {
-    struct dc_trial trial; /* with one set, and its privileges and modes given */
-    DC_ARRAY(struct dc_pace) paces;
+    struct dc_configuration config; /* with one set, and its privileges and modes given */
+    DC_ARRAY(struct dc_sample_rate) rates;
     size_t pages; /* of each ring; 0 for the default */
     bool wants_data;
     double accuracy;
@@ -36,8 +36,8 @@ enum dc_trigger {
 };
 
 /* One event at one privilege, however often it is listed. */
-struct dc_subject {
-    const struct dc_member *member;
+struct dc_sample_subject {
+    const struct dc_planned_event *planned;
     enum dc_trigger trigger;
     struct dc_sampling *reference;
     double events, cpu_ns, tasks; /* in runs that only count it; `events` may be NaN */
@@ -46,17 +46,17 @@ struct dc_subject {
     const struct dc_sampling *recommended; /* at that period or just below; or NULL */
 };
 
-/* Ways to add up samples' data, with the study's spots of the same index. */
+/* Ways to add up samples' data, with the study's locations of the same index. */
 enum dc_data_view { DC_DATA_PLACES, DC_DATA_REGIONS, DC_DATA_LEVELS, DC_DATA_VIEWS };
 
 typedef DC_ARRAY(long double) dc_walls;
 
 /* One event, sampled at one pace in one mode. */
 struct dc_sampling {
-    struct dc_subject *subject; /* NULL if the event can't be sampled */
-    const struct dc_member *member;
+    struct dc_sample_subject *subject; /* NULL if the event can't be sampled */
+    const struct dc_planned_event *planned;
     const struct dc_plan_cell *cell;
-    struct dc_pace pace;
+    struct dc_sample_rate rate;
     bool wants_data;
 
     dc_sampled_runs runs;
@@ -87,18 +87,18 @@ struct dc_sample_study {
     struct dc_probe *probe;
     struct dc_plan plan;
     struct dc_launch launch;
-    uint64_t most_per_second; /* kernel.perf_event_max_sample_rate */
+    uint64_t max_per_second; /* kernel.perf_event_max_sample_rate */
 
-    DC_ARRAY(struct dc_subject *) subjects;
+    DC_ARRAY(struct dc_sample_subject *) subjects;
     dc_samplings rows; /* those that were asked for */
     dc_samplings all;  /* with those that serve to judge them */
     DC_ARRAY(struct dc_sample_job) jobs;
     dc_walls bare_walls; /* of runs without any event */
     uint64_t done, planned;
 
-    struct dc_shelf shelf;
-    struct dc_spots functions, data[DC_DATA_VIEWS];
-    bool lost_notices, loss_is_rough, left_running;
+    struct dc_object_cache objects;
+    struct dc_locations functions, data[DC_DATA_VIEWS];
+    bool lost_sideband, loss_is_rough, left_running;
     dc_strings notes;
 };
 
@@ -111,6 +111,6 @@ int dc_sample_run(struct dc_sample_study *study, struct dc_error *error);
 void dc_sample_close(struct dc_sample_study *study);
 
 /* "page-faults:u" */
-const char *dc_subject_label(struct dc_pool *pool, const struct dc_member *member);
+const char *dc_subject_label(struct dc_pool *pool, const struct dc_planned_event *planned);
 /* "period 1,009" or "4,000 Hz" */
-const char *dc_pace_text(struct dc_pool *pool, struct dc_pace pace);
+const char *dc_rate_text(struct dc_pool *pool, struct dc_sample_rate rate);
