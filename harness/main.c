@@ -6,6 +6,7 @@
 #include "base/terms.h"
 #include "io/destination.h"
 #include "io/guard.h"
+#include "io/message.h"
 #include "options/command.h"
 
 static const struct command *const commands[] = {

@@ -65,6 +65,7 @@ static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_repo
     dc_append(pool, &page.sections, dc_table_view(page.rows, "outcome,option,label,reason", shown));
     dc_each (note, &report->notes)
         dc_append(pool, &page.notes, *note);
+    dc_findings_merge(pool, &page.findings, &dataset->findings);
     dc_each (note, &dataset->notes)
         dc_append(pool, &page.notes, *note);
     return page;

@@ -18,18 +18,17 @@ static const struct option_group doctor_options = {
     },
 };
 
-static int read_try(struct dc_tester *tester, const char *text, dc_pairs *pairs,
-                    struct dc_error *error)
+static int read_try(struct dc_host *host, const char *text, dc_pairs *pairs, struct dc_error *error)
 {
     const char *equals = strrchr(text, '=');
     if (!equals || strchr(equals, '/')) {
         dc_fail(error, DC_USAGE, "'%s' does not say what the event should count", text);
         return dc_remedy(error, "Give EVENT=QUANTITY, as in r11c4=cond-branches.");
     }
-    const char *name = dc_strndup(tester->pool, text, (size_t)(equals - text));
+    const char *name = dc_strndup(host->pool, text, (size_t)(equals - text));
     dc_events events = {0};
     if (dc_term_parse(dc_quantity_names, "quantity", equals + 1, error) < 0 ||
-        dc_events_parse(tester->catalog, name, &events, error))
+        dc_events_parse(host->catalog, name, &events, error))
         return -1;
     dc_each (event, &events) {
         if (event->is_fallback || event->kind == DC_EVENT_UNCORE ||
@@ -40,13 +39,13 @@ static int read_try(struct dc_tester *tester, const char *text, dc_pairs *pairs,
                                     "follow a process, without :k, :uk or '|'.");
         }
         /* Its name= label, if any, can't be parsed again. */
-        dc_append(tester->pool, pairs,
+        dc_append(host->pool, pairs,
                   {events.len == 1 && !event->from_glob ? name : event->name, equals + 1});
     }
     return 0;
 }
 
-static int read_options(const struct invocation *invocation, struct dc_tester *tester,
+static int read_options(const struct invocation *invocation, struct dc_host *host,
                         struct dc_doctor_options *options, struct dc_error *error)
 {
     const setting_list *settings = &invocation->settings;
@@ -60,27 +59,27 @@ static int read_options(const struct invocation *invocation, struct dc_tester *t
     if (option_count(settings, "runs", MIN_RUNS, MAX_RUNS, &runs, error))
         return -1;
     options->runs = (unsigned)runs;
-    dc_strings tries = option_values(tester->pool, settings, "try");
+    dc_strings tries = option_values(host->pool, settings, "try");
     dc_each (text, &tries)
-        if (read_try(tester, *text, &options->events, error))
+        if (read_try(host, *text, &options->events, error))
             return dc_locate(error, "--try");
-    options->workloads = asset_folder(tester->pool, ASSET_WORKLOADS);
+    options->workloads = asset_folder(host->pool, ASSET_WORKLOADS);
     if (options->workloads &&
-        access(dc_format(tester->pool, "%s/known-loop", options->workloads), X_OK) == 0)
+        access(dc_format(host->pool, "%s/known-loop", options->workloads), X_OK) == 0)
         return 0;
     dc_fail(error, DC_FAILURE, "can't find the programs whose counts are known");
     return dc_remedy(error, "Run detcount from its build folder, or after 'make install'; a copy "
                             "of the program alone lacks them.");
 }
 
-static int print(struct invocation *invocation, struct dc_tester *tester, struct output *output,
+static int print(struct invocation *invocation, struct dc_host *host, struct output *output,
                  struct dc_error *error)
 {
     struct dc_doctor_options options = {0};
     struct dc_doctor_report report;
     if (output_check(output, doctor_table(invocation->pool, NULL), error) ||
-        read_options(invocation, tester, &options, error) ||
-        dc_doctor_examine(tester, &options, &report, error))
+        read_options(invocation, host, &options, error) ||
+        dc_doctor_examine(host, &options, &report, error))
         return -1;
     struct dc_page page = doctor_page(invocation->pool, &report);
     return output_print(output, &page, error);
@@ -92,10 +91,10 @@ static int doctor(struct invocation *invocation, struct dc_error *error)
     struct output *output = output_open(pool, &invocation->settings, error);
     if (!output)
         return -1;
-    struct dc_tester tester = dc_tester_open(pool, dc_machine_read(pool, ""));
-    int status = print(invocation, &tester, output, error);
+    struct dc_host host = dc_host_open(pool, dc_machine_read(pool, ""), DC_COUNTS_KERNEL_EVENTS);
+    int status = print(invocation, &host, output, error);
     output_close(output);
-    dc_tester_close(&tester);
+    dc_host_close(&host);
     return status;
 }
 

@@ -1,4 +1,5 @@
 #include "experiment/configuration.h"
+#include "io/message.h"
 #include "io/output.h"
 #include "io/progress.h"
 #include "report/explain_page.h"
@@ -12,7 +13,7 @@ static const struct option_group *const groups[] = {&event_options, &workload_op
                                                     &reference_options, &output_options, NULL};
 
 struct explain {
-    struct dc_explain_runner runner;
+    struct dc_explainer explainer;
     struct output *output;
     struct progress progress;
 };
@@ -47,31 +48,29 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
         return -1;
     explain->output = output_open(pool, settings, error);
     if (!explain->output || output_check(explain->output, explain_table(pool), error) ||
-        dc_explain_runner_open(&explain->runner, &config, option_find(settings, "stabilize"), seed,
-                               error))
+        dc_explainer_open(&explain->explainer, &config, option_find(settings, "stabilize"), seed,
+                          error))
         return -1;
-    dc_each (warning, &explain->runner.session.header.warnings)
-        warn("%s", *warning);
+    print_urgent(&explain->explainer.session.header.findings);
 
     const struct dc_explain_options options = {config.privileges.len, (unsigned)runs};
     dc_subjects subjects = {0};
     explain->progress = progress_new(!config.workload.show_output);
-    int status = dc_explain(&explain->runner, &options, &subjects, error);
+    int status = dc_explain(&explain->explainer, &options, &subjects, error);
     progress_clear(&explain->progress);
     if (status)
         return -1;
-    struct dc_page page = explain_page(&explain->runner, &subjects, settings);
+    struct dc_page page = explain_page(&explain->explainer, &subjects, settings);
     return output_print(explain->output, &page, error) ? -1 : check_counted(&subjects, error);
 }
 
 static int run_explain(struct invocation *invocation, struct dc_error *error)
 {
-    struct explain explain = {.runner = {.pool = invocation->pool,
-                                         .progress = show_progress,
-                                         .context = &explain.progress}};
+    struct explain explain = {
+        .explainer = {.pool = invocation->pool, .progress = {show_progress, &explain.progress}}};
     int status = carry_out(&explain, invocation, error);
     output_close(explain.output);
-    dc_explain_runner_close(&explain.runner);
+    dc_explainer_close(&explain.explainer);
     return status;
 }
 

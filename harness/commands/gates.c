@@ -2,6 +2,7 @@
 
 #include "io/destination.h"
 #include "io/inputs.h"
+#include "io/message.h"
 #include "options/command.h"
 #include "report/junit.h"
 #include "table/escape.h"
@@ -195,7 +196,7 @@ int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct 
         return 0;
     struct dc_gate_report report = gates_judge(gates, summary);
     dc_each (note, &report.notes)
-        warn("%s", *note);
+        print_warning("%s", *note);
     gates_complain(&report);
     fprintf(stderr, "detcount: gates: %s\n", gates_tally(gates->pool, &report));
     return gates_conclude(gates, &report, error);
@@ -213,7 +214,7 @@ static void conclude_unjudged(struct gates *gates)
     report.counts[DC_UNDECIDED] = report.results.len;
     struct dc_error error;
     if (gates_conclude(gates, &report, &error) < 0)
-        warn("%s", error.cause);
+        print_warning("%s", error.cause);
 }
 
 void gates_close(struct gates *gates)

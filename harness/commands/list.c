@@ -35,7 +35,7 @@ static const struct dc_pair kinds[] = {
 
 struct layout {
     struct dc_pool *pool;
-    const struct dc_tester *tester;
+    const struct dc_host *host;
     const dc_listing *listing;
     bool is_overview; /* no pattern was given, so what would bury the rest is folded */
     struct dc_page page;
@@ -167,9 +167,9 @@ static void note_limits(struct layout *layout)
         if (event->availability.status != DC_STATUS_OK)
             continue;
         hardware_opens |= dc_same(origin, "generic") || dc_same(origin, "libpfm4");
-        if (event->availability.stays_zero && layout->tester->no_kernel)
+        if (event->availability.stays_zero && layout->host->no_kernel.text)
             dc_add_once(pool, notes, "An event that 'reads 0' happens only in the kernel, and %s",
-                        layout->tester->no_kernel);
+                        dc_reason_text(pool, layout->host->no_kernel));
     }
     if (hardware_opens)
         dc_add_once(pool, notes,
@@ -177,7 +177,7 @@ static void note_limits(struct layout *layout)
                     "some against known counts.");
     if (lists_tracepoints)
         return;
-    struct dc_tracefs tracefs = dc_tracefs_open(pool, layout->tester->machine);
+    struct dc_tracefs tracefs = dc_tracefs_open(pool, layout->host->machine);
     if (!tracefs.path)
         dc_add_once(pool, notes, "Tracepoints are not listed: %s.%s%s", tracefs.cause,
                     tracefs.command ? " Run as root, or run: " : "",
@@ -185,7 +185,7 @@ static void note_limits(struct layout *layout)
     dc_tracefs_close(&tracefs);
 }
 
-static int print(struct invocation *invocation, struct dc_tester *tester, struct output *output,
+static int print(struct invocation *invocation, struct dc_host *host, struct output *output,
                  struct dc_error *error)
 {
     struct dc_pool *pool = invocation->pool;
@@ -193,7 +193,7 @@ static int print(struct invocation *invocation, struct dc_tester *tester, struct
     dc_known_events events = {0};
     struct layout layout = {
         .pool = pool,
-        .tester = tester,
+        .host = host,
         .is_overview = !patterns.len,
         .page = {.format = "detcount-list",
                  .rows = dc_table_new(pool, columns, DC_LENGTH(columns))},
@@ -201,9 +201,9 @@ static int print(struct invocation *invocation, struct dc_tester *tester, struct
     if (layout.is_overview)
         patterns = dc_split(pool, "*", ' ');
     if (output_check(output, layout.page.rows, error) ||
-        dc_find_events(tester->catalog, pool, &patterns, &events, error))
+        dc_find_events(host->catalog, pool, &patterns, &events, error))
         return -1;
-    dc_listing listing = dc_try_events(tester, &events);
+    dc_listing listing = dc_try_events(host, &events);
     layout.listing = &listing;
     dc_each (event, &listing)
         add_row(layout.page.rows, event);
@@ -220,10 +220,10 @@ static int list(struct invocation *invocation, struct dc_error *error)
     struct output *output = output_open(pool, &invocation->settings, error);
     if (!output)
         return -1;
-    struct dc_tester tester = dc_tester_open(pool, dc_machine_read(pool, ""));
-    int status = print(invocation, &tester, output, error);
+    struct dc_host host = dc_host_open(pool, dc_machine_read(pool, ""), DC_COUNTS_KERNEL_EVENTS);
+    int status = print(invocation, &host, output, error);
     output_close(output);
-    dc_tester_close(&tester);
+    dc_host_close(&host);
     return status;
 }
 

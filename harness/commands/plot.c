@@ -4,6 +4,7 @@
 
 #include "io/destination.h"
 #include "io/inputs.h"
+#include "io/message.h"
 #include "io/python.h"
 #include "io/sources.h"
 #include "options/command.h"
@@ -111,7 +112,7 @@ static int read_sources(struct plot *plot, struct dc_table *table, struct dc_err
             return -1;
     dc_each (source, &plot->sources)
         if (!plot_sources_add(table, source->label, &source->summary, &plot->filter))
-            warn("%s has no row to draw", source->label);
+            print_warning("%s has no row to draw", source->label);
     return 0;
 }
 

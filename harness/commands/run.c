@@ -6,6 +6,7 @@
 #include "commands/gates.h"
 #include "experiment/configuration.h"
 #include "io/inputs.h"
+#include "io/message.h"
 #include "io/output.h"
 #include "io/progress.h"
 #include "record/writer.h"
@@ -190,7 +191,7 @@ static int open_writer(struct run *run, struct dc_error *error)
 static void print_warnings(struct run *run)
 {
     for (; run->warned < run->dataset->warnings.len; run->warned++)
-        warn("%s", run->dataset->warnings.at[run->warned]);
+        print_warning("%s", run->dataset->warnings.at[run->warned]);
 }
 
 /* Before the runs, so that nobody waits for rows that will be empty. */
@@ -200,13 +201,14 @@ static void warn_of_refusals(struct run *run)
     dc_strings reasons = {0};
     dc_each (row, &header->rows)
         if (row->series.status != DC_STATUS_OK)
-            dc_add_once(run->pool, &reasons, "%s", row->series.why);
+            dc_add_once(run->pool, &reasons, "%s", dc_reason_text(run->pool, row->series.why));
     dc_each (reason, &reasons) {
         dc_strings events = {0};
         dc_each (row, &header->rows)
-            if (row->series.status != DC_STATUS_OK && dc_same(row->series.why, *reason))
+            if (row->series.status != DC_STATUS_OK &&
+                dc_same(dc_reason_text(run->pool, row->series.why), *reason))
                 dc_add_once(run->pool, &events, "%s", row->series.key.event);
-        warn("can't count %s: %s", dc_join_prose(run->pool, &events, 4), *reason);
+        print_warning("can't count %s: %s", dc_join_prose(run->pool, &events, 4), *reason);
     }
 }
 
@@ -216,11 +218,6 @@ static int refuse_if_idle(const struct run *run, struct dc_error *error)
         return 0;
     dc_fail(error, DC_CANNOT, "none of the events can be counted here");
     return dc_remedy(error, "'detcount doctor' says what this machine can do.");
-}
-
-static void show_progress(void *context, uint64_t done, uint64_t total, const char *detail)
-{
-    progress_show(&((struct run *)context)->progress, done, total, detail);
 }
 
 static int save_run(void *context, const struct dc_run *finished, struct dc_error *error)
@@ -235,7 +232,7 @@ static int report(struct run *run, struct dc_error *error)
     dc_strings run_warnings = {0};
     dc_run_warnings(run->dataset, &run_warnings);
     dc_each (run_warning, &run_warnings)
-        warn("%s", *run_warning);
+        print_warning("%s", *run_warning);
     if (inputs_summarize(&run->settings, run->dataset, &summary, error))
         return -1;
     struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
@@ -275,10 +272,13 @@ static int measure(struct run *run, struct dc_error *error)
         if (dc_expectation_parse(run->dataset, *text, &expectation, error))
             return -1;
     print_warnings(run);
+    print_urgent(&header->findings);
 
-    const struct dc_observer observer = {run, show_progress, run->writer ? save_run : NULL};
+    const struct dc_run_sink sink = {save_run, run};
+    run->session.runner.progress = (struct dc_progress){progress_show, &run->progress};
     run->progress = progress_new(!given(run, "show-output"));
-    run->finished = dc_session_run(&run->session, run->dataset, results, &observer, error) == 0;
+    run->finished = dc_session_run(&run->session, run->dataset, results, run->writer ? &sink : NULL,
+                                   error) == 0;
     progress_clear(&run->progress);
     if (run->finished)
         return report(run, error);
@@ -296,7 +296,8 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
     run->dataset->keep_intervals = given(run, "show-intervals");
     run->gates = gates_open(run->pool, &run->settings, error);
     if (!run->gates || open_output(run, error) || open_writer(run, error) ||
-        dc_session_open(run->dataset->pool, &run->experiment, &run->session, error) ||
+        dc_session_open(run->dataset->pool, &run->experiment, DC_COUNTS_KERNEL_EVENTS,
+                        &run->session, error) ||
         dc_derive_check(&run->session.header, error))
         return -1;
     warn_of_refusals(run);
@@ -309,7 +310,7 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
 static void announce_slow_exit(const struct run *run)
 {
     enum { CLOSES_A_SECOND = 20 };
-    size_t closes = dc_probe_slow_closes(run->session.probe);
+    size_t closes = dc_probe_slow_closes(run->session.host.probe);
     if (closes / CLOSES_A_SECOND > 2 && isatty(STDERR_FILENO))
         fprintf(
             stderr,

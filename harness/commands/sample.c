@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "experiment/configuration.h"
+#include "io/message.h"
 #include "io/output.h"
 #include "io/progress.h"
 #include "report/sample_page.h"
@@ -110,8 +111,7 @@ static int read_request(struct sample *sample, const dc_strings *command, struct
     struct dc_sample_request *request = &sample->request;
     request->config.runs = DEFAULT_RUNS;
     request->wants_data = option_find(sample->settings, "data");
-    request->progress = progress_show;
-    request->context = &sample->progress;
+    request->progress = (struct dc_progress){progress_show, &sample->progress};
     sample->top = DEFAULT_TOP;
     if (read_rates(sample, "period", error) || read_rates(sample, "frequency", error) ||
         read_accuracy(sample, error) || read_pages(sample, error) ||
@@ -132,9 +132,10 @@ static void warn_of_refusals(struct sample *sample)
         size_t known = study->notes.len;
         if (!(*row)->subject)
             dc_add_once(sample->pool, &study->notes, "%s can't be sampled: %s",
-                        dc_subject_label(sample->pool, planned), planned->why);
+                        dc_subject_label(sample->pool, planned),
+                        dc_reason_text(sample->pool, planned->why));
         if (study->notes.len > known)
-            warn("%s", study->notes.at[known]);
+            print_warning("%s", study->notes.at[known]);
     }
 }
 

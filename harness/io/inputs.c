@@ -1,6 +1,7 @@
 #include "io/inputs.h"
 
 #include "import/import.h"
+#include "io/message.h"
 #include "options/command.h"
 
 const struct option_group analysis_options = {
@@ -26,7 +27,8 @@ int inputs_read(const dc_strings *paths, struct dc_dataset *dataset, struct dc_e
             return -1;
     }
     dc_each (warning, &dataset->warnings)
-        warn("%s", *warning);
+        print_warning("%s", *warning);
+    print_urgent(&dataset->findings);
     return 0;
 }
 

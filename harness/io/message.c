@@ -1,8 +1,10 @@
-/* Warnings and errors on stderr. They quote users' text, which must not reach a terminal raw. */
+#include "io/message.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "options/command.h"
+#include "record/notes.h"
 #include "table/escape.h"
 
 static void print_line(const char *prefix, const char *text)
@@ -12,13 +14,23 @@ static void print_line(const char *prefix, const char *text)
     dc_pool_free(pool);
 }
 
-void warn(const char *format, ...)
+void print_warning(const char *format, ...)
 {
     struct dc_pool *pool = dc_pool_new();
     va_list arguments;
     va_start(arguments, format);
     print_line("detcount: warning: ", dc_vformat(pool, format, arguments));
     va_end(arguments);
+    dc_pool_free(pool);
+}
+
+void print_urgent(const struct dc_findings *findings)
+{
+    struct dc_pool *pool = dc_pool_new();
+    dc_notes notes = dc_notes_of(pool, findings, 0);
+    dc_each (note, &notes)
+        if (note->finding->is_urgent)
+            print_warning("%s", dc_note_text(pool, note));
     dc_pool_free(pool);
 }
 

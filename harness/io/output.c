@@ -4,7 +4,9 @@
 
 #include "base/terms.h"
 #include "io/destination.h"
+#include "io/message.h"
 #include "options/command.h"
+#include "record/notes.h"
 #include "table/render.h"
 #include "table/shape.h"
 
@@ -163,7 +165,12 @@ static int shape_page(const struct output *output, const struct dc_page *page,
         .heading = page->heading,
         .rows = page->rows ? page->rows : dc_table_new(output->pool, NULL, 0),
         .extra = page->extra,
+        .findings = page->findings,
+        .configurations = page->configurations,
     };
+    dc_notes notes = dc_notes_of(output->pool, &page->findings, page->configurations);
+    dc_each (note, &notes)
+        dc_append(output->pool, &shown->notes, dc_note_text(output->pool, note));
     dc_each (note, &page->notes)
         dc_append(output->pool, &shown->notes, *note);
     if (shape_rows(output, shown, error))
@@ -197,7 +204,7 @@ int output_print(struct output *output, const struct dc_page *page, struct dc_er
         return -1;
     if (output->format->lacks_notes)
         dc_each (note, &shown.notes)
-            warn("%s", *note);
+            print_warning("%s", *note);
     return 0;
 }
 

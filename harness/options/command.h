@@ -29,7 +29,3 @@ extern const struct command run_command, report_command, compare_command, check_
 /* Fills the invocation's settings and operands from what follows the command's name. */
 int command_parse(struct invocation *invocation, int argc, char **argv, struct dc_error *error);
 void command_help(const struct command *command, FILE *file);
-
-/* "detcount: warning: ..." on stderr, with control characters made visible. */
-void warn(const char *format, ...) DC_PRINTF(1);
-void print_error(const struct dc_error *error);

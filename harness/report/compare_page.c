@@ -78,9 +78,9 @@ static const char *error_change(struct dc_pool *pool, const struct dc_row *from,
 
 static struct dc_cell mean_cell(struct dc_pool *pool, const struct dc_row *row)
 {
-    if (row->runs && row->series->unit)
+    if (row->runs && row->series->method.unit)
         return dc_text_cell(
-            dc_format(pool, "%s %s", dc_count_text(pool, row->mean), row->series->unit));
+            dc_format(pool, "%s %s", dc_count_text(pool, row->mean), row->series->method.unit));
     return dc_number_cell(row->mean);
 }
 
@@ -88,7 +88,7 @@ static struct dc_cell verdict_cell(struct dc_pool *pool, const struct dc_row *ro
 {
     if (row->status != DC_STATUS_OK)
         return dc_text_cell(dc_status_names[row->status]);
-    if (row->series->is_summary)
+    if (row->series->method.is_summary)
         return dc_text_cell("unknown (perf stat -r)");
     const char *cv =
         row->cv > 0 ? dc_format(pool, ", cv %s", dc_share_text(pool, row->cv, false)) : "";

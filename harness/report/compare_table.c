@@ -38,9 +38,9 @@ static const struct dc_column columns[] = {
 
 static void set_own_figures(struct dc_table *table, const struct dc_row *row)
 {
-    set_text(table, "source", dc_source_names[row->series->source]);
+    set_text(table, "source", row->series->method.source);
     set_text(table, "status", dc_status_names[row->status]);
-    set_text(table, "unit", row->series->unit);
+    set_text(table, "unit", row->series->method.unit);
     set_number(table, "runs", row->runs);
     set_number(table, "mean", row->mean);
     set_number(table, "stddev", row->stddev);

@@ -54,7 +54,7 @@ static const struct dc_column covariate_columns[] = {
 
 struct layout {
     struct dc_pool *pool;
-    const struct dc_explain_runner *runner;
+    const struct dc_explainer *explainer;
     const setting_list *settings;
     struct dc_page page;
     struct dc_table *commands;
@@ -78,7 +78,7 @@ static void set_number(struct dc_table *table, const char *column, long double n
 static void set_controls(const struct layout *layout, struct dc_table *table, const char *column,
                          dc_control_set controls)
 {
-    dc_strings names = dc_explain_runner_words(layout->runner, controls, true);
+    dc_strings names = dc_explainer_words(layout->explainer, controls, true);
     dc_table_set(table, column, dc_strings_cell(layout->pool, &names));
 }
 
@@ -112,7 +112,7 @@ static struct dc_table *add_steps(struct layout *layout, const struct dc_subject
         hidden += !keep[table->rows.len];
         dc_table_add_row(table);
         set_controls(layout, table, "controls", condition->controls);
-        set_text(table, "under", controls_text(layout->runner, condition->controls));
+        set_text(table, "under", controls_text(layout->explainer, condition->controls));
         struct dc_row row = set_figures(table, &condition->events[subject->index]);
         set_text(table, "verdict",
                  condition->failure ? "failed" : dc_verdict_names[row.runs ? row.verdict : 0]);
@@ -168,7 +168,7 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
                                  "-e",          subject->planned->event->name,
                                  "--privilege", privilege,
                                  "--mux",       "off",
-                                 "--stabilize", controls_text(layout->runner, controls)};
+                                 "--stabilize", controls_text(layout->explainer, controls)};
     dc_strings words = {0};
     for (size_t i = 0; i < DC_LENGTH(start) - (controls ? 0 : 2); i++)
         dc_append(pool, &words, start[i]);
@@ -180,7 +180,7 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
             dc_append(pool, &words, setting->value);
     }
     dc_append(pool, &words, "--");
-    for (const char *const *word = layout->runner->experiment.configs.at->workload.argv; *word;
+    for (const char *const *word = layout->explainer->experiment.configs.at->workload.argv; *word;
          word++)
         dc_append(pool, &words, *word);
     dc_append(pool, &words, NULL);
@@ -217,7 +217,7 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
     dc_control_set best = is_steadier ? answer.controls : 0;
     set_controls(layout, table, "best_controls", best);
     set_controls(layout, table, "doubtful_controls", answer.doubtful);
-    set_text(table, "under", controls_text(layout->runner, best));
+    set_text(table, "under", controls_text(layout->explainer, best));
     set_figures(table, dc_subject_history(subject, best));
     set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
     set_number(table, "outlier_bound", outlier_bound(subject));
@@ -245,11 +245,11 @@ static void add_row(struct layout *layout, const struct dc_subject *subject)
     const char *status =
         dc_status_names[planned->status || counted ? planned->status : DC_STATUS_NOT_COUNTED];
     dc_table_add_row(table);
-    set_text(table, "workload", layout->runner->experiment.configs.at->name);
+    set_text(table, "workload", layout->explainer->experiment.configs.at->name);
     set_text(table, "event", planned->event->name);
     set_number(table, "copy", planned->copy);
     set_text(table, "privilege", dc_privilege_names[planned->privilege]);
-    set_text(table, "source", dc_source_names[dc_planned_source(planned)]);
+    set_text(table, "source", dc_planned_source(planned));
     set_text(table, "status", status);
     dc_table_set(table, "explained", dc_bool_cell(explained));
     set_text(table, "finding", counted ? dc_conclusion_names[answer.finding] : NULL);
@@ -265,7 +265,7 @@ static void add_accounts(struct layout *layout, const dc_subjects *subjects)
     struct dc_pool *pool = layout->pool;
     dc_strings accounts = {0}, distinct = {0};
     dc_each (subject, subjects) {
-        dc_append(pool, &accounts, subject_account(layout->runner, subject));
+        dc_append(pool, &accounts, subject_account(layout->explainer, subject));
         dc_add_once(pool, &distinct, "%s", accounts.at[accounts.len - 1]);
     }
     dc_each (account, &distinct) {
@@ -283,19 +283,19 @@ static void note_failures(struct layout *layout, const struct dc_search *search)
         if (condition->failure)
             dc_add_once(layout->pool, &layout->page.notes,
                         "Under %s, %s. No set that includes this was tried further.%s",
-                        controls_text(layout->runner, condition->controls), condition->failure,
+                        controls_text(layout->explainer, condition->controls), condition->failure,
                         condition->controls & 1U << DC_FIXED_ENV
                             ? " --env NAME keeps a variable that it needs."
                             : "");
 }
 
-struct dc_page explain_page(const struct dc_explain_runner *runner, const dc_subjects *subjects,
+struct dc_page explain_page(const struct dc_explainer *explainer, const dc_subjects *subjects,
                             const setting_list *settings)
 {
     static const struct dc_column to_use = {"command", "To measure with these controls", PLAIN};
-    struct dc_pool *pool = runner->pool;
+    struct dc_pool *pool = explainer->pool;
     struct layout layout = {pool,
-                            runner,
+                            explainer,
                             settings,
                             {.format = "detcount-explain", .rows = explain_table(pool)},
                             dc_table_new(pool, &to_use, 1)};
@@ -311,16 +311,17 @@ struct dc_page explain_page(const struct dc_explain_runner *runner, const dc_sub
     if (layout.commands->rows.len)
         dc_append(pool, &page->sections, layout.commands);
 
-    dc_add_once(pool, &page->heading, "Workload: %s", runner->experiment.configs.at->name);
-    dc_strings allowed = dc_explain_runner_words(runner, runner->allowed, false);
+    dc_add_once(pool, &page->heading, "Workload: %s", explainer->experiment.configs.at->name);
+    dc_strings allowed = dc_explainer_words(explainer, explainer->allowed, false);
     dc_add_once(pool, &page->heading, "Controls to try: %s",
                 allowed.len ? dc_join(pool, &allowed, ", ") : "none");
     add_accounts(&layout, subjects);
     dc_each (subject, subjects)
         if (subject->search)
             note_failures(&layout, subject->search);
-    const dc_strings *others[] = {&runner->notes, &runner->session.header.warnings,
-                                  &runner->session.header.notes};
+    dc_findings_merge(pool, &page->findings, &explainer->findings);
+    const dc_strings *others[] = {&explainer->notes, &explainer->session.header.warnings,
+                                  &explainer->session.header.notes};
     for (size_t i = 0; i < DC_LENGTH(others); i++)
         dc_each (note, others[i])
             dc_append(pool, &page->notes, *note);

@@ -9,7 +9,7 @@
 
 struct account {
     struct dc_pool *pool;
-    const struct dc_explain_runner *runner;
+    const struct dc_explainer *explainer;
     const struct dc_subject *subject;
     struct dc_answer answer;
     const char *controls;
@@ -26,13 +26,13 @@ const char *subject_label(struct dc_pool *pool, const struct dc_subject *subject
     return dc_key_label(pool, &key);
 }
 
-const char *controls_text(const struct dc_explain_runner *runner, dc_control_set controls)
+const char *controls_text(const struct dc_explainer *explainer, dc_control_set controls)
 {
-    dc_strings words = dc_explain_runner_words(runner, controls, false);
+    dc_strings words = dc_explainer_words(explainer, controls, false);
     const dc_control_set all = (DC_CONTROL_SETS - 1) & ~(1U << DC_FIFO);
-    if ((controls & all) == all && !runner->experiment.configs.at->workload.controls.has_cpu)
+    if ((controls & all) == all && !explainer->experiment.configs.at->workload.controls.has_cpu)
         return controls == all ? "all" : "all,fifo";
-    return controls ? dc_join(runner->pool, &words, ",") : "none";
+    return controls ? dc_join(explainer->pool, &words, ",") : "none";
 }
 
 double outlier_bound(const struct dc_subject *subject)
@@ -106,7 +106,7 @@ static void say_search(struct account *account)
 {
     const struct dc_history *plain = dc_subject_history(account->subject, 0);
     const struct dc_history *best = dc_subject_history(account->subject, account->answer.controls);
-    if (!account->runner->allowed)
+    if (!account->explainer->allowed)
         say(account, "unexplained: no control was tried.");
     else if (account->answer.exhaustive)
         say(account, "unexplained: no set of the controls tried makes it repeat.");
@@ -170,7 +170,7 @@ static void say_cause(struct account *account)
 static void say_unexplained(struct account *account)
 {
     const struct dc_diagnosis *diagnosis = &account->subject->diagnosis;
-    unsigned warmup = account->runner->experiment.configs.at->warmup;
+    unsigned warmup = account->explainer->experiment.configs.at->warmup;
     bool is_scheduled = diagnosis->cause == DC_CAUSE_SYSTEM;
     if (diagnosis->settles_after) {
         say(account,
@@ -190,7 +190,7 @@ static void say_unexplained(struct account *account)
             dc_count_text(account->pool, fabs(diagnosis->drift)));
     dc_each (covariate, &diagnosis->moving)
         is_scheduled |= covariate->follows && dc_ends_with(covariate->name, "futex");
-    if (is_scheduled && !(account->runner->allowed & 1U << DC_FIFO))
+    if (is_scheduled && !(account->explainer->allowed & 1U << DC_FIFO))
         say(account, "If threads or processes race, try --stabilize all,fifo.");
 }
 
@@ -204,18 +204,17 @@ static void say_zero(struct account *account)
         say(account, "Try a workload that causes it.");
 }
 
-const char *subject_account(const struct dc_explain_runner *runner,
-                            const struct dc_subject *subject)
+const char *subject_account(const struct dc_explainer *explainer, const struct dc_subject *subject)
 {
-    struct account account = {.pool = runner->pool,
-                              .runner = runner,
+    struct account account = {.pool = explainer->pool,
+                              .explainer = explainer,
                               .subject = subject,
                               .answer = dc_subject_answer(subject)};
-    account.controls = controls_text(runner, account.answer.controls);
+    account.controls = controls_text(explainer, account.answer.controls);
     switch (account.answer.finding) {
     case DC_FOUND_UNCOUNTED:
         if (subject->planned->status != DC_STATUS_OK)
-            return subject->planned->why;
+            return dc_reason_text(explainer->pool, subject->planned->why);
         return "too few runs gave a whole count. They were killed, or another program took the "
                "counter; 'detcount run' says which.";
     case DC_FOUND_ZERO:
@@ -235,5 +234,5 @@ const char *subject_account(const struct dc_explain_runner *runner,
         say_unexplained(&account);
         break;
     }
-    return dc_join(runner->pool, &account.sentences, " ");
+    return dc_join(explainer->pool, &account.sentences, " ");
 }

@@ -58,7 +58,7 @@ static void add_pass(struct dc_table *table, const struct dc_pass *pass, size_t 
         dc_text_cell(dc_privilege_names[cell->privilege]),
         dc_text_cell(dc_mux_names[cell->mux]),
         dc_number_cell(number),
-        dc_text_cell(dc_source_names[pass->source]),
+        dc_text_cell(dc_planned_source(pass->events.at[0])),
         positive(cell->counters),
         positive(cell->slots),
         positive((double)cell->slice_ns / 1e9),
@@ -96,7 +96,6 @@ struct dc_page plan_page(struct dc_pool *pool, const struct dc_session *session)
                             "workload,?parameters,?set,privilege,mux,pass,+counters,+places,+slice,"
                             "+truth,runs,events",
                             NULL));
-    dc_each (note, &header->notes)
-        dc_append(pool, &page.notes, *note);
+    dc_findings_merge(pool, &page.findings, &header->findings);
     return page;
 }

@@ -86,8 +86,8 @@ size_t plot_sources_add(struct dc_table *sources, const char *label,
         if (!is_wanted(filter, &row->series->key))
             continue;
         dc_append(pool, &kept.rows, *row);
-        if (row->series->command)
-            dc_add_once(pool, &commands, "%s", row->series->command);
+        if (row->series->method.command)
+            dc_add_once(pool, &commands, "%s", row->series->method.command);
     }
     struct dc_page page = summary_page(pool, &kept, false);
     dc_table_add_row(sources);

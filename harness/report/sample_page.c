@@ -71,7 +71,7 @@ static void add_totals(struct layout *layout)
 static dc_indexes leading_functions(const struct layout *layout, const dc_samplings *samplings)
 {
     struct dc_histogram largest = {0};
-    for (size_t bin = 0; bin < layout->study->functions.all.len; bin++) {
+    for (size_t bin = 0; bin < layout->study->names.functions.all.len; bin++) {
         double share = 0;
         dc_each (sampling, samplings)
             share = fmax(share, dc_histogram_share(&(*sampling)->profile, bin));
@@ -94,7 +94,7 @@ static void add_share_columns(struct dc_table *table, const struct dc_sampling *
 static void add_function(const struct layout *layout, struct dc_table *table,
                          const dc_samplings *samplings, size_t bin)
 {
-    const struct dc_location *location = layout->study->functions.all.at[bin];
+    const struct dc_location *location = layout->study->names.functions.all.at[bin];
     struct dc_cell *cell = dc_table_add_row(table);
     *cell++ = dc_text_cell(dc_location_name(layout->pool, location));
     *cell++ = dc_text_cell(location->object);
@@ -256,7 +256,7 @@ static void add_heading(struct layout *layout)
                 config->runs > 1 ? dc_format(pool, "means of %u runs", config->runs) : "one run");
     if (!dc_same(controls, "none"))
         dc_add_once(pool, heading, "Controls: %s", controls);
-    dc_each (each, &layout->study->plan.cells) {
+    dc_each (each, &layout->study->session.plan.cells) {
         const struct dc_plan_cell *cell = *each;
         if (cell->counters < cell->slots)
             dc_add_once(pool, heading,
@@ -273,6 +273,7 @@ struct dc_page sample_page(struct dc_pool *pool, const struct dc_sample_study *s
     struct dc_page page = {.format = "detcount-sample",
                            .rows = sample_table(pool, study),
                            .notes = study->notes,
+                           .findings = study->findings,
                            .extra = dc_table_new(pool, extra, DC_LENGTH(extra))};
     struct layout layout = {pool, study, &page, top};
     dc_table_add_row(page.extra)[0] =

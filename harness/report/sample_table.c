@@ -136,7 +136,7 @@ static struct dc_table *profile_table(struct dc_pool *pool, const struct dc_samp
     struct dc_table *table = new_shares(pool, "symbol,object");
     dc_indexes ranking = dc_histogram_ranking(pool, &sampling->profile);
     dc_each (bin, &ranking) {
-        const struct dc_location *location = study->functions.all.at[*bin];
+        const struct dc_location *location = study->names.functions.all.at[*bin];
         dc_table_add_row(table);
         set_text(table, "symbol", dc_location_name(pool, location));
         set_text(table, "object", location->object);
@@ -160,7 +160,7 @@ struct dc_table *sample_data_table(struct dc_pool *pool, const struct dc_sample_
     size_t listed = ranking.len > most + 1 ? most : ranking.len;
     double rest = 1;
     for (size_t i = 0; i < listed; i++) {
-        const struct dc_location *location = study->data[view].all.at[ranking.at[i]];
+        const struct dc_location *location = study->names.data[view].all.at[ranking.at[i]];
         dc_table_add_row(table)[0] = dc_text_cell(dc_location_name(pool, location));
         if (view == DC_DATA_PLACES)
             set_text(table, "object", location->object);

@@ -2,6 +2,8 @@
  */
 #include "report/summary_page.h"
 
+#include "record/notes.h"
+
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -40,8 +42,8 @@ static bool never_happened(const struct dc_row *row)
 static bool is_folded(const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
-    return series->from_glob &&
-           (never_happened(row) || (series->status != DC_STATUS_OK && series->why));
+    return series->method.from_glob &&
+           (never_happened(row) || (series->status != DC_STATUS_OK && series->why.text));
 }
 
 static const char *rotation_title(const struct layout *layout, const row_list *rows)
@@ -59,17 +61,19 @@ static const char *rotation_title(const struct layout *layout, const row_list *r
         const struct dc_key *other = &(*row)->series->key;
         uniform &= other->counters == key->counters && other->slots == key->slots &&
                    other->slice_ns == key->slice_ns &&
-                   (*row)->series->first_slice_ns == first->series->first_slice_ns;
+                   (*row)->series->method.first_slice_ns == first->series->method.first_slice_ns;
     }
     const char *shape =
-        uniform
-            ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
-                        dc_plural(key->counters), key->slots,
-                        dc_slice_text(layout->pool, first->series->first_slice_ns, key->slice_ns))
-            : "";
-    return dc_format(
-        layout->pool, "%s (%s%s)", dc_mux_names[key->mux],
-        first->series->source == DC_SOURCE_REPLAY ? "replayed over a trace" : who[key->mux], shape);
+        uniform ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
+                            dc_plural(key->counters), key->slots,
+                            dc_slice_text(layout->pool, first->series->method.first_slice_ns,
+                                          key->slice_ns))
+                : "";
+    return dc_format(layout->pool, "%s (%s%s)", dc_mux_names[key->mux],
+                     dc_same(first->series->method.source, DC_SOURCE_REPLAY)
+                         ? "replayed over a trace"
+                         : who[key->mux],
+                     shape);
 }
 
 /* An event that can't be counted at all is shown once, not in every mode. */
@@ -159,10 +163,11 @@ static int by_determinism(const void *a, const void *b)
 /* The same summary, with the rows that a glob brought ranked after the others. */
 static struct dc_summary ranked(struct dc_pool *pool, const struct dc_summary *summary)
 {
-    struct dc_summary result = {.dataset = summary->dataset, .notes = summary->notes};
+    struct dc_summary result = {
+        .dataset = summary->dataset, .findings = summary->findings, .notes = summary->notes};
     row_list survey = {0};
     dc_each (row, &summary->rows) {
-        if (row->series->from_glob)
+        if (row->series->method.from_glob)
             dc_append(pool, &survey, row);
         else
             dc_append(pool, &result.rows, *row);
@@ -191,6 +196,7 @@ static void add_notes(struct layout *layout, bool intervals)
     if (intervals && !kept_intervals)
         dc_add_once(pool, &layout->page->notes,
                     "There are no intervals to show. Measure with -I TIME.");
+    dc_findings_merge(pool, &layout->page->findings, &layout->summary->findings);
     dc_each (note, &layout->summary->notes)
         dc_append(pool, &layout->page->notes, *note);
 }
@@ -210,8 +216,8 @@ static void add_heading(struct layout *layout)
     add_machine_heading(pool, layout->page, &layout->summary->dataset->machine);
     dc_strings controls = {0};
     dc_each (row, &layout->summary->rows)
-        if (row->series->controls)
-            dc_add_once(pool, &controls, "%s", row->series->controls);
+        if (row->series->method.controls)
+            dc_add_once(pool, &controls, "%s", row->series->method.controls);
     if (controls.len > dc_contains(&controls, "none"))
         dc_add_once(pool, &layout->page->heading, "Controls: %s", dc_join(pool, &controls, "; "));
 }
@@ -252,6 +258,7 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     }
     if (!page.sections.len)
         dc_append(pool, &page.sections, dc_table_view(page.rows, off_columns, layout.keep));
+    page.configurations = dc_count_configurations(summary->dataset);
     add_heading(&layout);
     add_notes(&layout, intervals);
     return page;

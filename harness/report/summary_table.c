@@ -71,12 +71,14 @@ static long double unless_zero(long double number)
 
 static void set_method(struct dc_table *table, const struct dc_series *series)
 {
-    set_text(table, "source", dc_source_names[series->source]);
-    set_text(table, "unit", series->unit);
-    set_number(table, "group", series->group < 0 ? NAN : (long double)series->group);
-    dc_table_set(table, "privilege_applied", dc_bool_cell(series->filter != DC_FILTER_IGNORED));
-    set_text(table, "controls", series->controls);
-    set_number(table, "first_slice", unless_zero((double)series->first_slice_ns / DC_SECOND));
+    set_text(table, "source", series->method.source);
+    set_text(table, "unit", series->method.unit);
+    set_number(table, "group", series->method.group < 0 ? NAN : (long double)series->method.group);
+    dc_table_set(table, "privilege_applied",
+                 dc_bool_cell(series->method.filter != DC_FILTER_IGNORED));
+    set_text(table, "controls", series->method.controls);
+    set_number(table, "first_slice",
+               unless_zero((double)series->method.first_slice_ns / DC_SECOND));
 }
 
 static void set_figures(struct dc_table *table, const struct dc_row *row)
@@ -157,7 +159,7 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
     const struct dc_scaling_error *error = &row->error;
     struct dc_key key = row->series->key;
     key.privilege = DC_ALL;
-    const char *label = dc_key_label(pool, &key), *unit = row->series->unit;
+    const char *label = dc_key_label(pool, &key), *unit = row->series->method.unit;
     set_text(table, "label", unit ? dc_format(pool, "%s (%s)", label, unit) : label);
     set_text(table, "finding", finding_text(row));
     set_text(table, "values", values_text(pool, row));

@@ -1,23 +1,16 @@
-/* What the two reference back ends share. */
+/* What the back ends share that count instructions without a PMU. */
 #pragma once
 
 #include "backend/backend.h"
-
-enum dc_quantity {
-    DC_INSTRUCTIONS,
-    DC_BRANCHES,
-    DC_CONDITIONAL_BRANCHES,
-    DC_LOADS,
-    DC_STORES,
-    DC_QUANTITIES
-};
+#include "machine/core_design.h"
 
 struct dc_totals {
     uint64_t of[DC_QUANTITIES];
 };
 
 enum dc_quantity dc_quantity_of(const struct dc_planned_event *planned);
+/* Whether any event of the job's pass is one of these, given as a bit for each. */
+bool dc_job_wants(const struct dc_job *job, unsigned quantities);
 
-/* Gives a run whose outcome is known its entries. */
-void dc_reference_store(const struct dc_job *job, const struct dc_totals *counts,
-                        struct dc_run *run);
+/* Gives the job's run its entries. */
+void dc_reference_store(struct dc_job *job, const struct dc_totals *totals);

@@ -5,8 +5,7 @@
 const char *const dc_privilege_names[] = {"user", "kernel", "all", NULL};
 const char *const dc_mux_names[] = {"off", "kernel", "emulated", "shuffled", "on", NULL};
 const char *const dc_truth_names[] = {"auto", "twin", "separate", "step", "replay", NULL};
-const char *const dc_source_names[] = {"perf_event", "step",   "valgrind", "derived",
-                                       "import",     "replay", NULL};
+
 const char *const dc_status_names[] = {"ok",          "not-supported", "not-permitted",
                                        "not-counted", "partial",       NULL};
 const char *const dc_filter_names[] = {"applies", "ignored", "kernel-only", "refused", NULL};

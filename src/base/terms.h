@@ -7,14 +7,11 @@ enum dc_privilege { DC_USER, DC_KERNEL, DC_ALL };
 enum dc_mux { DC_MUX_OFF, DC_MUX_KERNEL, DC_MUX_EMULATED, DC_MUX_SHUFFLED, DC_MUX_ON };
 enum dc_truth { DC_TRUTH_AUTO, DC_TRUTH_TWIN, DC_TRUTH_SEPARATE, DC_TRUTH_STEP, DC_TRUTH_REPLAY };
 
-enum dc_source {
-    DC_SOURCE_PERF_EVENT,
-    DC_SOURCE_STEP,
-    DC_SOURCE_VALGRIND,
-    DC_SOURCE_DERIVED,
-    DC_SOURCE_IMPORT,
-    DC_SOURCE_REPLAY,
-};
+/* A row's source is a back end's name, as the first is, or one of the others. */
+#define DC_SOURCE_PERF_EVENT "perf_event"
+#define DC_SOURCE_DERIVED "derived"
+#define DC_SOURCE_IMPORT "import"
+#define DC_SOURCE_REPLAY "replay"
 
 enum dc_status {
     DC_STATUS_OK,
@@ -33,10 +30,11 @@ enum dc_filter {
 };
 
 /* Each is indexed by its enumeration and ends with NULL. */
-extern const char *const dc_privilege_names[],
-    *const dc_mux_names[], *const dc_truth_names[], *const dc_source_names[],
-                                                        *const dc_status_names[],
-                                                            *const dc_filter_names[];
+extern const char *const dc_privilege_names[];
+extern const char *const dc_mux_names[];
+extern const char *const dc_truth_names[];
+extern const char *const dc_status_names[];
+extern const char *const dc_filter_names[];
 
 /* The index of `word` in `names`, or -1. */
 int dc_term_find(const char *const *names, const char *word);

@@ -15,7 +15,7 @@ struct perf_event_attr dc_fd_set_attr(const struct dc_fd_set *set,
 
 /* Gives the descriptor, or minus the errno. */
 static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu, int leader,
-                    unsigned flags, struct dc_fd_group *unit)
+                    unsigned flags, struct dc_fd_group *group)
 {
     bool leads = leader < 0, starts = leads && flags & DC_GROUP_STARTS;
     attr.disabled = leads;
@@ -27,7 +27,7 @@ static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu,
         return fd;
     dc_append(set->pool, &set->all, fd);
     if (leads) {
-        dc_append(set->pool, &unit->leaders, fd);
+        dc_append(set->pool, &group->leaders, fd);
         dc_append(set->pool, &set->leaders, fd);
     }
     if (starts && !attr.enable_on_exec)
@@ -52,12 +52,12 @@ struct lead {
 };
 
 int dc_fd_group_open(struct dc_fd_set *set, const dc_planned_events *events, int cpu,
-                     unsigned flags, struct dc_fd_group *unit)
+                     unsigned flags, struct dc_fd_group *group)
 {
     if (!events->len) {
         struct perf_event_attr attr = dc_counter_attr(&dc_dummy_encoding, DC_USER);
         attr.inherit = set->pid && cpu < 0;
-        int fd = open_one(set, attr, cpu, -1, flags, unit);
+        int fd = open_one(set, attr, cpu, -1, flags, group);
         return DC_MIN(fd, 0);
     }
     DC_ARRAY(struct lead) leads = {0};
@@ -70,27 +70,27 @@ int dc_fd_group_open(struct dc_fd_set *set, const dc_planned_events *events, int
                     domain_of(set, lead->target) == domain_of(set, target))
                     leader = lead->fd;
             *fd = open_one(set, dc_fd_set_attr(set, *planned, target), target->cpu, leader, flags,
-                           unit);
+                           group);
             if (*fd < 0)
                 return *fd;
             if (leader < 0 && events->len > 1)
                 dc_append(set->pool, &leads, {target, *fd});
             fd++;
         }
-        dc_append(set->pool, &unit->slots, {.planned = *planned, .fds = fds});
+        dc_append(set->pool, &group->events, {.planned = *planned, .fds = fds});
     }
     return 0;
 }
 
 int dc_fd_groups_open(struct dc_fd_set *set, const dc_planned_events *events,
-                      struct dc_fd_group *unit)
+                      struct dc_fd_group *group)
 {
     dc_indexes sizes = dc_group_sizes(set->pool, events);
-    dc_planned_events group = {events->at, 0, 0};
+    dc_planned_events part = {events->at, 0, 0};
     dc_each (size, &sizes) {
-        group.at += group.len;
-        group.len = *size;
-        int status = dc_fd_group_open(set, &group, -1, DC_GROUP_STARTS, unit);
+        part.at += part.len;
+        part.len = *size;
+        int status = dc_fd_group_open(set, &part, -1, DC_GROUP_STARTS, group);
         if (status)
             return status;
     }
@@ -103,13 +103,13 @@ void dc_fd_set_close(struct dc_fd_set *set)
         close(set->all.at[--set->all.len]);
 }
 
-struct dc_count dc_event_fds_read(const struct dc_event_fds *slot, size_t target)
+struct dc_count dc_event_fds_read(const struct dc_event_fds *event, size_t target)
 {
-    struct dc_count count = slot->fds ? dc_counter_read(slot->fds[target]) : (struct dc_count){0};
-    if (slot->carried) {
-        count.raw += slot->carried[target].raw;
-        count.enabled += slot->carried[target].enabled;
-        count.running += slot->carried[target].running;
+    struct dc_count count = event->fds ? dc_counter_read(event->fds[target]) : (struct dc_count){0};
+    if (event->carried) {
+        count.raw += event->carried[target].raw;
+        count.enabled += event->carried[target].enabled;
+        count.running += event->carried[target].running;
     }
     return count;
 }

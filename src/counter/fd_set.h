@@ -13,7 +13,7 @@ struct dc_event_fds {
 
 /* Members that are switched as one. They form a kernel group where the kernel allows it. */
 struct dc_fd_group {
-    DC_ARRAY(struct dc_event_fds) slots;
+    DC_ARRAY(struct dc_event_fds) events;
     dc_fds leaders;
 };
 
@@ -32,10 +32,10 @@ enum {
 
 /* 0, or minus the errno. A unit without members keeps time only, on `cpu` or -1 for the task. */
 int dc_fd_group_open(struct dc_fd_set *set, const dc_planned_events *events, int cpu,
-                     unsigned flags, struct dc_fd_group *unit);
+                     unsigned flags, struct dc_fd_group *group);
 /* Opens each {group} and each lone event as a unit that starts. Appends their slots to `unit`. */
 int dc_fd_groups_open(struct dc_fd_set *set, const dc_planned_events *events,
-                      struct dc_fd_group *unit);
+                      struct dc_fd_group *group);
 void dc_fd_set_close(struct dc_fd_set *set);
 
 /* What a site's descriptor is opened with, less what depends on its unit. */
@@ -43,4 +43,4 @@ struct perf_event_attr dc_fd_set_attr(const struct dc_fd_set *set,
                                       const struct dc_planned_event *planned,
                                       const struct dc_fd_target *target);
 
-struct dc_count dc_event_fds_read(const struct dc_event_fds *slot, size_t target);
+struct dc_count dc_event_fds_read(const struct dc_event_fds *event, size_t target);

@@ -20,7 +20,7 @@
  * the close takes tens of milliseconds. So an idle one is kept for the whole experiment: by
  * mapping it, which takes no descriptor.
  */
-struct anchor {
+struct idle_handle {
     uint32_t type;
     uint64_t config;
     void *page; /* or MAP_FAILED */
@@ -30,24 +30,27 @@ struct anchor {
 struct dc_probe {
     struct dc_pool *pool;
     const struct dc_machine *machine;
+    struct dc_refusals refusals;
     struct rlimit files;
-    size_t descriptors, anchor_descriptors, slow_anchors;
-    DC_ARRAY(struct anchor) anchors;
+    size_t descriptors, idle_handle_descriptors, slow_idle_handles;
+    DC_ARRAY(struct idle_handle) idle_handles;
 };
 
-struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine)
+struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine,
+                               dc_providers providers)
 {
     struct dc_probe *probe = dc_new(pool, struct dc_probe, 1);
     probe->pool = pool;
     probe->machine = machine;
+    probe->refusals = (struct dc_refusals){pool, machine, providers};
     getrlimit(RLIMIT_NOFILE, &probe->files);
     struct rlimit raised = {DC_MAX(probe->files.rlim_cur, MAX_DESCRIPTORS), probe->files.rlim_max};
     raised.rlim_cur = DC_MIN(raised.rlim_cur, raised.rlim_max);
     size_t limit = setrlimit(RLIMIT_NOFILE, &raised) ? probe->files.rlim_cur : raised.rlim_cur;
     size_t taken = dc_sysfs_list(pool, "/proc/self/fd").len + SPARE_DESCRIPTORS;
     size_t free = DC_MIN(limit, MAX_DESCRIPTORS) - DC_MIN(limit - 1, taken);
-    probe->anchor_descriptors = free / 8;
-    probe->descriptors = free - probe->anchor_descriptors;
+    probe->idle_handle_descriptors = free / 8;
+    probe->descriptors = free - probe->idle_handle_descriptors;
     return probe;
 }
 
@@ -55,39 +58,41 @@ void dc_probe_close(struct dc_probe *probe)
 {
     if (!probe)
         return;
-    dc_each (anchor, &probe->anchors) {
-        if (anchor->page != MAP_FAILED)
-            munmap(anchor->page, (size_t)getpagesize());
-        if (anchor->fd >= 0)
-            close(anchor->fd);
+    dc_each (idle_handle, &probe->idle_handles) {
+        if (idle_handle->page != MAP_FAILED)
+            munmap(idle_handle->page, (size_t)getpagesize());
+        if (idle_handle->fd >= 0)
+            close(idle_handle->fd);
     }
     setrlimit(RLIMIT_NOFILE, &probe->files);
 }
 
-static void drop_anchor(struct dc_probe *probe, const struct dc_planned_event *planned)
+static void keep_open(struct dc_probe *probe, const struct dc_planned_event *planned)
 {
     const struct dc_encoding *encoding = planned->targets.at->encoding;
     if (dc_takes_counter(planned))
         return;
-    dc_each (anchor, &probe->anchors)
-        if (anchor->type == encoding->attr.type && anchor->config == encoding->attr.config)
+    dc_each (idle_handle, &probe->idle_handles)
+        if (idle_handle->type == encoding->attr.type &&
+            idle_handle->config == encoding->attr.config)
             return;
     struct perf_event_attr attr = dc_counter_attr(encoding, planned->privilege);
     attr.disabled = 1;
-    struct anchor anchor = {attr.type, attr.config, MAP_FAILED, dc_counter_open(&attr, 0, -1, -1)};
-    if (anchor.fd < 0)
+    struct idle_handle idle_handle = {attr.type, attr.config, MAP_FAILED,
+                                      dc_counter_open(&attr, 0, -1, -1)};
+    if (idle_handle.fd < 0)
         return;
-    anchor.page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, anchor.fd, 0);
-    if (anchor.page == MAP_FAILED && probe->anchor_descriptors) {
-        probe->anchor_descriptors--;
+    idle_handle.page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, idle_handle.fd, 0);
+    if (idle_handle.page == MAP_FAILED && probe->idle_handle_descriptors) {
+        probe->idle_handle_descriptors--;
     } else {
-        close(anchor.fd);
-        anchor.fd = -1;
+        close(idle_handle.fd);
+        idle_handle.fd = -1;
     }
-    dc_append(probe->pool, &probe->anchors, anchor);
+    dc_append(probe->pool, &probe->idle_handles, idle_handle);
     /* All of syscalls:* hang on two tracepoints. */
-    probe->slow_anchors += planned->event->kind == DC_EVENT_TRACEPOINT &&
-                           !dc_starts_with(planned->event->name, "syscalls:");
+    probe->slow_idle_handles += planned->event->kind == DC_EVENT_TRACEPOINT &&
+                                !dc_starts_with(planned->event->name, "syscalls:");
 }
 
 struct watched {
@@ -98,16 +103,16 @@ struct watched {
 
 /* A site of this core type (NULL: any) that does not count through a moment of work, or NULL. */
 static const struct dc_fd_target *
-idle_target(const struct dc_fd_set *set, const struct dc_fd_group *unit, const struct dc_pmu *core)
+idle_target(const struct dc_fd_set *set, const struct dc_fd_group *group, const struct dc_pmu *core)
 {
     DC_ARRAY(struct watched) all = {0};
-    dc_each (slot, &unit->slots) {
-        for (size_t i = 0; i < slot->planned->targets.len; i++) {
-            const struct dc_fd_target *target = &slot->planned->targets.at[i];
+    dc_each (event, &group->events) {
+        for (size_t i = 0; i < event->planned->targets.len; i++) {
+            const struct dc_fd_target *target = &event->planned->targets.at[i];
             bool typed =
-                set->hybrid && target->cpu < 0 && slot->planned->event->kind == DC_EVENT_CORE;
+                set->hybrid && target->cpu < 0 && event->planned->event->kind == DC_EVENT_CORE;
             if (typed ? target->encoding->pmu == core : !core)
-                dc_append(set->pool, &all, {target, slot->fds[i], dc_counter_read(slot->fds[i])});
+                dc_append(set->pool, &all, {target, event->fds[i], dc_counter_read(event->fds[i])});
         }
     }
     for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
@@ -124,10 +129,10 @@ idle_target(const struct dc_fd_set *set, const struct dc_fd_group *unit, const s
 /* A core type's counters can be tried only from a core of that type. */
 static const struct dc_fd_target *idle_target_on_any_core(const struct dc_probe *probe,
                                                           const struct dc_fd_set *set,
-                                                          const struct dc_fd_group *unit)
+                                                          const struct dc_fd_group *group)
 {
     cpu_set_t allowed;
-    const struct dc_fd_target *idle = idle_target(set, unit, NULL);
+    const struct dc_fd_target *idle = idle_target(set, group, NULL);
     if (!set->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
         return idle;
     dc_each (pmu, &probe->machine->pmus) {
@@ -137,7 +142,7 @@ static const struct dc_fd_target *idle_target_on_any_core(const struct dc_probe 
             if (pmu->kind == DC_PMU_CORE && *cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
                 CPU_SET(*cpu, &of_type);
         if (!idle && CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
-            idle = idle_target(set, unit, pmu);
+            idle = idle_target(set, group, pmu);
     }
     sched_setaffinity(0, sizeof(allowed), &allowed);
     return idle;
@@ -173,30 +178,31 @@ static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_planned_events *even
 }
 
 enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events *events,
-                                const char **why)
+                                struct dc_reason *why)
 {
     struct dc_fd_set set = {.pool = dc_pool_new(), .hybrid = probe->machine->core_pmus > 1};
-    struct dc_fd_group unit = {0};
+    struct dc_fd_group group = {0};
     const struct dc_fd_target *idle = NULL;
     enum dc_status status = DC_STATUS_OK;
     dc_each (planned, events)
-        drop_anchor(probe, *planned);
-    int failure = dc_fd_groups_open(&set, events, &unit);
+        keep_open(probe, *planned);
+    int failure = dc_fd_groups_open(&set, events, &group);
     if (!failure) {
         dc_counters_enable(&set.starters);
-        idle = idle_target_on_any_core(probe, &set, &unit);
+        idle = idle_target_on_any_core(probe, &set, &group);
     }
     dc_fd_set_close(&set);
     if (failure) {
-        const struct dc_planned_event *refused = events->at[unit.slots.len];
-        status = dc_explain_refusal(probe->pool, probe->machine, refused, -failure, why);
+        const struct dc_planned_event *refused = events->at[group.events.len];
+        status = dc_explain_refusal(&probe->refusals, refused, -failure, why);
     } else if (idle && (events->len == 1 || fit_an_empty_pmu(set.pool, events, idle))) {
         status = DC_STATUS_NOT_COUNTED;
-        *why = dc_format(probe->pool, "opens but never runs, for want of a free counter. %s",
-                         dc_counter_holder(probe->machine));
+        *why = dc_busy_counters(probe->pool, probe->machine,
+                                "opens but never runs, for want of a free counter.");
     } else if (idle) {
         status = DC_STATUS_NOT_SUPPORTED;
-        *why = "the counters can't hold these events at once. Ask for fewer.";
+        *why =
+            (struct dc_reason){"the counters can't hold these events at once.", "Ask for fewer."};
     }
     dc_pool_free(set.pool);
     return status;
@@ -204,7 +210,7 @@ enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events 
 
 size_t dc_probe_slow_closes(const struct dc_probe *probe)
 {
-    return probe ? probe->slow_anchors : 0;
+    return probe ? probe->slow_idle_handles : 0;
 }
 
 size_t dc_probe_descriptors(const struct dc_probe *probe)
@@ -217,9 +223,9 @@ uint64_t dc_probe_file_limit(const struct dc_probe *probe)
     return probe->files.rlim_cur;
 }
 
-const char *dc_probe_no_kernel(struct dc_probe *probe)
+struct dc_reason dc_probe_no_kernel(struct dc_probe *probe)
 {
     if (dc_may_count(DC_ALL) || !dc_may_count(DC_USER))
-        return NULL;
-    return dc_kernel_ban(probe->pool, probe->machine);
+        return (struct dc_reason){0};
+    return dc_kernel_ban(&probe->refusals);
 }

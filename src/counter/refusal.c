@@ -23,91 +23,115 @@ bool dc_may_count(enum dc_privilege privilege)
     return try_open(&dc_dummy_encoding, privilege) == 0;
 }
 
-static const char *paranoid_ban(struct dc_pool *pool, const struct dc_machine *machine,
-                                const char *what, int level)
+static struct dc_reason paranoid_ban(const struct dc_refusals *context, const char *what, int level)
 {
-    if (machine->paranoid <= level)
-        return dc_format(pool,
-                         "%s is not permitted, though kernel.perf_event_paranoid allows it. A "
-                         "security policy (SELinux, AppArmor, lockdown) may forbid it; run as root "
-                         "or with CAP_PERFMON.",
-                         what);
-    return dc_format(pool,
-                     "%s is not permitted while kernel.perf_event_paranoid is %d. Run 'sudo sysctl "
-                     "kernel.perf_event_paranoid=%d', or run as root or with CAP_PERFMON.",
-                     what, machine->paranoid, level);
+    struct dc_pool *pool = context->pool;
+    int paranoid = context->machine->paranoid;
+    if (paranoid <= level)
+        return (struct dc_reason){
+            dc_format(pool,
+                      "%s is not permitted, though kernel.perf_event_paranoid allows it. A "
+                      "security policy (SELinux, AppArmor, lockdown) may forbid it.",
+                      what),
+            "Run as root or with CAP_PERFMON."};
+    return (struct dc_reason){
+        dc_format(pool, "%s is not permitted while kernel.perf_event_paranoid is %d.", what,
+                  paranoid),
+        dc_format(
+            pool,
+            "Run 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root or with CAP_PERFMON.",
+            level)};
 }
 
-const char *dc_kernel_ban(struct dc_pool *pool, const struct dc_machine *machine)
+struct dc_reason dc_kernel_ban(const struct dc_refusals *context)
 {
-    return paranoid_ban(pool, machine, "counting in the kernel", 1);
+    return paranoid_ban(context, "counting in the kernel", 1);
+}
+
+/* The instruction counts of the back ends that have all these abilities. */
+static const char *substitutes(const struct dc_refusals *context, unsigned abilities)
+{
+    dc_strings names = {0};
+    dc_each (provider, &context->providers)
+        if (((*provider)->abilities & abilities) == abilities)
+            dc_append(context->pool, &names,
+                      dc_format(context->pool, "%s::instructions", (*provider)->name));
+    return dc_join(context->pool, &names, " or ");
 }
 
 /* Not even the dummy event opens. */
-static enum dc_status total_ban(struct dc_pool *pool, const struct dc_machine *machine, int cause,
-                                const char **why)
+static enum dc_status total_ban(const struct dc_refusals *context, int cause, struct dc_reason *why)
 {
-    bool too_paranoid = cause == EACCES && machine->paranoid > 2;
+    const char *other = substitutes(context, DC_NEEDS_NO_PERMISSION);
+    bool too_paranoid = cause == EACCES && context->machine->paranoid > 2;
     if (!too_paranoid && prctl(PR_GET_SECCOMP) > 0) {
-        *why = "a seccomp filter forbids perf_event_open, as containers' often do. With Docker, "
-               "add --cap-add PERFMON. valgrind::instructions needs no permission.";
+        *why = (struct dc_reason){
+            "a seccomp filter forbids perf_event_open, as containers' often do.",
+            dc_format(context->pool, "With Docker, add --cap-add PERFMON. %s needs no permission.",
+                      other)};
         return DC_STATUS_NOT_PERMITTED;
     }
     if (cause == ENOSYS) {
-        *why = "this kernel has no perf_event_open. Use one built with CONFIG_PERF_EVENTS, or "
-               "count valgrind::instructions.";
+        *why = (struct dc_reason){
+            "this kernel has no perf_event_open.",
+            dc_format(context->pool, "Use one built with CONFIG_PERF_EVENTS, or count %s.", other)};
         return DC_STATUS_NOT_SUPPORTED;
     }
-    *why = paranoid_ban(pool, machine, "counting", 2);
+    *why = paranoid_ban(context, "counting", 2);
     return DC_STATUS_NOT_PERMITTED;
 }
 
-static const char *unsupported(struct dc_pool *pool, const struct dc_machine *machine,
-                               const struct dc_planned_event *planned, int cause)
+static struct dc_reason unsupported(const struct dc_refusals *context,
+                                    const struct dc_planned_event *planned, int cause)
 {
     enum dc_event_kind kind = planned->event->kind;
-    if (kind == DC_EVENT_CORE && !machine->core_pmus)
-        return "this machine has no PMU, as is usual in VMs, so hardware events don't count. "
-               "step::instructions and valgrind::instructions count without one (also ::branches, "
-               "::loads and ::stores), and so do software events such as page-faults.";
+    if (kind == DC_EVENT_CORE && !context->machine->core_pmus)
+        return (struct dc_reason){
+            "this machine has no PMU, as is usual in VMs, so hardware events don't count.",
+            dc_format(context->pool,
+                      "Count %s (also ::branches, ::loads and ::stores), or a software event such "
+                      "as page-faults.",
+                      substitutes(context, 0))};
     if (kind == DC_EVENT_BREAKPOINT && cause == ENOSPC)
-        return "no debug register is free. End the debugger or profiler that holds them.";
+        return (struct dc_reason){"no debug register is free.",
+                                  "End the debugger or profiler that holds them."};
     if (kind == DC_EVENT_BREAKPOINT)
-        return "the CPU can't watch that. Give a length of 1, 2, 4 or 8 and an address that is a "
-               "multiple of it; x86 has w, rw and x, but no r alone.";
+        return (struct dc_reason){"the CPU can't watch that.",
+                                  "Give a length of 1, 2, 4 or 8 and an address that is a "
+                                  "multiple of it; x86 has w, rw and x, but no r alone."};
     if (cause == EMFILE || cause == ENFILE)
-        return "too many files are open. Raise 'ulimit -n'.";
+        return (struct dc_reason){"too many files are open.", "Raise 'ulimit -n'."};
     if (cause == EBUSY)
-        return "another program has the PMU to itself. End it.";
+        return (struct dc_reason){"another program has the PMU to itself.", "End it."};
     if (cause == EINVAL && planned->privilege != DC_ALL &&
         try_open(planned->targets.at->encoding, DC_ALL) == 0)
-        return "its PMU can't tell user from kernel. Count it with --privilege all.";
-    return dc_format(pool,
-                     "the kernel or CPU does not offer it (%s). 'detcount list' shows what counts "
-                     "here.",
-                     strerror(cause));
+        return (struct dc_reason){"its PMU can't tell user from kernel.",
+                                  "Count it with --privilege all."};
+    return (struct dc_reason){
+        dc_format(context->pool, "the kernel or CPU does not offer it (%s).", strerror(cause)),
+        DC_SEE_LIST};
 }
 
-enum dc_status dc_explain_refusal(struct dc_pool *pool, const struct dc_machine *machine,
+enum dc_status dc_explain_refusal(const struct dc_refusals *context,
                                   const struct dc_planned_event *planned, int cause,
-                                  const char **why)
+                                  struct dc_reason *why)
 {
     const struct dc_fd_target *target = planned->targets.at;
     int basic = try_open(&dc_dummy_encoding, DC_USER);
     if (basic && basic != EMFILE)
-        return total_ban(pool, machine, basic, why);
+        return total_ban(context, basic, why);
     if (cause == EACCES || cause == EPERM) {
         /* Permission is checked first, so it can hide that there is no such event. */
         int as_user = try_open(target->encoding, DC_USER);
         if (as_user != ENOENT || planned->event->kind != DC_EVENT_CORE) {
-            *why = target->cpu >= 0 ? paranoid_ban(pool, machine, "counting a whole CPU", 0)
+            *why = target->cpu >= 0 ? paranoid_ban(context, "counting a whole CPU", 0)
                    : planned->privilege != DC_USER && !dc_may_count(DC_ALL)
-                       ? dc_kernel_ban(pool, machine)
-                       : paranoid_ban(pool, machine, "counting this event", -1);
+                       ? dc_kernel_ban(context)
+                       : paranoid_ban(context, "counting this event", -1);
             return DC_STATUS_NOT_PERMITTED;
         }
         cause = as_user;
     }
-    *why = unsupported(pool, machine, planned, cause);
+    *why = unsupported(context, planned, cause);
     return DC_STATUS_NOT_SUPPORTED;
 }

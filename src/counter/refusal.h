@@ -3,11 +3,18 @@
 
 #include "plan/planned_event.h"
 
+/* What a refusal is explained from. */
+struct dc_refusals {
+    struct dc_pool *pool;
+    const struct dc_machine *machine;
+    dc_providers providers; /* to suggest */
+};
+
 /* Whether this process may count its own tasks at a privilege. */
 bool dc_may_count(enum dc_privilege privilege);
-/* Why the kernel's share may not be counted, with the remedy. */
-const char *dc_kernel_ban(struct dc_pool *pool, const struct dc_machine *machine);
+/* Why the kernel's share may not be counted. */
+struct dc_reason dc_kernel_ban(const struct dc_refusals *context);
 
-enum dc_status dc_explain_refusal(struct dc_pool *pool, const struct dc_machine *machine,
+enum dc_status dc_explain_refusal(const struct dc_refusals *context,
                                   const struct dc_planned_event *planned, int cause,
-                                  const char **why);
+                                  struct dc_reason *why);

@@ -6,10 +6,12 @@
 #include "event/generic.h"
 #include "event/spelling.h"
 
-struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine)
+struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine,
+                                   dc_providers providers)
 {
     struct dc_catalog *catalog = dc_new(pool, struct dc_catalog, 1);
-    *catalog = (struct dc_catalog){.pool = pool, .machine = machine, .tracefs.mount = -1};
+    *catalog = (struct dc_catalog){
+        .pool = pool, .machine = machine, .providers = providers, .tracefs.mount = -1};
     return catalog;
 }
 
@@ -44,7 +46,7 @@ dc_known_events dc_catalog_list(struct dc_catalog *catalog, const char *glob)
     dc_pmu_alias_list(catalog, &all);
     if (!dc_is_known_system(glob))
         dc_pfm_list(pool, glob, &all);
-    dc_reference_list(pool, &all);
+    dc_reference_list(catalog, &all);
     dc_tracepoint_list(catalog, glob, &all);
     const char *other = with_colons(pool, glob);
     dc_each (known, &all)

@@ -7,6 +7,7 @@
 struct dc_catalog {
     struct dc_pool *pool;
     const struct dc_machine *machine;
+    dc_providers providers;
     bool tried_tracefs;
     struct dc_tracefs tracefs;
 };
@@ -53,7 +54,7 @@ int dc_tracepoint_find(struct dc_lookup *lookup, const char *name);
 int dc_pfm_find(struct dc_lookup *lookup, const char *text);
 
 /* A "list" appends at least the names that match the glob. */
-void dc_reference_list(struct dc_pool *pool, dc_known_events *known);
+void dc_reference_list(const struct dc_catalog *catalog, dc_known_events *known);
 void dc_pmu_alias_list(struct dc_catalog *catalog, dc_known_events *known);
 void dc_tracepoint_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);
 void dc_pfm_list(struct dc_pool *pool, const char *glob, dc_known_events *known);

@@ -3,11 +3,15 @@
 
 #include <linux/perf_event.h>
 
+#include "base/finding.h"
 #include "base/terms.h"
+#include "event/provider.h"
 #include "machine/machine.h"
 
 /* Events in one list, after globs are expanded. */
 #define DC_MAX_EVENTS 16384
+/* The remedy for an event that this machine lacks. `list` itself leaves it out. */
+#define DC_SEE_LIST "'detcount list' shows what counts here."
 
 enum dc_event_kind {
     DC_EVENT_SOFTWARE, /* takes no counter; msr/ events too */
@@ -15,8 +19,7 @@ enum dc_event_kind {
     DC_EVENT_BREAKPOINT, /* takes a debug register */
     DC_EVENT_CORE,       /* takes one of a CPU's counters */
     DC_EVENT_UNCORE,     /* takes one of a socket's counters */
-    DC_EVENT_STEP,       /* step::NAME, counted by single-stepping */
-    DC_EVENT_VALGRIND,   /* valgrind::NAME, counted by simulation */
+    DC_EVENT_REFERENCE,  /* a back end's own, counted without the kernel's help */
 };
 
 /* The event on one PMU. */
@@ -29,6 +32,9 @@ struct dc_encoding {
 struct dc_event {
     const char *name; /* as typed, less its privilege modifier */
     enum dc_event_kind kind;
+    /* For a reference event: its back end, and its name less the prefix. Otherwise NULL. */
+    const struct dc_provider *provider;
+    const char *provided;
     /* One; or one per core type on a hybrid machine; or one per box of an uncore PMU. */
     DC_ARRAY(struct dc_encoding) encodings;
     bool has_privilege; /* its own :u, :k or :uk, or its group's */
@@ -45,14 +51,16 @@ struct dc_event {
     bool is_fallback;
     /* Not OK where the name may be right but can't be encoded here; then no encodings. */
     enum dc_status status;
-    const char *why; /* for such a status: the cause and the remedy, as sentences */
+    struct dc_reason why;
 };
 typedef DC_ARRAY(struct dc_event) dc_events;
 
 /* The names that one machine knows. libpfm4 and tracefs are opened only when first needed. */
 struct dc_catalog;
 
-struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine);
+struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine,
+                                   dc_providers providers);
+dc_providers dc_catalog_providers(const struct dc_catalog *catalog);
 void dc_catalog_close(struct dc_catalog *catalog);
 
 /* Appends the events of a comma-separated list, in the catalog's pool. */

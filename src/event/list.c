@@ -43,8 +43,7 @@ static bool is_ordinary(const struct parser *parser, const struct dc_event *even
 {
     if (event->kind == DC_EVENT_CORE)
         return parser->catalog->machine->core_pmus;
-    return event->kind != DC_EVENT_UNCORE && event->kind != DC_EVENT_STEP &&
-           event->kind != DC_EVENT_VALGRIND;
+    return event->kind != DC_EVENT_UNCORE && event->kind != DC_EVENT_REFERENCE;
 }
 
 /* A match that can't stand alone, as some unit masks can't, gets a status and not an error. */

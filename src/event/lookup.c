@@ -21,7 +21,7 @@ int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char
 {
     va_list arguments;
     va_start(arguments, format);
-    lookup->event.why = dc_vformat(lookup->pool, format, arguments);
+    lookup->event.why.text = dc_vformat(lookup->pool, format, arguments);
     va_end(arguments);
     lookup->event.status = status;
     lookup->event.encodings.len = 0;

@@ -135,8 +135,8 @@ static int reject(struct dc_lookup *lookup, const struct pfm_name *name, int fau
 static int reject_prefixed(struct dc_lookup *lookup, const struct pfm_name *name)
 {
     struct dc_nearest prefix = {.word = name->pmu}, nearest = {.word = name->event};
-    dc_nearest_offer(&prefix, "step");
-    dc_nearest_offer(&prefix, "valgrind");
+    dc_each (provider, &lookup->catalog->providers)
+        dc_nearest_offer(&prefix, (*provider)->name);
     pfm_pmu_info_t pmu;
     for (int id = 0; id < PFM_PMU_MAX; id++) {
         if (!read_pmu(id, &pmu) || !dc_nearest_offer(&prefix, pmu.name) || prefix.distance)

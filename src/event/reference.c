@@ -1,39 +1,40 @@
-/* step::NAME and valgrind::NAME, which need no PMU. */
+/* NAME::EVENT, where NAME is a back end that needs no PMU. */
 #include <string.h>
 
 #include "event/catalog.h"
 
-static const struct dc_known_event references[] = {
-    {"step::instructions", "instructions, by single-stepping the program", "step"},
-    {"step::branches", "branches, by single-stepping the program", "step"},
-    {"step::cond-branches", "conditional branches, by single-stepping the program", "step"},
-    {"step::loads", "loads, by single-stepping the program", "step"},
-    {"step::stores", "stores, by single-stepping the program", "step"},
-    {"valgrind::instructions", "instructions, simulated by Valgrind", "valgrind"},
-    {"valgrind::branches", "conditional and indirect branches, simulated by Valgrind", "valgrind"},
-    {"valgrind::loads", "loads, simulated by Valgrind", "valgrind"},
-    {"valgrind::stores", "stores, simulated by Valgrind", "valgrind"},
-};
-
-void dc_reference_list(struct dc_pool *pool, dc_known_events *known)
+static void list_events(struct dc_pool *pool, const struct dc_provider *provider,
+                        dc_known_events *known)
 {
-    for (size_t i = 0; i < DC_LENGTH(references); i++)
-        dc_append(pool, known, references[i]);
+    for (const struct dc_pair *event = provider->events; event->name; event++)
+        dc_append(
+            pool, known,
+            {dc_format(pool, "%s::%s", provider->name, event->name), event->value, provider->name});
 }
 
-int dc_reference_find(struct dc_lookup *lookup, const char *name)
+void dc_reference_list(const struct dc_catalog *catalog, dc_known_events *known)
 {
-    bool is_step = dc_starts_with(name, "step::");
-    if (!is_step && !dc_starts_with(name, "valgrind::"))
-        return 0;
+    dc_each (provider, &catalog->providers)
+        list_events(catalog->pool, *provider, known);
+}
+
+dc_providers dc_catalog_providers(const struct dc_catalog *catalog)
+{
+    return catalog->providers;
+}
+
+static int find_provided(struct dc_lookup *lookup, const struct dc_provider *provider,
+                         const char *name, const char *provided)
+{
     struct dc_nearest nearest = {.word = name};
+    dc_known_events known = {0};
     dc_strings choices = {0};
-    for (size_t i = 0; i < DC_LENGTH(references); i++)
-        if (dc_starts_with(name, references[i].origin))
-            dc_append(lookup->pool, &choices, references[i].name);
-    dc_each (choice, &choices)
-        dc_nearest_offer(&nearest, *choice);
-    if (!dc_same(nearest.best, name)) {
+    list_events(lookup->pool, provider, &known);
+    dc_each (choice, &known) {
+        dc_append(lookup->pool, &choices, choice->name);
+        dc_nearest_offer(&nearest, choice->name);
+    }
+    if (!dc_contains(&choices, name)) {
         /* The shared prefix makes any two of these look near. */
         nearest.best = dc_is_typo(&nearest) ? nearest.best : NULL;
         const char *all = dc_join_prose(lookup->pool, &choices, choices.len);
@@ -46,8 +47,20 @@ int dc_reference_find(struct dc_lookup *lookup, const char *name)
                 name);
         return dc_remedy(lookup->error, "Leave the modifier out.");
     }
-    event->kind = is_step ? DC_EVENT_STEP : DC_EVENT_VALGRIND;
+    event->kind = DC_EVENT_REFERENCE;
+    event->provider = provider;
+    event->provided = provided;
     event->has_privilege = true;
     event->privilege = DC_USER;
     return 1;
+}
+
+int dc_reference_find(struct dc_lookup *lookup, const char *name)
+{
+    dc_each (provider, &lookup->catalog->providers) {
+        size_t length = strlen((*provider)->name);
+        if (dc_starts_with(name, (*provider)->name) && dc_starts_with(name + length, "::"))
+            return find_provided(lookup, *provider, name, name + length + 2);
+    }
+    return 0;
 }

@@ -98,12 +98,12 @@ void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
     bool hybrid = false, repeated = false;
     dc_each (each, &reader->dataset->series) {
         const struct dc_series *series = *each;
-        if (series->source != DC_SOURCE_IMPORT || !is_new(series, first_run))
+        if (!dc_same(series->method.source, DC_SOURCE_IMPORT) || !is_new(series, first_run))
             continue;
         const char *event = series->key.event;
         hybrid |= on_core_type(event, "cpu_atom") ||
                   (on_core_type(event, "cpu_core") && series->key.mux == DC_MUX_KERNEL);
-        repeated |= series->is_summary;
+        repeated |= series->method.is_summary;
         if (!zero && (covariate = find_covariate(reader, series, first_run)))
             zero = series;
         if (!wrapped && has_wrapped(series, first_run))

@@ -48,15 +48,15 @@ static const struct dc_series *find_relative(const struct dc_dataset *dataset, s
 static int match_units(struct dc_reader *reader, const struct dc_series *relative, const char *unit,
                        long double *factor)
 {
-    if (factor && nanoseconds_in(unit) && nanoseconds_in(relative->unit)) {
-        *factor = nanoseconds_in(unit) / nanoseconds_in(relative->unit);
+    if (factor && nanoseconds_in(unit) && nanoseconds_in(relative->method.unit)) {
+        *factor = nanoseconds_in(unit) / nanoseconds_in(relative->method.unit);
         dc_note(reader, "Times in %s were converted from %s to %s, the unit of earlier readings.",
-                reader->name, unit, relative->unit);
+                reader->name, unit, relative->method.unit);
         return 0;
     }
     return dc_refuse(reader, "Counts in different units cannot be pooled: report them separately.",
                      "the unit of %s is %s here, but %s in earlier readings", relative->key.event,
-                     unit ? unit : "none", relative->unit ? relative->unit : "none");
+                     unit ? unit : "none", relative->method.unit ? relative->method.unit : "none");
 }
 
 struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key,
@@ -66,16 +66,16 @@ struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key
     const struct dc_series *relative = find_relative(dataset, *key);
     if (factor)
         *factor = 1;
-    if (relative && relative->readings.len && !dc_same(unit, relative->unit)) {
+    if (relative && relative->readings.len && !dc_same(unit, relative->method.unit)) {
         if (match_units(reader, relative, unit, factor) < 0)
             return NULL;
-        unit = relative->unit;
+        unit = relative->method.unit;
     }
     if (!dc_dataset_find(dataset, key) && dc_reader_check_room(reader, dataset->series.len) < 0)
         return NULL;
     struct dc_series *series = dc_dataset_series(dataset, key, DC_SOURCE_IMPORT);
-    if (!dc_same(unit, series->unit))
-        series->unit = dc_strdup(dataset->pool, unit);
+    if (!dc_same(unit, series->method.unit))
+        series->method.unit = dc_strdup(dataset->pool, unit);
     return series;
 }
 

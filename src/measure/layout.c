@@ -24,35 +24,33 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .series.key = {config->name, cell->set, config->parameters, event->name, planned->copy,
                        planned->privilege, cell->mux, cell->counters, cell->slots, cell->slice_ns,
                        NULL},
-        .series.source = dc_planned_source(planned),
+        .series.method.source = dc_planned_source(planned),
         .series.status = planned->status,
         .series.why = planned->why,
-        .series.unit = event->unit,
-        .series.scale = event->scale,
-        .series.group = event->group,
-        .series.filter = event->filter,
-        .series.command = dc_quote_command(pool, config->workload.argv),
-        .series.controls = dc_controls_text(pool, &config->workload.controls),
-        .series.reference = planned->reference,
-        .series.from_glob = event->from_glob,
-        .series.system_wide = config->scope.system_wide,
-        .series.has_intervals =
-            config->interval_ns && dc_planned_source(planned) == DC_SOURCE_PERF_EVENT,
-        .series.passes = cell->off_passes,
-        .series.order = planned->order,
-        .series.first_slice_ns = cell->first_slice_ns,
+        .series.method.unit = event->unit,
+        .series.method.scale = event->scale,
+        .series.method.group = event->group,
+        .series.method.filter = event->filter,
+        .series.method.command = dc_quote_command(pool, config->workload.argv),
+        .series.method.controls = dc_controls_text(pool, &config->workload.controls),
+        .series.method.reference = planned->reference,
+        .series.method.from_glob = event->from_glob,
+        .series.method.system_wide = config->scope.system_wide,
+        .series.method.has_intervals = config->interval_ns && !event->provider,
+        .series.method.passes = cell->off_passes,
+        .series.method.order = planned->order,
+        .series.method.first_slice_ns = cell->first_slice_ns,
         .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
     if (planned->status == DC_STATUS_OK && is_of_one_core_type(machine, planned)) {
         bool scaled = cell->mux != DC_MUX_OFF && planned->order;
         row.combine = scaled ? DC_COMBINE_RAW : DC_COMBINE_UNSCALED;
-        row.series.why =
+        row.series.why.text =
             scaled ? "belongs to one core type, and scaling can't tell time on another from "
-                     "rotation, so the estimate is for a run wholly on that type. Keep the "
-                     "workload there with --stabilize pin=CPU."
+                     "rotation, so the estimate is for a run wholly on that type."
                    : "counts only while the workload is on its core type. The rest of the time is "
-                     "not multiplexing, so the count is not scaled. Keep the workload there with "
-                     "--stabilize pin=CPU.";
+                     "not multiplexing, so the count is not scaled.";
+        row.series.why.remedy = "Keep the workload there with --stabilize pin=CPU.";
     }
     return row;
 }
@@ -71,7 +69,7 @@ static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
             continue;
         planned->row = header->rows.len;
         struct dc_header_row row = describe(pool, machine, cell, planned);
-        row.series.round_turns = planned->order ? (unsigned)round_turns : 0;
+        row.series.method.round_turns = planned->order ? (unsigned)round_turns : 0;
         dc_each (place, &planned->places) {
             row.series.key.place = *place;
             dc_append(pool, &header->rows, row);
@@ -102,7 +100,7 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
         .machine = dc_machine_fingerprint(pool, machine),
         .derive = experiment->derive,
         .expect = experiment->expect,
-        .notes = plan->notes,
+        .findings = plan->findings,
     };
     stamp(pool, header);
     dc_each (config, &experiment->configs)

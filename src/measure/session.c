@@ -1,15 +1,37 @@
 #include "measure/session.h"
 
 #include "measure/layout.h"
-#include "workload/process.h"
+#include "workload/supervise.h"
 
-static enum dc_status attempt(void *context, const dc_planned_events *events, const char **why)
+static enum dc_status check(void *host, const dc_planned_events *events, struct dc_reason *why)
 {
-    struct dc_session *session = context;
-    enum dc_source source = dc_planned_source(events->at[0]);
-    if (source == DC_SOURCE_PERF_EVENT)
-        return dc_probe_attempt(session->probe, events, why);
-    return session->backends[source]->check(session->pool, events->at[0], why);
+    return dc_host_check(host, events, why);
+}
+
+int dc_session_launch(const struct dc_session *session, const struct dc_workload *workload,
+                      struct dc_launch *launch, struct dc_error *error)
+{
+    int status = dc_launch_init(session->pool, launch, workload, error);
+    launch->file_limit = dc_probe_file_limit(session->host.probe);
+    return status;
+}
+
+static void describe_launch(struct dc_session *session, const struct dc_launch *launch)
+{
+    struct dc_pool *pool = session->pool;
+    struct dc_findings *findings = &session->header.findings;
+    if (launch->cpu >= 0 && !launch->workload.controls.has_cpu)
+        dc_finding_add(pool, findings, DC_CODE_PINNED_CPU,
+                       dc_format(pool, "'pin' chose CPU %d.", launch->cpu),
+                       "pin=CPU chooses another.");
+    if (dc_launch_is_privileged(launch))
+        dc_finding_add(pool, findings, DC_CODE_SET_UID,
+                       dc_format(pool,
+                                 "%s is set-uid, set-gid or has capabilities. Where that changes "
+                                 "its privileges the kernel drops the counters, and the counts "
+                                 "miss its work.",
+                                 launch->workload.argv[0]),
+                       "Run detcount as the user that it becomes.");
 }
 
 static int ready_launches(struct dc_session *session, struct dc_error *error)
@@ -21,162 +43,115 @@ static int ready_launches(struct dc_session *session, struct dc_error *error)
     dc_supervise(&supervision);
     for (size_t i = 0; i < experiment->configs.len && !status; i++) {
         struct dc_launch *launch = &session->launches[i];
-        status = dc_launch_init(session->pool, launch, &experiment->configs.at[i].workload, error);
-        launch->file_limit = dc_probe_file_limit(session->probe);
-        if (!status && launch->cpu >= 0 && !launch->workload.controls.has_cpu)
-            dc_add_once(session->pool, &session->header.notes,
-                        "'pin' chose CPU %d; pin=CPU chooses another.", launch->cpu);
-        if (!status && dc_launch_is_privileged(launch))
-            dc_add_once(session->pool, &session->header.warnings,
-                        "%s is set-uid, set-gid or has capabilities. Where that changes its "
-                        "privileges the kernel drops the counters, and the counts miss its work. "
-                        "Run detcount as the user that it becomes.",
-                        launch->workload.argv[0]);
+        status = dc_session_launch(session, &experiment->configs.at[i].workload, launch, error);
+        if (!status)
+            describe_launch(session, launch);
     }
     dc_supervise_end(&supervision);
     return status;
 }
 
 int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment,
-                    struct dc_session *session, struct dc_error *error)
+                    enum dc_ability ability, struct dc_session *session, struct dc_error *error)
 {
+    const struct dc_machine *machine = dc_machine_read(pool, "");
     *session = (struct dc_session){
         .pool = pool,
         .experiment = experiment,
-        .machine = dc_machine_read(pool, ""),
-        .backends = {&dc_perf_backend, &dc_step_backend, &dc_valgrind_backend},
+        .host = dc_host_open(pool, machine, ability),
+        .runner.machine = machine,
     };
-    session->catalog = dc_catalog_open(pool, session->machine);
-    session->probe = dc_probe_open(pool, session->machine);
-    const struct dc_prober prober = {session, attempt, dc_probe_descriptors(session->probe),
-                                     dc_probe_no_kernel(session->probe)};
-    if (dc_plan_make(pool, experiment, session->machine, session->catalog, &prober, &session->plan,
-                     error) ||
-        dc_lay_out(pool, experiment, session->machine, &session->plan, &session->header, error))
+    struct dc_host *host = &session->host;
+    /* A sampled event takes a descriptor for each CPU, and one for its twin. */
+    size_t each = ability == DC_SAMPLES_KERNEL_EVENTS ? machine->cpus.len + 1 : 1;
+    const struct dc_prober prober = {host, check, dc_probe_descriptors(host->probe) / each,
+                                     host->no_kernel};
+    if (dc_plan_make(pool, experiment, machine, host->catalog, &prober, &session->plan, error) ||
+        dc_lay_out(pool, experiment, machine, &session->plan, &session->header, error))
         return -1;
     return ready_launches(session, error);
 }
 
-struct runner {
-    struct dc_session *session;
-    struct dc_dataset *dataset;
-    struct dc_result_set *results;
-    struct dc_observer observer;
-    struct dc_error *error;
-};
-
-static void show_progress(void *context, const char *detail)
+struct dc_job dc_session_job(const struct dc_session *session, const struct dc_pass *pass)
 {
-    const struct runner *runner = context;
-    if (runner->observer.progress)
-        runner->observer.progress(runner->observer.context, runner->results->present,
-                                  runner->results->planned, detail);
+    return (struct dc_job){
+        .backend = dc_backend_for(pass->events.at[0]->event, session->host.kernel),
+        .pass = pass,
+        .launch = &session->launches[pass->cell->config - session->experiment->configs.at],
+    };
 }
 
-static bool is_due(const struct dc_result_set *results, size_t pass, uint64_t round)
+/* A configuration's passes stand together. */
+static int warm_up(struct dc_session *session, struct dc_error *error)
 {
-    return dc_header_has_run(&results->header, pass, round) && !results->done[pass][round];
-}
-
-static size_t config_of(const struct dc_session *session, size_t pass)
-{
-    return (size_t)(session->plan.passes.at[pass].cell->config - session->experiment->configs.at);
-}
-
-static int warm_up(struct runner *runner)
-{
-    const struct dc_session *session = runner->session;
-    bool *warm = dc_new(session->pool, bool, session->experiment->configs.len);
-    for (size_t pass = 0; pass < session->plan.passes.len; pass++) {
-        size_t config = config_of(session, pass);
-        struct dc_launch *launch = &session->launches[config];
-        for (unsigned i = 0; !warm[config] && i < session->experiment->configs.at[config].warmup;
-             i++) {
-            struct dc_run_outcome outcome;
-            show_progress(runner, "warming up");
-            if (dc_process_prepare(launch, runner->error) ||
-                dc_process_run(launch, &outcome, runner->error) ||
-                dc_finish_check(&launch->workload, &outcome, runner->error))
-                return -1;
-        }
-        warm[config] = true;
+    const struct dc_configuration *warm = NULL;
+    dc_each (pass, &session->plan.passes) {
+        if (pass->cell->config == warm)
+            continue;
+        warm = pass->cell->config;
+        if (dc_runner_warm_up(&session->runner, dc_session_job(session, pass).launch, warm->warmup,
+                              error))
+            return -1;
     }
     return 0;
 }
 
-static int run_once(struct runner *runner, size_t index, uint64_t round)
+static int run_rounds(struct dc_session *session, struct dc_dataset *dataset,
+                      struct dc_result_set *results, const struct dc_run_sink *sink,
+                      struct dc_error *error)
 {
-    const struct dc_session *session = runner->session;
-    const struct dc_observer *observer = &runner->observer;
-    const struct dc_pass *pass = &session->plan.passes.at[index];
-    struct dc_error *error = runner->error;
-    struct dc_job job = {
-        .pool = dc_pool_new(),
-        .machine = session->machine,
-        .pass = pass,
-        .round = round,
-        .random = dc_random_seed(runner->results->header.seed, (uint64_t)(index + 1) << 32 | round),
-        .launch = &session->launches[config_of(session, index)],
-        .progress = show_progress,
-        .context = runner,
-    };
-    struct dc_run run = {.pass = index, .round = round};
-    show_progress(runner, NULL);
-    bool failed = dc_process_prepare(job.launch, error) ||
-                  session->backends[pass->source]->run(&job, &run, error) ||
-                  dc_finish_check(&job.launch->workload, &run.outcome, error) ||
-                  (observer->keep && observer->keep(observer->context, &run, error)) ||
-                  dc_result_set_add(runner->dataset, runner->results, &run, error);
-    dc_pool_free(job.pool);
-    return failed ? -1 : 0;
-}
-
-static int run_rounds(struct runner *runner)
-{
-    const struct dc_plan *plan = &runner->session->plan;
-    const struct dc_result_set *results = runner->results;
-    size_t *order = dc_new(runner->session->pool, size_t, plan->passes.len);
+    const struct dc_plan *plan = &session->plan;
+    uint64_t seed = results->header.seed;
+    size_t *order = dc_new(session->pool, size_t, plan->passes.len);
     for (uint64_t round = 0; results->present < results->planned; round++) {
-        dc_round_order(results->header.seed, round, order, plan->passes.len);
-        for (size_t i = 0; i < plan->passes.len; i++)
-            if (is_due(results, order[i], round) && run_once(runner, order[i], round))
+        dc_round_order(seed, round, order, plan->passes.len);
+        for (size_t i = 0; i < plan->passes.len; i++) {
+            size_t pass = order[i];
+            if (!dc_header_has_run(&results->header, pass, round) || results->done[pass][round])
+                continue;
+            struct dc_job job = dc_session_job(session, &plan->passes.at[pass]);
+            job.run = (struct dc_run){.pass = pass, .round = round};
+            job.random = dc_random_seed(seed, (uint64_t)(pass + 1) << 32 | round);
+            if (dc_runner_run(&session->runner, &job, error) ||
+                (sink && sink->keep(sink->context, &job.run, error)) ||
+                dc_result_set_add(dataset, results, &job.run, error))
                 return -1;
+        }
     }
     return 0;
 }
 
 int dc_session_run(struct dc_session *session, struct dc_dataset *dataset,
-                   struct dc_result_set *results, const struct dc_observer *observer,
+                   struct dc_result_set *results, const struct dc_run_sink *sink,
                    struct dc_error *error)
 {
-    struct runner runner = {session, dataset, results, {0}, error};
     struct dc_supervision supervision;
     if (results->present == results->planned)
         return 0;
-    if (observer)
-        runner.observer = *observer;
+    session->runner.done = results->present;
+    session->runner.total = results->planned;
     dc_supervise(&supervision);
-    int status = warm_up(&runner) || run_rounds(&runner) ? -1 : 0;
+    bool failed = warm_up(session, error) || run_rounds(session, dataset, results, sink, error);
     dc_supervise_end(&supervision);
-    return status;
+    return failed ? -1 : 0;
 }
 
 void dc_session_close(struct dc_session *session)
 {
-    dc_probe_close(session->probe);
-    if (session->catalog)
-        dc_catalog_close(session->catalog);
+    dc_runner_close(&session->runner);
+    dc_host_close(&session->host);
 }
 
 int dc_measure(const struct dc_experiment *experiment, struct dc_dataset *dataset,
-               const struct dc_observer *observer, struct dc_error *error)
+               struct dc_error *error)
 {
     struct dc_session session;
-    int status = dc_session_open(dataset->pool, experiment, &session, error);
+    int status =
+        dc_session_open(dataset->pool, experiment, DC_COUNTS_KERNEL_EVENTS, &session, error);
     if (!status) {
         struct dc_result_set *results =
             dc_result_set_open(dataset, &session.header, "this run", error);
-        status = results ? dc_session_run(&session, dataset, results, observer, error) : -1;
+        status = results ? dc_session_run(&session, dataset, results, NULL, error) : -1;
     }
     dc_session_close(&session);
     return status;

@@ -1,51 +1,50 @@
 /* Plans an experiment on this machine and carries it out. */
 #pragma once
 
-#include "backend/backend.h"
-#include "counter/probe.h"
+#include "measure/runner.h"
 #include "record/run_index.h"
 
 struct dc_session {
     struct dc_pool *pool;
     const struct dc_experiment *experiment;
-    struct dc_machine *machine;
-    struct dc_catalog *catalog;
-    struct dc_probe *probe;
+    struct dc_host host;
     struct dc_plan plan;
     struct dc_header header;
-    struct dc_launch *launches; /* for each trial */
-    /* By source. */
-    const struct dc_backend *backends[DC_SOURCE_VALGRIND + 1];
-};
-
-/* Any of the functions may be NULL. */
-struct dc_observer {
-    void *context;
-    /* Before each run; during a slow one too, with `detail`. Warm-up runs are not counted. */
-    void (*progress)(void *context, uint64_t done, uint64_t total, const char *detail);
-    /* Each run that is kept, before it goes into the dataset. */
-    int (*keep)(void *context, const struct dc_run *run, struct dc_error *error);
+    struct dc_launch *launches; /* for each configuration */
+    struct dc_runner runner;    /* its progress is the caller's to set */
 };
 
 /*
- * Finds the programs, tries the controls and the events, and makes the plan and its header. The
- * pool and the experiment must last as long as any dataset that gets the runs. Close the session
- * even if this fails.
+ * Finds the programs, tries the controls and the events, and makes the plan and its header.
+ * `ability` says whether the kernel's events are counted or sampled. The pool and the experiment
+ * must last as long as any dataset that gets the runs. Close the session even if this fails.
  */
 int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment,
-                    struct dc_session *session, struct dc_error *error);
+                    enum dc_ability ability, struct dc_session *session, struct dc_error *error);
+
+/* For a variant of one of its workloads. Call dc_supervise first. */
+int dc_session_launch(const struct dc_session *session, const struct dc_workload *workload,
+                      struct dc_launch *launch, struct dc_error *error);
+/* A job for the runner, with the pass's back end and its configuration's launch. */
+struct dc_job dc_session_job(const struct dc_session *session, const struct dc_pass *pass);
+
+/* Gets each run before it goes into the dataset. */
+struct dc_run_sink {
+    int (*keep)(void *context, const struct dc_run *run, struct dc_error *error);
+    void *context;
+};
 
 /*
- * Makes the runs that the book lacks. On failure, as on a signal (DC_SIGNAL), the dataset has the
- * runs that finished. The observer may be NULL.
+ * Makes the runs that the result set lacks. On failure, as on a signal (DC_SIGNAL), the dataset
+ * has the runs that finished. The sink may be NULL.
  */
 int dc_session_run(struct dc_session *session, struct dc_dataset *dataset,
-                   struct dc_result_set *results, const struct dc_observer *observer,
+                   struct dc_result_set *results, const struct dc_run_sink *sink,
                    struct dc_error *error);
 
 /* Slow after tracepoints, so print the report first. */
 void dc_session_close(struct dc_session *session);
 
-/* All three, in the dataset's pool. With nothing countable, the rows say why and it succeeds. */
+/* Opens, runs and closes, in the dataset's pool. With nothing countable, the rows say why. */
 int dc_measure(const struct dc_experiment *experiment, struct dc_dataset *dataset,
-               const struct dc_observer *observer, struct dc_error *error);
+               struct dc_error *error);

@@ -62,7 +62,7 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     return settings;
 }
 
-static bool parse_places(const char *text, unsigned *count)
+static bool parse_slots(const char *text, unsigned *count)
 {
     uint64_t value;
     if (!dc_parse_count(text, &value) || value < 1 || value > DC_MAX_SLOTS)
@@ -71,14 +71,13 @@ static bool parse_places(const char *text, unsigned *count)
     return true;
 }
 
-int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,
-                      struct dc_error *error)
+int dc_counters_parse(const char *text, unsigned *counters, unsigned *slots, struct dc_error *error)
 {
     struct dc_pool *pool = dc_pool_new();
     dc_strings parts = dc_split(pool, text, '/');
-    *places = 0;
-    bool sound = parts.len <= 2 && parse_places(parts.at[0], counters) &&
-                 (parts.len == 1 || parse_places(parts.at[1], places));
+    *slots = 0;
+    bool sound = parts.len <= 2 && parse_slots(parts.at[0], counters) &&
+                 (parts.len == 1 || parse_slots(parts.at[1], slots));
     dc_pool_free(pool);
     if (sound)
         return 0;

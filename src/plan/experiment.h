@@ -58,5 +58,5 @@ struct dc_experiment {
 dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configuration *config);
 
 /* "K" or "K/N". Leaves `places` 0 for the first. */
-int dc_counters_parse(const char *text, unsigned *counters, unsigned *places,
+int dc_counters_parse(const char *text, unsigned *counters, unsigned *slots,
                       struct dc_error *error);

@@ -6,28 +6,35 @@
 /* A survey's early passes are full, and trying each again would take quadratic time. */
 #define OPEN_PASSES 16
 
-const char *dc_counter_holder(const struct dc_machine *machine)
+struct dc_reason dc_busy_counters(struct dc_pool *pool, const struct dc_machine *machine,
+                                  const char *text)
 {
     if (machine->watchdog)
-        return "The NMI watchdog holds one, which 'sudo sysctl kernel.nmi_watchdog=0' frees, and "
-               "another program may hold more.";
-    return "Another program has pinned counters, as profilers and monitoring agents do; the NMI "
-           "watchdog is off. Stop it to free them.";
+        return (struct dc_reason){
+            dc_format(pool, "%s The NMI watchdog holds one, and another program may hold more.",
+                      text),
+            "'sudo sysctl kernel.nmi_watchdog=0' frees the watchdog's."};
+    return (struct dc_reason){dc_format(pool,
+                                        "%s Another program has pinned counters, as profilers and "
+                                        "monitoring agents do; the NMI watchdog is off.",
+                                        text),
+                              "Stop that program to free them."};
 }
 
 bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events)
 {
     dc_planned_events competitors = dc_competitors(planner->pool, events);
-    const char *why;
+    struct dc_reason why;
     enum dc_status status =
         competitors.len ? planner->prober->attempt(planner->prober->context, &competitors, &why)
                         : DC_STATUS_OK;
     dc_release(competitors.at);
-    if (status == DC_STATUS_NOT_COUNTED)
-        dc_add_once(planner->pool, &planner->plan->notes,
-                    "Not every counter is free, so events need more passes, and get less time in a "
-                    "rotation, than this PMU could give them. %s",
-                    dc_counter_holder(planner->machine));
+    if (status == DC_STATUS_NOT_COUNTED) {
+        why = dc_busy_counters(planner->pool, planner->machine,
+                               "Not every counter is free, so events need more passes, and get "
+                               "less time in a rotation, than this PMU could give them.");
+        dc_plan_finding(planner, DC_CODE_COUNTERS_BUSY, why.text, why.remedy);
+    }
     return status == DC_STATUS_OK;
 }
 

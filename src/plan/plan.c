@@ -17,6 +17,12 @@ struct family {
     uint64_t first_shard;
 };
 
+void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const char *text,
+                     const char *remedy)
+{
+    dc_finding_add(planner->pool, &planner->plan->findings, code, text, remedy);
+}
+
 static struct dc_plan_cell *new_cell(struct dc_pool *pool, const struct family *family,
                                      enum dc_mux mux)
 {
@@ -43,10 +49,11 @@ static void add_pass(struct dc_planner *planner, const struct family *family,
     if (!events->at || !records_any(events))
         return;
     const struct dc_configuration *config = family->config;
-    enum dc_source source = dc_planned_source(events->at[0]);
-    bool only_truth = source == DC_SOURCE_STEP && config->truth == DC_TRUTH_STEP;
+    const struct dc_provider *provider = events->at[0]->event->provider;
+    bool only_truth =
+        provider && provider->abilities & DC_IS_EXACT_TRUTH && config->truth == DC_TRUTH_STEP;
     dc_append(planner->pool, &planner->plan->passes,
-              {cell, source, *events,
+              {cell, provider, *events,
                only_truth ? DC_MIN(config->runs, STEPPED_TRUTH_ROUNDS) : config->runs,
                family->first_shard});
 }
@@ -58,10 +65,11 @@ static void add_off_cell(struct dc_planner *planner, const struct family *family
     dc_append(planner->pool, &planner->plan->cells, cell);
     dc_each (pack, &family->packs)
         add_pass(planner, family, cell, pack);
-    for (enum dc_source source = DC_SOURCE_STEP; source <= DC_SOURCE_VALGRIND; source++) {
+    dc_providers providers = dc_catalog_providers(planner->catalog);
+    dc_each (provider, &providers) {
         dc_planned_events events = {0};
         dc_each (planned, &family->events)
-            if (dc_planned_source(*planned) == source && (*planned)->status == DC_STATUS_OK &&
+            if ((*planned)->event->provider == *provider && (*planned)->status == DC_STATUS_OK &&
                 (*planned)->recorded)
                 dc_append(planner->pool, &events, *planned);
         add_pass(planner, family, cell, &events);
@@ -73,7 +81,7 @@ static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner,
 {
     struct dc_plan_cell *cell = new_cell(planner->pool, family, mux);
     dc_each (planned, &family->events) {
-        if (dc_planned_source(*planned) != DC_SOURCE_PERF_EVENT)
+        if ((*planned)->event->provider)
             continue;
         struct dc_planned_event *copy = dc_new(planner->pool, struct dc_planned_event, 1);
         *copy = **planned;
@@ -97,18 +105,17 @@ static unsigned choose_modes(struct dc_planner *planner, const struct family *fa
     bool is_survey = false, has_reference = false;
     dc_each (planned, &family->events) {
         is_survey |= (*planned)->event->from_glob;
-        has_reference |=
-            (*planned)->recorded && dc_planned_source(*planned) != DC_SOURCE_PERF_EVENT;
+        has_reference |= (*planned)->recorded && (*planned)->event->provider;
     }
     unsigned modes = 0;
     dc_each (mux, &config->muxes)
         modes |= 1U << *mux;
     if (has_reference && modes & ~(1U << DC_MUX_OFF))
-        dc_add_once(planner->pool, &planner->plan->notes,
-                    "step:: and valgrind:: events are never multiplexed; their rows are 'off'.");
+        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
+                        "Reference counters are never multiplexed; their rows are 'off'.", NULL);
     if (has_reference && config->interval_ns)
-        dc_add_once(planner->pool, &planner->plan->notes,
-                    "step:: and valgrind:: events give totals only; -I keeps nothing of them.");
+        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
+                        "Reference counters give totals only; -I keeps nothing of them.", NULL);
     /* A survey asks about determinism, and hundreds of events make a pointless rotation. */
     if (!modes)
         modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);
@@ -159,10 +166,10 @@ static bool has_privilege(const struct privileges *privileges, enum dc_privilege
 static struct privileges choose_privileges(const struct dc_planner *planner,
                                            const struct dc_configuration *config)
 {
-    struct privileges privileges = {{DC_USER, DC_ALL}, planner->prober->no_kernel ? 1 : 2};
+    struct privileges privileges = {{DC_USER, DC_ALL}, planner->prober->no_kernel.text ? 1 : 2};
     /* Events with their own privilege then share the runs of those counted in all modes. */
     dc_each (formula, &planner->formulas)
-        if (!planner->prober->no_kernel && dc_formula_spans_privileges(planner->pool, formula))
+        if (!planner->prober->no_kernel.text && dc_formula_spans_privileges(planner->pool, formula))
             privileges = (struct privileges){{DC_ALL}, 1};
     if (config->privileges.len)
         privileges.len = 0;
@@ -181,10 +188,12 @@ static void record_once(struct dc_planner *planner, const struct family *family,
         planned->recorded = has_privilege(privileges, planned->privilege)
                                 ? planned->privilege == family->privilege
                                 : privileges->at[0] == family->privilege;
-        if (planner->prober->no_kernel && !family->config->privileges.len &&
+        if (planner->prober->no_kernel.text && !family->config->privileges.len &&
             !planned->event->has_privilege)
-            dc_add_once(planner->pool, &planner->plan->notes, "Only 'user' is measured: %s",
-                        planner->prober->no_kernel);
+            dc_plan_finding(planner, DC_CODE_USER_ONLY,
+                            dc_format(planner->pool, "Only 'user' is measured: %s",
+                                      planner->prober->no_kernel.text),
+                            planner->prober->no_kernel.remedy);
     }
 }
 
@@ -262,9 +271,10 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
             if (plan_set(&planner, config, set, &rounds))
                 return -1;
         if (config->scope.system_wide)
-            dc_add_once(pool, &plan->notes,
-                        "With -a or -C, everything on those CPUs counts while the workload runs: "
-                        "other programs, and detcount too.");
+            dc_plan_finding(&planner, DC_CODE_SYSTEM_WIDE,
+                            "With -a or -C, everything on those CPUs counts while the workload "
+                            "runs: other programs, and detcount too.",
+                            NULL);
     }
     return check_operands(&planner);
 }

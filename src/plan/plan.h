@@ -20,7 +20,7 @@ struct dc_plan_cell {
 /* Members that are measured together, once in each round. */
 struct dc_pass {
     const struct dc_plan_cell *cell;
-    enum dc_source source;
+    const struct dc_provider *provider; /* NULL for the kernel's events */
     dc_planned_events events;
     unsigned rounds;
     /* Round r is in shard (first_shard + r) mod shards: alike for a truth and what it judges. */
@@ -30,15 +30,16 @@ struct dc_pass {
 struct dc_plan {
     DC_ARRAY(struct dc_plan_cell *) cells;
     DC_ARRAY(struct dc_pass) passes;
-    dc_strings notes;
+    struct dc_findings findings;
 };
 
 struct dc_prober {
     void *context;
-    /* OK if the members all count together, all the time. Otherwise why not, as sentences. */
-    enum dc_status (*attempt)(void *context, const dc_planned_events *events, const char **why);
-    size_t descriptors;    /* that one pass may take */
-    const char *no_kernel; /* why only user mode may be counted, where that is so; else NULL */
+    /* OK if the members all count together, all the time. Only otherwise it sets why not. */
+    enum dc_status (*attempt)(void *context, const dc_planned_events *events,
+                              struct dc_reason *why);
+    size_t descriptors;         /* that one pass may take */
+    struct dc_reason no_kernel; /* why only user mode may be counted, where that is so */
 };
 
 int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
@@ -48,8 +49,9 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
 /* The passes in the order that one round runs them: seeded, so that drift favours none. */
 void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes);
 
-/* Who is likely to hold a counter that isn't free, and the remedy, as sentences. */
-const char *dc_counter_holder(const struct dc_machine *machine);
+/* `text`, with who is likely to hold a counter that isn't free. */
+struct dc_reason dc_busy_counters(struct dc_pool *pool, const struct dc_machine *machine,
+                                  const char *text);
 
 /* The size of each {group} in order, with 1 for an event outside any. */
 dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events);

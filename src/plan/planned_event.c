@@ -90,7 +90,7 @@ static int place_on_cpus(struct dc_pool *pool, struct dc_planned_event *planned,
                          struct dc_error *error)
 {
     dc_cpus selected = {0};
-    if (dc_planned_source(planned) != DC_SOURCE_PERF_EVENT) {
+    if (planned->event->provider) {
         dc_fail(error, DC_USAGE, "%s follows one program, not a CPU", planned->event->name);
         return dc_remedy(error, "Leave out -a and -C.");
     }
@@ -109,9 +109,11 @@ static int place_on_cpus(struct dc_pool *pool, struct dc_planned_event *planned,
         planned->status = DC_STATUS_NOT_SUPPORTED;
         planned->why =
             event->kind == DC_EVENT_UNCORE
-                ? "its PMU is read through no CPU of the chosen sockets. Give -C a CPU "
-                  "of its cpumask in /sys/bus/event_source/devices."
-                : "none of the chosen CPUs has its PMU. Give -C a CPU of that core type.";
+                ? (struct dc_reason){"its PMU is read through no CPU of the chosen sockets.",
+                                     "Give -C a CPU of its cpumask in "
+                                     "/sys/bus/event_source/devices."}
+                : (struct dc_reason){"none of the chosen CPUs has its PMU.",
+                                     "Give -C a CPU of that core type."};
     }
     return 0;
 }
@@ -151,16 +153,9 @@ bool dc_takes_counter(const struct dc_planned_event *planned)
     return kind == DC_EVENT_CORE || kind == DC_EVENT_UNCORE || kind == DC_EVENT_BREAKPOINT;
 }
 
-enum dc_source dc_planned_source(const struct dc_planned_event *planned)
+const char *dc_planned_source(const struct dc_planned_event *planned)
 {
-    switch (planned->event->kind) {
-    case DC_EVENT_STEP:
-        return DC_SOURCE_STEP;
-    case DC_EVENT_VALGRIND:
-        return DC_SOURCE_VALGRIND;
-    default:
-        return DC_SOURCE_PERF_EVENT;
-    }
+    return planned->event->provider ? planned->event->provider->name : DC_SOURCE_PERF_EVENT;
 }
 
 bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b)

@@ -18,12 +18,12 @@ struct dc_planned_event {
     /* False where another cell has its row, and it is here only to make the set whole. */
     bool recorded;
     enum dc_status status;
-    const char *why;
+    struct dc_reason why;
     DC_ARRAY(struct dc_fd_target) targets;
     dc_strings places; /* a name for each of its rows; just NULL unless the scope is split */
 
     bool has_twin;
-    const char *reference; /* the step:: event that is its truth, or NULL */
+    const char *reference; /* the reference event that is its truth, or NULL */
     unsigned order;        /* its place in a rotation, from 1 */
     size_t row;            /* its first row in the result file */
 };
@@ -37,7 +37,7 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
 
 /* Whether it competes for a hardware counter or a debug register. */
 bool dc_takes_counter(const struct dc_planned_event *planned);
-enum dc_source dc_planned_source(const struct dc_planned_event *planned);
+const char *dc_planned_source(const struct dc_planned_event *planned);
 /* One twin serves all members that count the same thing. */
 bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b);
 size_t dc_descriptors(const dc_planned_events *events);

@@ -21,8 +21,9 @@ int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *co
 /* sets.c: a member for each event, each with the status that trying it gave. */
 int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *config,
                    const dc_events *listed, enum dc_privilege privilege, dc_planned_events *events);
-/* sets.c: the step:: event that counts what this one should, or NULL. */
-const char *dc_stepped_counterpart(const struct dc_event *event);
+/* plan.c */
+void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const char *text,
+                     const char *remedy);
 
 /* packing.c */
 bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events);

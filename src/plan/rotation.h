@@ -14,10 +14,10 @@
 #define DC_SHUFFLED_SLICE DC_MS
 #define DC_LENGTHENING_TIME (40 * DC_MS)
 
-/* Neighbouring places that are switched as one. Places past the events stand idle. */
+/* Neighbouring slots that are switched as one. Slots past the events stand idle. */
 struct dc_rotation_group {
     unsigned first, size;
-    bool on;
+    bool on, was_on; /* in this turn, and in the one before */
     uint64_t had_ns; /* the workload's time in its finished turns, for dc_rotation_even_out */
     double lead_ns;
 };
@@ -25,9 +25,9 @@ struct dc_rotation_group {
 struct dc_rotation {
     enum dc_mux mux; /* emulated or shuffled */
     unsigned counters;
-    DC_ARRAY(struct dc_rotation_group) teams;
-    /* How many teams are on in every turn; 0 if that varies, as it does with uneven groups. */
-    unsigned lanes;
+    DC_ARRAY(struct dc_rotation_group) groups;
+    /* How many groups are on in every turn; 0 if that varies, as it does with uneven groups. */
+    unsigned groups_on;
     uint64_t turns, rounds; /* begun so far */
 
     /* Set these two before the first turn to have `slice_ns`. Without a first, turns are alike. */
@@ -36,22 +36,23 @@ struct dc_rotation {
 
     uint64_t evened_had_ns, evened_elapsed_ns;
     struct dc_random random;
-    size_t *deck, dealt;
+    size_t *permutation, next;
 };
 
-/* `groups` has the size of each group in order, 1 for a lone event. None may exceed `counters`. */
-struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *groups,
-                                   unsigned counters, unsigned places, struct dc_random random);
+/* `sizes` has the size of each {group} in order, 1 for a lone event. None may exceed `counters`. */
+struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *sizes,
+                                   unsigned counters, unsigned slots, struct dc_random random);
 
-/* Begins the next turn, or the first: sets `on` in every team. */
+/* Begins the next turn, or the first: sets `on` in every group. */
 void dc_rotation_turn(struct dc_rotation *rotation);
 
 /*
- * For a round that has just begun, where one team counts at a time: teams that have had more time
- * than the others get shorter turns. Otherwise one late switch would tilt a team's scaling for
+ * For a round that has just begun, where one group counts at a time: groups that have had more time
+ * than the others get shorter turns. Otherwise one late switch would tilt a group's scaling for
  * good.
  */
 void dc_rotation_even_out(struct dc_rotation *rotation);
+bool dc_rotation_evens_out(const struct dc_rotation *rotation);
 /* `slice_ns`, as evened out. */
 uint64_t dc_rotation_slice(const struct dc_rotation *rotation);
 
@@ -62,12 +63,12 @@ uint64_t dc_rotation_slice(const struct dc_rotation *rotation);
 uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t began,
                      uint64_t ended);
 
-/* The team that holds a place. */
+/* The group that holds a slot. */
 const struct dc_rotation_group *dc_rotation_group_of(const struct dc_rotation *rotation,
-                                                     unsigned place);
+                                                     unsigned slot);
 
 /* "4ms", or "50us to 800us" where there is a first length. */
 const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns);
 
-/* Half of the places, rounded up. */
-unsigned dc_default_counters(unsigned places);
+/* Half of the slots, rounded up. */
+unsigned dc_default_counters(unsigned slots);

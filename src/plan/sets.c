@@ -12,12 +12,8 @@ static const char default_events[] = "instructions,cycles,branches,branch-misses
 static void try_alone(const struct dc_planner *planner, struct dc_planned_event *planned)
 {
     const dc_planned_events alone = {&planned, 1, 1};
-    const char *why = NULL;
-    if (planned->status != DC_STATUS_OK)
-        return;
-    planned->status = planner->prober->attempt(planner->prober->context, &alone, &why);
-    if (planned->status != DC_STATUS_OK)
-        planned->why = why;
+    if (planned->status == DC_STATUS_OK)
+        planned->status = planner->prober->attempt(planner->prober->context, &alone, &planned->why);
 }
 
 /* 1 if it counts, 0 if not, -1 on an error. */
@@ -32,35 +28,40 @@ static int counts(struct dc_planner *planner, const struct dc_configuration *con
     return planned.status == DC_STATUS_OK;
 }
 
-const char *dc_stepped_counterpart(const struct dc_event *event)
+/* The event of --truth step's back end that counts what this one should, or NULL. */
+static const char *exact_counterpart(const struct dc_planner *planner, const struct dc_event *event)
 {
     static const struct dc_pair by_name[] = {
-        {"instructions", "step::instructions"},
-        {"branches", "step::branches"},
-        {"branch-instructions", "step::branches"},
-        {"inst_retired", "step::instructions"},
-        {"inst_retired:any", "step::instructions"},
-        {"inst_retired:any_p", "step::instructions"},
-        {"retired_instructions", "step::instructions"},
-        {"br_inst_retired:all_branches", "step::branches"},
-        {"retired_branch_instructions", "step::branches"},
-        {"br_inst_retired:cond", "step::cond-branches"},
-        {"br_inst_retired:conditional", "step::cond-branches"},
-        {"retired_conditional_branch_instructions", "step::cond-branches"},
-        {"inst_retired:loads", "step::loads"},
-        {"mem_inst_retired:all_loads", "step::loads"},
-        {"mem_uops_retired:all_loads", "step::loads"},
-        {"L1-dcache-loads", "step::loads"},
-        {"inst_retired:stores", "step::stores"},
-        {"mem_inst_retired:all_stores", "step::stores"},
-        {"mem_uops_retired:all_stores", "step::stores"},
-        {"L1-dcache-stores", "step::stores"},
+        {"instructions", "instructions"},
+        {"branches", "branches"},
+        {"branch-instructions", "branches"},
+        {"inst_retired", "instructions"},
+        {"inst_retired:any", "instructions"},
+        {"inst_retired:any_p", "instructions"},
+        {"retired_instructions", "instructions"},
+        {"br_inst_retired:all_branches", "branches"},
+        {"retired_branch_instructions", "branches"},
+        {"br_inst_retired:cond", "cond-branches"},
+        {"br_inst_retired:conditional", "cond-branches"},
+        {"retired_conditional_branch_instructions", "cond-branches"},
+        {"inst_retired:loads", "loads"},
+        {"mem_inst_retired:all_loads", "loads"},
+        {"mem_uops_retired:all_loads", "loads"},
+        {"L1-dcache-loads", "loads"},
+        {"inst_retired:stores", "stores"},
+        {"mem_inst_retired:all_stores", "stores"},
+        {"mem_uops_retired:all_stores", "stores"},
+        {"L1-dcache-stores", "stores"},
     };
     const char *prefix_end = strstr(event->name, "::");
     const char *name = prefix_end ? prefix_end + 2 : event->name;
-    for (size_t i = 0; event->kind == DC_EVENT_CORE && i < DC_LENGTH(by_name); i++)
+    dc_providers providers = dc_catalog_providers(planner->catalog);
+    const struct dc_provider *exact = NULL;
+    dc_each (provider, &providers)
+        exact = (*provider)->abilities & DC_IS_EXACT_TRUTH ? *provider : exact;
+    for (size_t i = 0; exact && event->kind == DC_EVENT_CORE && i < DC_LENGTH(by_name); i++)
         if (strcasecmp(name, by_name[i].name) == 0)
-            return by_name[i].value;
+            return dc_format(planner->pool, "%s::%s", exact->name, by_name[i].value);
     return NULL;
 }
 
@@ -69,8 +70,9 @@ static int add_references(struct dc_planner *planner, dc_events *events)
     dc_strings present = {0}, wanted = {0};
     dc_each (event, events) {
         dc_append(planner->pool, &present, event->name);
-        if (dc_stepped_counterpart(event))
-            dc_add_once(planner->pool, &wanted, "%s", dc_stepped_counterpart(event));
+        const char *counterpart = exact_counterpart(planner, event);
+        if (counterpart)
+            dc_add_once(planner->pool, &wanted, "%s", counterpart);
     }
     if (!wanted.len) {
         dc_fail(planner->error, DC_USAGE, "--truth step: stepping counts none of these events");
@@ -111,9 +113,13 @@ static int choose_fallbacks(struct dc_planner *planner, const struct dc_configur
             chosen = found ? chosen : &listed->at[end];
         }
         if (chosen != &listed->at[first])
-            dc_add_once(planner->pool, &planner->plan->notes,
-                        "%s does not count here, so %s is measured in its place, as the '|' asks.",
-                        listed->at[first].name, chosen->name);
+            dc_plan_finding(
+                planner, DC_CODE_FALLBACK_EVENT,
+                dc_format(
+                    planner->pool,
+                    "%s does not count here, so %s is measured in its place, as the '|' asks.",
+                    listed->at[first].name, chosen->name),
+                NULL);
         dc_append(planner->pool, events, *chosen);
     }
     return 0;
@@ -131,20 +137,23 @@ int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *co
 
 static void try_group(struct dc_planner *planner, const dc_planned_events *group)
 {
-    const char *why = NULL;
+    struct dc_reason why;
     enum dc_status status = planner->prober->attempt(planner->prober->context, group, &why);
     if (status == DC_STATUS_OK)
         return;
-    why = status == DC_STATUS_NOT_COUNTED
-              ? dc_format(planner->pool,
-                          "each counts alone, but their {group} of %zu opens and never runs. A "
-                          "group must fit at once; split it, or free a counter. %s",
-                          group->len, dc_counter_holder(planner->machine))
-              : dc_format(planner->pool,
-                          "each counts alone, but their {group} of %zu is too large for the "
-                          "counters, or mixes PMUs. A group must fit at once; split it. 'detcount "
-                          "doctor' shows how many counters are free.",
-                          group->len);
+    const char *alone =
+        dc_format(planner->pool, "each counts alone, but their {group} of %zu", group->len);
+    if (status == DC_STATUS_NOT_COUNTED) {
+        why = dc_busy_counters(planner->pool, planner->machine,
+                               dc_format(planner->pool, "%s opens and never runs.", alone));
+        why.remedy = dc_format(
+            planner->pool, "A group must fit at once; split it, or free a counter. %s", why.remedy);
+    } else {
+        why.text =
+            dc_format(planner->pool, "%s is too large for the counters, or mixes PMUs.", alone);
+        why.remedy = "A group must fit at once; split it. 'detcount doctor' shows how many "
+                     "counters are free.";
+    }
     dc_each (planned, group) {
         (*planned)->status = status;
         (*planned)->why = why;
@@ -164,7 +173,7 @@ int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *co
             planned->copy += (*earlier)->privilege == planned->privilege &&
                              dc_same((*earlier)->event->name, event->name);
         if (config->truth == DC_TRUTH_STEP && planned->privilege == DC_USER)
-            planned->reference = dc_stepped_counterpart(event);
+            planned->reference = exact_counterpart(planner, event);
         try_alone(planner, planned);
         dc_append(pool, events, planned);
     }
@@ -184,8 +193,7 @@ dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *ev
 {
     dc_planned_events countable = {0};
     dc_each (planned, events)
-        if ((*planned)->status == DC_STATUS_OK &&
-            dc_planned_source(*planned) == DC_SOURCE_PERF_EVENT)
+        if ((*planned)->status == DC_STATUS_OK && !(*planned)->event->provider)
             dc_append(pool, &countable, *planned);
     return countable;
 }

@@ -81,11 +81,6 @@ static unsigned capacity(struct dc_planner *planner, const dc_planned_events *co
     return (unsigned)size;
 }
 
-static void note(struct dc_planner *planner, const char *text)
-{
-    dc_add_once(planner->pool, &planner->plan->notes, "%s", text);
-}
-
 static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *cell,
                        const dc_planned_events *events)
 {
@@ -97,9 +92,11 @@ static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *ce
         planned->has_twin = planned->recorded && rotates && !planned->reference &&
                             truth != DC_TRUTH_SEPARATE && (is_free || truth == DC_TRUTH_TWIN);
         if (planned->has_twin && !is_free)
-            note(planner, "A twin of a hardware event takes a counter, so events take turns having "
-                          "one, a run each, and the share of time left to the others is smaller "
-                          "than without --truth twin.");
+            dc_plan_finding(planner, DC_CODE_TWIN_TAKES_COUNTER,
+                            "A twin of a hardware event takes a counter, so events take turns "
+                            "having one, a run each, and the share of time left to the others is "
+                            "smaller than without --truth twin.",
+                            NULL);
     }
 }
 
@@ -112,8 +109,9 @@ static void refuse_extra_breakpoints(struct dc_planner *planner, const dc_planne
             continue;
         kept.len--;
         (*planned)->status = DC_STATUS_NOT_SUPPORTED;
-        (*planned)->why = "no debug register is left under --mux kernel, since Linux never rotates "
-                          "breakpoints. Use --mux off or emulated.";
+        (*planned)->why = (struct dc_reason){
+            "no debug register is left under --mux kernel, since Linux never rotates breakpoints.",
+            "Use --mux off or emulated."};
     }
 }
 
@@ -152,8 +150,8 @@ static bool is_pinned(const dc_planned_events *group)
 }
 
 /* Linux places the pinned groups first, in order. Gives the events that it is left to rotate. */
-static dc_planned_events seat_pinned(struct dc_planner *planner, const dc_planned_events *events,
-                                     struct residents *residents)
+static dc_planned_events place_pinned(struct dc_planner *planner, const dc_planned_events *events,
+                                      struct residents *residents)
 {
     dc_planned_events flexible = {0};
     dc_packs groups = groups_of(planner->pool, events);
@@ -166,8 +164,9 @@ static dc_planned_events seat_pinned(struct dc_planner *planner, const dc_planne
                 if (!fits) {
                     (*planned)->status = DC_STATUS_NOT_COUNTED;
                     (*planned)->why =
-                        "would never run under --mux kernel, since pinned (:D) events "
-                        "leave it no room. Pin fewer, or use --mux off.";
+                        (struct dc_reason){"would never run under --mux kernel, since pinned (:D) "
+                                           "events leave it no room.",
+                                           "Pin fewer, or use --mux off."};
                 } else if (dc_takes_counter(*planned) &&
                            (*planned)->event->kind != DC_EVENT_BREAKPOINT) {
                     dc_append(planner->pool, pinned ? &residents->pinned : &flexible, *planned);
@@ -184,13 +183,17 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
     struct residents residents = {0};
     refuse_extra_breakpoints(planner, events);
     dc_planned_events countable = dc_countable(planner->pool, events);
-    dc_planned_events flexible = seat_pinned(planner, &countable, &residents);
+    dc_planned_events flexible = place_pinned(planner, &countable, &residents);
     if (cell->config->counters || cell->config->slice_ns)
-        note(planner, "--counters and --slice don't apply to --mux kernel, where Linux decides.");
+        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
+                        "--counters and --slice don't apply to --mux kernel, where Linux decides.",
+                        NULL);
     if (!flexible.len || fit_beside(planner, &flexible, &residents)) {
-        note(planner, "Under --mux kernel nothing needs multiplexing, so there is no error to "
-                      "give: Linux rotates only hardware events, and only when they don't all fit. "
-                      "List more of those, or use --mux emulated.");
+        dc_plan_finding(
+            planner, DC_CODE_NOT_MULTIPLEXED,
+            "Under --mux kernel nothing needs multiplexing, so there is no error to give: Linux "
+            "rotates only hardware events, and only when they don't all fit.",
+            "List more of those, or use --mux emulated.");
         return 0;
     }
     for (size_t i = 0; i < flexible.len; i++)
@@ -207,7 +210,7 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
     return 0;
 }
 
-static int choose_places(struct dc_planner *planner, struct dc_plan_cell *cell, size_t events)
+static int choose_slots(struct dc_planner *planner, struct dc_plan_cell *cell, size_t events)
 {
     const struct dc_configuration *config = cell->config;
     cell->slots = config->slots ? config->slots : (unsigned)DC_MAX(events, 2);
@@ -275,7 +278,7 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
 static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cell,
                             const dc_planned_events *events)
 {
-    if (choose_places(planner, cell, events->len) || choose_counters(planner, cell, events) ||
+    if (choose_slots(planner, cell, events->len) || choose_counters(planner, cell, events) ||
         place_breakpoints(planner, cell, events))
         return -1;
     cell->slice_ns = cell->config->slice_ns         ? cell->config->slice_ns
@@ -284,10 +287,14 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
     if (cell->mux == DC_MUX_SHUFFLED && !cell->config->slice_ns)
         cell->first_slice_ns = DC_FIRST_SHUFFLED_SLICE;
     if (cell->counters >= cell->slots) {
-        dc_add_once(planner->pool, &planner->plan->notes,
-                    "With %u counters for %u places nothing is multiplexed, so there is no error "
-                    "to give. Lower --counters, or add places as in --counters %u/%u.",
-                    cell->counters, cell->slots, cell->counters, 2 * cell->counters);
+        dc_plan_finding(planner, DC_CODE_NOT_MULTIPLEXED,
+                        dc_format(planner->pool,
+                                  "With %u counters for %u slots nothing is multiplexed, so there "
+                                  "is no error to give.",
+                                  cell->counters, cell->slots),
+                        dc_format(planner->pool,
+                                  "Lower --counters, or add slots as in --counters %u/%u.",
+                                  cell->counters, 2 * cell->counters));
         return 0;
     }
     for (size_t i = 0; i < events->len; i++)

@@ -92,7 +92,7 @@ static struct dc_key copy_key(struct dc_pool *pool, const struct dc_key *key)
 }
 
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
-                                    enum dc_source source)
+                                    const char *source)
 {
     if (2 * dataset->series.len >= dataset->index_size)
         grow_index(dataset);
@@ -102,10 +102,10 @@ struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_
     *slot = dc_new(dataset->pool, struct dc_series, 1);
     **slot = (struct dc_series){
         .key = copy_key(dataset->pool, key),
-        .source = source,
-        .scale = 1,
-        .group = -1,
-        .filter = dc_event_filter(key->event),
+        .method.source = source,
+        .method.scale = 1,
+        .method.group = -1,
+        .method.filter = dc_event_filter(key->event),
         .truth = DC_TRUTH_TWIN,
     };
     dc_append(dataset->pool, &dataset->series, *slot);

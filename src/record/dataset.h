@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/finding.h"
 #include "base/terms.h"
 #include "base/text.h"
 
@@ -55,26 +56,30 @@ struct dc_interval {
     double time;               /* seconds from the start of the run to the interval's end */
 };
 
-struct dc_series {
-    struct dc_key key;
-    enum dc_source source;
-    enum dc_status status; /* as known before any reading; the summary may refine it */
-    const char *why;       /* sentences for a note about this row, or NULL */
-    const char *unit;      /* or NULL */
-    double scale;          /* units per raw count */
-    int group;             /* -1 outside any */
+/* How a row was measured. */
+struct dc_method {
+    const char *source; /* see base/terms.h */
+    const char *unit;   /* or NULL */
+    double scale;       /* units per raw count */
+    int group;          /* -1 outside any */
     enum dc_filter filter;
     const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
-    enum dc_truth truth;            /* where `truths` come from: twin, step or replay */
-    const char *reference;          /* the step:: event that is its truth, under --truth step */
+    const char *reference;          /* the event that is its truth, under --truth step */
     bool from_glob, system_wide;
-    bool has_intervals; /* measured with -I */
-    bool is_summary;    /* perf stat -r: each reading stands for several runs that we can't see */
-    unsigned passes;    /* that its set takes under --mux off; 0 if unknown */
-    unsigned order;     /* its place in a rotation's order, from 1; 0 if unknown */
-    unsigned
-        round_turns; /* after which Linux's rule repeats: a {group} moves as one; 0 if unknown */
+    bool has_intervals;   /* measured with -I */
+    bool is_summary;      /* perf stat -r: each reading stands for several runs that we can't see */
+    unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
+    unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */
+    unsigned round_turns; /* after which Linux's rule repeats; 0 if unknown */
     uint64_t first_slice_ns; /* where turns lengthen to the key's slice; else 0 */
+};
+
+struct dc_series {
+    struct dc_key key;
+    struct dc_method method;
+    enum dc_status status; /* as known before any reading; the summary may refine it */
+    struct dc_reason why;  /* of a status other than OK, or of counting on one core type only */
+    enum dc_truth truth;   /* where `truths` come from: twin, step or replay */
     /* Twins' counts after the first round of their runs and at the end, added up, where known. */
     double opening_count, closing_count;
     size_t failed;    /* runs left out */
@@ -92,11 +97,12 @@ struct dc_dataset {
     struct dc_pool *pool; /* owns everything here */
     bool keep_intervals;
     DC_ARRAY(struct dc_series *) series;
-    uint32_t runs;       /* the next free run number */
-    dc_pairs machine;    /* the fingerprint; empty for imported files */
-    dc_strings notes;    /* whole sentences, from planning and reading */
-    dc_strings warnings; /* notes that also belong on stderr */
-    dc_strings derive;   /* --derive and --expect, as given to `run` */
+    uint32_t runs;               /* the next free run number */
+    dc_pairs machine;            /* the fingerprint; empty for imported files */
+    struct dc_findings findings; /* from planning and reading */
+    dc_strings notes;            /* whole sentences, from planning and reading */
+    dc_strings warnings;         /* notes that also belong on stderr */
+    dc_strings derive;           /* --derive and --expect, as given to `run` */
     dc_strings expect;
     struct dc_run_index *run_index; /* of the result files read; see record/ledger.h */
 
@@ -110,7 +116,7 @@ void dc_dataset_free(struct dc_dataset *dataset);
 struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct dc_key *key);
 /* Finds the series, or adds it with a deep copy of the key. Its address never changes. */
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
-                                    enum dc_source source);
+                                    const char *source);
 
 /* These two are about the reading added last. */
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);

@@ -40,7 +40,7 @@ static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
                                   now[j].running - before[j].running};
         uint64_t whole = rotated_by_us(series) ? mark.clock_ns - clock_before : 0;
         struct dc_reading reading = dc_estimate(steps, parts, combine, whole);
-        reading.value = reading.enabled ? reading.value * series->scale : 0;
+        reading.value = reading.enabled ? reading.value * series->method.scale : 0;
         reading.run = dataset->runs;
         dc_append(dataset->pool, &series->intervals, {reading, (double)mark.wall_ns / 1e9});
         before = now;
@@ -79,20 +79,21 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         reading.running < reading.enabled)
         bar = dc_run_interval_of(&reading, &entry->turns);
 
-    reading.value *= series->scale;
+    reading.value *= series->method.scale;
     reading.run = dataset->runs;
     dc_append(dataset->pool, &series->readings, reading);
     if (bar.state != DC_RUN_INTERVAL_NONE)
-        dc_series_set_run_interval(
-            dataset, series,
-            (struct dc_run_interval){bar.state, bar.low * series->scale, bar.high * series->scale});
+        dc_series_set_run_interval(dataset, series,
+                                   (struct dc_run_interval){bar.state,
+                                                            bar.low * series->method.scale,
+                                                            bar.high * series->method.scale});
 
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
     if (is_whole(&twin, &entry->twin, combine, run))
-        dc_series_set_truth(dataset, series, twin.value * series->scale);
+        dc_series_set_truth(dataset, series, twin.value * series->method.scale);
     dc_each (count, &entry->opening)
         series->opening_count += (double)count->raw;
     series->closing_count += entry->opening.len ? (double)twin.raw : 0;
-    if (dataset->keep_intervals && series->has_intervals)
+    if (dataset->keep_intervals && series->method.has_intervals)
         add_intervals(dataset, series, combine, run, entry);
 }

@@ -36,23 +36,24 @@ static const struct dc_json_field row_fields[] = {
     {"places", DC_JSON_UNSIGNED, ROW(key.slots), NULL},
     {"slice_ns", DC_JSON_U64, ROW(key.slice_ns), NULL},
     {"place", DC_JSON_OPTIONAL_TEXT, ROW(key.place), NULL},
-    {"source", DC_JSON_TERM, ROW(source), dc_source_names},
+    {"source", DC_JSON_TEXT, ROW(method.source), NULL},
     {"status", DC_JSON_TERM, ROW(status), dc_status_names},
-    {"why", DC_JSON_OPTIONAL_TEXT, ROW(why), NULL},
-    {"unit", DC_JSON_OPTIONAL_TEXT, ROW(unit), NULL},
-    {"scale", DC_JSON_DOUBLE, ROW(scale), NULL},
-    {"group", DC_JSON_INT, ROW(group), NULL},
-    {"filter", DC_JSON_TERM, ROW(filter), dc_filter_names},
-    {"command", DC_JSON_TEXT, ROW(command), NULL},
-    {"controls", DC_JSON_TEXT, ROW(controls), NULL},
-    {"reference", DC_JSON_OPTIONAL_TEXT, ROW(reference), NULL},
-    {"from_glob", DC_JSON_BOOL, ROW(from_glob), NULL},
-    {"system_wide", DC_JSON_BOOL, ROW(system_wide), NULL},
-    {"intervals", DC_JSON_BOOL, ROW(has_intervals), NULL},
-    {"off_passes", DC_JSON_UNSIGNED, ROW(passes), NULL},
-    {"order", DC_JSON_UNSIGNED, ROW(order), NULL},
-    {"round_turns", DC_JSON_UNSIGNED, ROW(round_turns), NULL},
-    {"first_slice_ns", DC_JSON_U64, ROW(first_slice_ns), NULL},
+    {"why", DC_JSON_OPTIONAL_TEXT, ROW(why.text), NULL},
+    {"remedy", DC_JSON_OPTIONAL_TEXT, ROW(why.remedy), NULL},
+    {"unit", DC_JSON_OPTIONAL_TEXT, ROW(method.unit), NULL},
+    {"scale", DC_JSON_DOUBLE, ROW(method.scale), NULL},
+    {"group", DC_JSON_INT, ROW(method.group), NULL},
+    {"filter", DC_JSON_TERM, ROW(method.filter), dc_filter_names},
+    {"command", DC_JSON_TEXT, ROW(method.command), NULL},
+    {"controls", DC_JSON_TEXT, ROW(method.controls), NULL},
+    {"reference", DC_JSON_OPTIONAL_TEXT, ROW(method.reference), NULL},
+    {"from_glob", DC_JSON_BOOL, ROW(method.from_glob), NULL},
+    {"system_wide", DC_JSON_BOOL, ROW(method.system_wide), NULL},
+    {"intervals", DC_JSON_BOOL, ROW(method.has_intervals), NULL},
+    {"off_passes", DC_JSON_UNSIGNED, ROW(method.passes), NULL},
+    {"order", DC_JSON_UNSIGNED, ROW(method.order), NULL},
+    {"round_turns", DC_JSON_UNSIGNED, ROW(method.round_turns), NULL},
+    {"first_slice_ns", DC_JSON_U64, ROW(method.first_slice_ns), NULL},
     {"combine", DC_JSON_TERM, offsetof(struct dc_header_row, combine), dc_combine_names},
     {0},
 };
@@ -62,6 +63,16 @@ static const struct dc_json_field pass_fields[] = {
     {"rows", DC_JSON_INDEXES, PASS(rows), NULL},
     {"rounds", DC_JSON_U64, PASS(rounds), NULL},
     {"first_shard", DC_JSON_U64, PASS(first_shard), NULL},
+    {0},
+};
+
+#define FINDING(member) offsetof(struct dc_finding, member)
+static const struct dc_json_field finding_fields[] = {
+    {"code", DC_JSON_TEXT, FINDING(code), NULL},
+    {"severity", DC_JSON_TERM, FINDING(severity), dc_severity_names},
+    {"urgent", DC_JSON_BOOL, FINDING(is_urgent), NULL},
+    {"text", DC_JSON_TEXT, FINDING(text), NULL},
+    {"remedy", DC_JSON_OPTIONAL_TEXT, FINDING(remedy), NULL},
     {0},
 };
 
@@ -79,6 +90,10 @@ char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
                              "detcount", DC_VERSION);
     json_object_update_new(json, dc_json_pack(header_fields, header));
     json_object_set_new(json, "experiment", configs);
+    json_t *findings = json_array();
+    dc_each (finding, &header->findings)
+        json_array_append_new(findings, dc_json_pack(finding_fields, *finding));
+    json_object_set_new(json, "findings", findings);
     json_object_set_new(json, "rows", rows);
     json_object_set_new(json, "passes", passes);
     char *text = json_dumps(json, JSON_COMPACT);
@@ -102,7 +117,7 @@ static int check_numbers(const struct dc_header *header, struct dc_error *error)
             sound &= *row < header->rows.len;
     }
     dc_each (row, &header->rows)
-        sound &= row->series.scale > 0;
+        sound &= row->series.method.scale > 0;
     return sound ? 0 : dc_fail(error, DC_USAGE, "its shard, rows or passes are out of range");
 }
 
@@ -125,6 +140,12 @@ static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
     json_array_foreach (passes, i, item)
         if (dc_json_unpack(pool, item, pass_fields, dc_push(pool, &header->passes), error))
             return -1;
+    json_array_foreach (json_object_get(json, "findings"), i, item) {
+        struct dc_finding finding = {0};
+        if (dc_json_unpack(pool, item, finding_fields, &finding, error))
+            return -1;
+        dc_finding_merge(pool, &header->findings, &finding);
+    }
     return check_numbers(header, error);
 }
 

@@ -28,7 +28,8 @@ struct dc_header {
     dc_pairs machine;
     DC_ARRAY(dc_pairs) configs; /* every setting of every workload, by its option's name */
     dc_strings derive, expect, notes;
-    dc_strings warnings; /* notes that also belong on stderr */
+    struct dc_findings findings; /* from planning; they are about every row */
+    dc_strings warnings;         /* notes that also belong on stderr */
     DC_ARRAY(struct dc_header_row) rows;
     DC_ARRAY(struct dc_header_pass) passes;
 };

@@ -136,7 +136,8 @@ static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_jso
     case DC_JSON_TEXT:
     case DC_JSON_OPTIONAL_TEXT:
         *(const char **)value = unpack_text(pool, json_string_value(json));
-        return json_is_string(json) || (json_is_null(json) && field->type != DC_JSON_TEXT);
+        return json_is_string(json) ||
+               ((!json || json_is_null(json)) && field->type != DC_JSON_TEXT);
     case DC_JSON_BOOL:
         *(bool *)value = json_is_true(json);
         return json_is_boolean(json);

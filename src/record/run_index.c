@@ -42,10 +42,10 @@ static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earl
 static dc_pairs method_of(struct dc_pool *pool, const struct dc_series *series)
 {
     dc_pairs method = {0};
-    dc_append(pool, &method, {"command", series->command});
-    dc_append(pool, &method, {"controls", series->controls});
-    dc_append(pool, &method, {"source", dc_source_names[series->source]});
-    dc_append(pool, &method, {"the turn", series->first_slice_ns ? "lengthening" : "fixed"});
+    dc_append(pool, &method, {"command", series->method.command});
+    dc_append(pool, &method, {"controls", series->method.controls});
+    dc_append(pool, &method, {"source", series->method.source});
+    dc_append(pool, &method, {"the turn", series->method.first_slice_ns ? "lengthening" : "fixed"});
     return method;
 }
 
@@ -54,7 +54,7 @@ static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_s
 {
     struct dc_series *series = dc_dataset_find(dataset, &row->key);
     if (!series) {
-        series = dc_dataset_series(dataset, &row->key, row->source);
+        series = dc_dataset_series(dataset, &row->key, row->method.source);
         *series = *row;
         series->truth = DC_TRUTH_TWIN;
         return series;
@@ -71,7 +71,7 @@ static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_s
         series->status = DC_STATUS_OK;
         series->why = row->why;
     }
-    series->has_intervals |= row->has_intervals;
+    series->method.has_intervals |= row->method.has_intervals;
     return series;
 }
 
@@ -108,6 +108,7 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
     }
     if (!dataset->machine.len)
         dataset->machine = header->machine;
+    dc_findings_merge(pool, &dataset->findings, &header->findings);
     add_all_once(pool, &dataset->notes, &header->notes);
     add_all_once(pool, &dataset->warnings, &header->warnings);
     add_all_once(pool, &dataset->derive, &header->derive);
@@ -130,7 +131,7 @@ static bool work_escaped(const struct dc_run *run, const struct dc_series *first
     uint64_t counted = run->clock_ns;
     dc_each (entry, &run->entries)
         counted = DC_MAX(counted, entry->counts.at[0].enabled);
-    return first->source == DC_SOURCE_PERF_EVENT && !first->system_wide &&
+    return dc_same(first->method.source, DC_SOURCE_PERF_EVENT) && !first->method.system_wide &&
            run->outcome.user_ns > counted + counted / 2 + 20 * DC_MS;
 }
 

@@ -5,7 +5,7 @@
 #include "symbol/address_maps.h"
 
 #include <inttypes.h>
-#include <search.h>
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,60 +45,58 @@ struct space {
     DC_ARRAY(struct extent) anonymous; /* each once, as first met */
 };
 
-static int object_order(const void *a, const void *b)
+static uint64_t hash_object(const void *object)
 {
-    const struct object *x = a, *y = b;
-    int order = memcmp(&x->version, &y->version, sizeof(x->version));
-    return order ? order : strcmp(x->path, y->path);
+    return dc_hash_text(0, ((const struct object *)object)->path);
 }
 
-static struct object *shelve(struct dc_object_cache *objects, const char *path)
+static bool is_same_object(const void *first, const void *second)
 {
+    const struct object *a = first, *b = second;
+    return memcmp(&a->version, &b->version, sizeof(a->version)) == 0 && dc_same(a->path, b->path);
+}
+
+static struct object *find_object(struct dc_object_cache *objects, const char *path)
+{
+    static const struct dc_map_type by_version = {hash_object, is_same_object};
+    objects->by_version.type = &by_version;
     struct object wanted = {.path = path, .is_file = *path == '/'};
     struct stat status;
     if (wanted.is_file && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         wanted.version = (__typeof__(wanted.version)){
             status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    struct object **found = tfind(&wanted, &objects->tree, object_order);
-    if (found)
-        return *found;
+    struct dc_map_entry *entry = dc_map_add(objects->pool, &objects->by_version, &wanted);
+    if (entry->value)
+        return entry->value;
     struct object *object = dc_new(objects->pool, struct object, 1);
     *object = wanted;
     object->path = dc_strdup(objects->pool, path);
     object->name = wanted.is_file ? strrchr(object->path, '/') + 1 : object->path;
-    if (!tsearch(object, &objects->tree, object_order))
-        dc_out_of_memory();
+    entry->key = entry->value = object;
     return object;
 }
 
-void dc_object_cache_close(struct dc_object_cache *objects)
+static uint64_t hash_pid(const void *pid)
 {
-    tdestroy(objects->tree, dc_leave_to_pool);
-    objects->tree = NULL;
+    return dc_hash_number(0, *(const uint32_t *)pid);
 }
 
-static int space_order(const void *a, const void *b)
+static bool is_same_pid(const void *a, const void *b)
 {
-    uint32_t x = ((const struct space *)a)->pid, y = ((const struct space *)b)->pid;
-    return (x > y) - (x < y);
+    return *(const uint32_t *)a == *(const uint32_t *)b;
 }
 
 static struct space *space_of(struct dc_address_maps *maps, uint32_t pid)
 {
-    struct space **found = tfind(&(struct space){.pid = pid}, &maps->tree, space_order);
-    if (found)
-        return *found;
-    struct space *space = dc_new(maps->pool, struct space, 1);
-    space->pid = pid;
-    if (!tsearch(space, &maps->tree, space_order))
-        dc_out_of_memory();
-    return space;
-}
-
-void dc_address_maps_close(struct dc_address_maps *maps)
-{
-    tdestroy(maps->tree, dc_leave_to_pool);
-    maps->tree = NULL;
+    static const struct dc_map_type by_pid = {hash_pid, is_same_pid};
+    maps->by_pid.type = &by_pid;
+    struct dc_map_entry *entry = dc_map_add(maps->pool, &maps->by_pid, &pid);
+    if (!entry->value) {
+        struct space *space = entry->value = dc_new(maps->pool, struct space, 1);
+        space->pid = pid;
+        entry->key = &space->pid;
+    }
+    return entry->value;
 }
 
 static void insert(struct dc_pool *pool, history *changes, struct change change)
@@ -136,7 +134,7 @@ static void describe_mapping(struct dc_address_maps *maps, const struct dc_recor
                    ? "[anon]"
                    : anonymous_name(maps->pool, space_of(maps, record->pid),
                                     (struct extent){record->map.start, record->map.length});
-    struct object *object = change->object = shelve(objects, path);
+    struct object *object = change->object = find_object(objects, path);
     change->start = record->map.start;
     change->length = record->map.length;
     change->offset = object->is_file ? record->map.offset : 0;

@@ -11,17 +11,15 @@ struct dc_object_cache {
     struct dc_pool *pool;
     struct dc_image kernel; /* for the caller to fill, if it wants names there */
     dc_strings unreadable;  /* files whose code was sampled and could not be read */
-    void *tree;
+    struct dc_map by_version;
 };
-void dc_object_cache_close(struct dc_object_cache *objects);
 
 /* The processes of one run. Set the first two and zero the rest. */
 struct dc_address_maps {
     struct dc_pool *pool;
     struct dc_object_cache *objects;
-    void *tree;
+    struct dc_map by_pid;
 };
-void dc_address_maps_close(struct dc_address_maps *maps);
 
 /* Takes in a mapping, fork or exec. They may come in any order. */
 void dc_address_maps_update(struct dc_address_maps *maps, const struct dc_record *record);

@@ -1,32 +1,31 @@
 #include "symbol/location.h"
 
+#include "base/text.h"
 #include <inttypes.h>
-#include <search.h>
-#include <string.h>
 
-static int text_order(const char *a, const char *b)
+static uint64_t hash_location(const void *key)
 {
-    return a == b ? 0 : !a || !b ? !b - !a : strcmp(a, b);
+    const struct dc_location *location = key;
+    return dc_hash_text(dc_hash_text((uint64_t)location->offset, location->object),
+                        location->symbol);
 }
 
-static int location_order(const void *a, const void *b)
+static bool is_same_location(const void *first, const void *second)
 {
-    const struct dc_location *x = a, *y = b;
-    if (x->offset != y->offset)
-        return x->offset < y->offset ? -1 : 1;
-    if (x->has_offset != y->has_offset)
-        return x->has_offset - y->has_offset;
-    int order = text_order(x->symbol, y->symbol);
-    return order ? order : text_order(x->object, y->object);
+    const struct dc_location *a = first, *b = second;
+    return a->offset == b->offset && a->has_offset == b->has_offset &&
+           dc_same(a->symbol, b->symbol) && dc_same(a->object, b->object);
 }
 
 size_t dc_location_number(struct dc_locations *locations, struct dc_location location)
 {
-    struct dc_location **found = tfind(&location, &locations->tree, location_order);
+    static const struct dc_map_type by_name = {hash_location, is_same_location};
+    locations->numbers.type = &by_name;
+    struct dc_location *found = dc_map_get(&locations->numbers, &location);
     if (found) {
-        if ((*found)->address != location.address)
-            (*found)->address = 0;
-        return (*found)->number;
+        if (found->address != location.address)
+            found->address = 0;
+        return found->number;
     }
     if (location.has_offset && locations->most_offsets &&
         locations->offsets == locations->most_offsets)
@@ -37,20 +36,8 @@ size_t dc_location_number(struct dc_locations *locations, struct dc_location loc
     added->number = locations->all.len;
     locations->offsets += location.has_offset;
     dc_append(locations->pool, &locations->all, added);
-    if (!tsearch(added, &locations->tree, location_order))
-        dc_out_of_memory();
+    dc_map_add(locations->pool, &locations->numbers, added)->value = added;
     return added->number;
-}
-
-void dc_leave_to_pool(void *item)
-{
-    (void)item;
-}
-
-void dc_locations_close(struct dc_locations *locations)
-{
-    tdestroy(locations->tree, dc_leave_to_pool);
-    locations->tree = NULL;
 }
 
 const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location)

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/array.h"
+#include "base/map.h"
 
 struct dc_location {
     const char *object; /* a file's name without its folder, or a word such as "[heap]" */
@@ -21,16 +21,11 @@ struct dc_locations {
     size_t most_offsets; /* further ones are taken together, by object; 0 for no limit */
     DC_ARRAY(struct dc_location *) all;
     size_t offsets;
-    void *tree;
+    struct dc_map numbers;
 };
 
 /* The location's strings must last as long as the pool. */
 size_t dc_location_number(struct dc_locations *locations, struct dc_location location);
-/* Ends the numbering. `all` stays. */
-void dc_locations_close(struct dc_locations *locations);
 
 /* "main", "libz.so.1+0x3a10" or "[vdso]". */
 const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location);
-
-/* For tdestroy, where a pool owns the items. */
-void dc_leave_to_pool(void *item);

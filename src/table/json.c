@@ -1,6 +1,7 @@
 /* JSON, a row to a line. Written here because jansson's integers stop at 2^63. */
 #include <string.h>
 
+#include "record/notes.h"
 #include "table/cell.h"
 #include "table/escape.h"
 #include "table/render.h"
@@ -174,6 +175,25 @@ void dc_write_json(FILE *file, const struct dc_cell *cell)
     }
 }
 
+static struct dc_table *findings_table(struct dc_pool *pool, const dc_notes *notes)
+{
+    static const struct dc_column columns[] = {{.name = "code"},
+                                               {.name = "severity"},
+                                               {.name = "events"},
+                                               {.name = "text"},
+                                               {.name = "remedy"}};
+    struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns));
+    dc_each (note, notes) {
+        struct dc_cell *cells = dc_table_add_row(table);
+        cells[0] = dc_text_cell(note->finding->code);
+        cells[1] = dc_text_cell(dc_severity_names[note->finding->severity]);
+        cells[2] = dc_strings_cell(pool, &note->events);
+        cells[3] = dc_text_cell(note->text);
+        cells[4] = dc_text_cell(note->finding->remedy);
+    }
+    return table;
+}
+
 void dc_render_json(const struct dc_canvas *canvas, const struct dc_page *page)
 {
     FILE *file = canvas->file;
@@ -187,6 +207,9 @@ void dc_render_json(const struct dc_canvas *canvas, const struct dc_page *page)
     }
     write_name(file, ",\n  ", "notes");
     write_list(file, dc_strings_cell(canvas->pool, &page->notes).list, &line_each);
+    dc_notes notes = dc_notes_of(canvas->pool, &page->findings, page->configurations);
+    write_name(file, ",\n  ", "findings");
+    write_rows(file, findings_table(canvas->pool, &notes), &line_each);
     write_name(file, ",\n  ", "rows");
     write_rows(file, page->rows, &line_each);
     fputs("\n}\n", file);

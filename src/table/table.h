@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/finding.h"
 #include "base/text.h"
 
 /* How people see a column's numbers. JSON and CSV always get the number itself. */
@@ -100,6 +101,8 @@ struct dc_page {
     dc_strings heading;    /* lines for people, above the tables */
     struct dc_table *rows; /* every field: JSON's "rows", CSV, and what --columns picks from */
     DC_ARRAY(struct dc_table *) sections; /* what people see by default; none means `rows` */
+    struct dc_findings findings;
+    size_t configurations; /* see dc_notes_of */
     dc_strings notes;
     struct dc_table *extra; /* one row whose cells become further top-level JSON fields, or NULL */
 };

@@ -8,8 +8,9 @@ struct dc_launch {
     struct dc_workload workload; /* with any time-out that a control requires */
     const char *path;            /* of the program; NULL until it is found */
     const char *const *envp;
-    int cpu;             /* to pin it to, or -1 */
-    uint64_t file_limit; /* on open files, to put back for it; 0 leaves ours */
+    uint64_t prepare_timeout_ns; /* the user's own */
+    int cpu;                     /* to pin it to, or -1 */
+    uint64_t file_limit;         /* on open files, to put back for it; 0 leaves ours */
     void *stack;
 };
 

@@ -1,19 +1,18 @@
-/* Waiting for a workload, and judging how it ended. */
+/* Waiting for a workload, and ending it. */
 #include "workload/process.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-
-/* Long enough for whoever stopped a workload on purpose to continue it. */
-#define STOP_PATIENCE (5 * DC_SECOND)
+#include "workload/outcome.h"
 
 /* The start of the kernel's struct sched_attr, which glibc's headers lack, and the timer slack. */
 struct dc_scheduling {
@@ -116,36 +115,56 @@ static void reap(struct dc_process *process)
     }
 }
 
-void dc_process_check_time(struct dc_process *process)
-{
-    uint64_t timeout = process->launch->workload.timeout_ns, now = dc_now();
-    if (process->ended)
-        return;
-    if (timeout && now >= process->started + timeout)
-        set_ending(process, DC_TIMED_OUT, 1);
-    else if (process->stopped_at && now >= process->stopped_at + STOP_PATIENCE)
-        set_ending(process, DC_STOPPED, 1);
-}
-
-int dc_process_wait(struct dc_process *process, uint64_t until, struct dc_error *error)
+static uint64_t time_out_of(const struct dc_process *process)
 {
     uint64_t timeout = process->launch->workload.timeout_ns;
-    while (!process->ended) {
-        uint64_t time_out = timeout ? process->started + timeout : DC_NEVER;
-        uint64_t give_up = process->stopped_at ? process->stopped_at + STOP_PATIENCE : DC_NEVER;
-        uint64_t wake = DC_MIN(until, DC_MIN(time_out, give_up));
-        uint64_t now = wake == DC_NEVER ? 0 : dc_now();
-        struct timespec left = dc_timespec(wake - DC_MIN(wake, now));
-        int signal = sigtimedwait(&process->watched, NULL, wake == DC_NEVER ? NULL : &left);
-        if (signal > 0 && signal != SIGCHLD)
-            return dc_interrupted(signal, error);
-        if (signal == SIGCHLD)
-            reap(process);
-        dc_process_check_time(process);
-        if (dc_now() >= until)
-            break;
+    return timeout ? process->started + timeout : DC_NEVER;
+}
+
+static uint64_t stop_limit_of(const struct dc_process *process)
+{
+    return process->stopped_at ? process->stopped_at + DC_MAX_STOPPED_TIME : DC_NEVER;
+}
+
+/* Returns when a signal is pending too, and leaves it so. */
+static int poll_with_signals(struct dc_process *process, struct dc_pool *pool, dc_pollfds *polled,
+                             const struct timespec *longest, struct dc_error *error)
+{
+    if (process->signals <= 0)
+        process->signals = signalfd(-1, &process->watched, SFD_CLOEXEC);
+    if (process->signals < 0) {
+        dc_fail(error, DC_FAILURE, "can't watch the workload: %s", strerror(errno));
+        return dc_remedy(error, "Raise 'ulimit -n'.");
     }
+    dc_append(pool, polled, {.fd = process->signals, .events = POLLIN});
+    ppoll(polled->at, polled->len--, longest, NULL);
     return 0;
+}
+
+int dc_process_wait(struct dc_process *process, struct dc_pool *pool, dc_pollfds *polled,
+                    uint64_t until, struct dc_error *error)
+{
+    static const struct timespec at_once;
+    uint64_t wake = DC_MIN(until, DC_MIN(time_out_of(process), stop_limit_of(process)));
+    uint64_t now = wake == DC_NEVER ? 0 : dc_now();
+    struct timespec left = dc_timespec(wake - DC_MIN(wake, now));
+    const struct timespec *longest = wake == DC_NEVER ? NULL : &left;
+    if (polled->len && poll_with_signals(process, pool, polled, longest, error))
+        return -1;
+    int signal = sigtimedwait(&process->watched, NULL, polled->len ? &at_once : longest);
+    if (signal > 0 && signal != SIGCHLD)
+        return dc_interrupted(signal, error);
+    if (signal == SIGCHLD && !process->is_traced)
+        reap(process);
+
+    if (!process->ended && dc_now() >= time_out_of(process))
+        set_ending(process, DC_TIMED_OUT, 1);
+    else if (!process->ended && dc_now() >= stop_limit_of(process))
+        set_ending(process, DC_STOPPED, 1);
+    /* What it wrote just before its end must be seen too. */
+    if (process->ended && polled->len)
+        ppoll(polled->at, polled->len, &at_once, NULL);
+    return process->reaped ? dc_process_check_start(process, error) : 0;
 }
 
 void dc_process_end(struct dc_process *process)
@@ -165,72 +184,8 @@ void dc_process_end(struct dc_process *process)
             kill(-process->pid, SIGSTOP);
         process->outcome.left_running = dc_end_descendants(NULL);
     }
-    process->pid = 0;
+    if (process->signals > 0)
+        close(process->signals);
+    process->pid = process->signals = 0;
     restore_priority(process);
-}
-
-int dc_process_run(struct dc_launch *launch, struct dc_run_outcome *outcome, struct dc_error *error)
-{
-    struct dc_process process;
-    bool failed =
-        dc_process_hold(&process, launch, error) || dc_process_see_through(&process, error);
-    dc_process_end(&process);
-    *outcome = process.outcome;
-    return failed ? -1 : 0;
-}
-
-static int describe_failure(const char *what, const char *otherwise,
-                            const struct dc_workload *workload,
-                            const struct dc_run_outcome *outcome, struct dc_error *error)
-{
-    struct dc_pool *pool = dc_pool_new();
-    const char *remedy = "See why with --show-output";
-    if (outcome->ending == DC_EXITED) {
-        dc_fail(error, DC_FAILURE, "%s exited with status %" PRIu64, what, outcome->code);
-    } else if (outcome->ending == DC_KILLED) {
-        dc_fail(error, DC_FAILURE, "%s was killed by signal %" PRIu64 " (%s)", what, outcome->code,
-                strsignal((int)outcome->code));
-    } else if (outcome->ending == DC_TIMED_OUT) {
-        dc_fail(error, DC_FAILURE, "%s timed out after %s, and its processes were killed", what,
-                dc_time_text(pool, workload->timeout_ns));
-        remedy = "Raise --timeout";
-    } else {
-        dc_fail(error, DC_FAILURE, "%s was stopped by a signal for %s, so it was killed", what,
-                dc_time_text(pool, STOP_PATIENCE));
-        remedy = "If it reads the terminal, give it --input";
-    }
-    dc_pool_free(pool);
-    return dc_remedy(error, "%s%s.", remedy, otherwise);
-}
-
-int dc_process_prepare(const struct dc_launch *launch, struct dc_error *error)
-{
-    const struct dc_workload *workload = &launch->workload;
-    if (!workload->prepare)
-        return 0;
-    struct dc_launch shell = *launch;
-    struct dc_run_outcome outcome;
-    shell.workload.argv = (const char *const[]){"sh", "-c", workload->prepare, NULL};
-    shell.workload.input = NULL;
-    shell.workload.controls = (struct dc_controls){0};
-    shell.path = "/bin/sh";
-    shell.envp = (const char *const *)environ;
-    if (dc_process_run(&shell, &outcome, error))
-        return -1;
-    if (outcome.ending == DC_EXITED && outcome.code == 0)
-        return 0;
-    return describe_failure("the --prepare command", "", workload, &outcome, error);
-}
-
-int dc_finish_check(const struct dc_workload *workload, const struct dc_run_outcome *outcome,
-                    struct dc_error *error)
-{
-    if (workload->ignore_failure || (outcome->ending == DC_EXITED && outcome->code == 0))
-        return 0;
-    struct dc_pool *pool = dc_pool_new();
-    const char *what =
-        dc_format(pool, "the workload (%.200s)", dc_quote_command(pool, workload->argv));
-    describe_failure(what, ", or go on regardless with --ignore-failure", workload, outcome, error);
-    dc_pool_free(pool);
-    return -1;
 }

@@ -108,10 +108,12 @@ int dc_process_hold(struct dc_process *process, struct dc_launch *launch, struct
     return 0;
 }
 
-static int explain_failure(const struct dc_process *process, struct dc_error *error)
+int dc_process_check_start(const struct dc_process *process, struct dc_error *error)
 {
     const struct dc_workload *workload = &process->launch->workload;
     int step = process->failed_step, cause = process->failed_errno;
+    if (step == STEP_NONE)
+        return 0;
     if (step < DC_CONTROLS)
         return dc_controls_blame((enum dc_control)step, cause, error);
     const char *what = step == STEP_DIRECTORY                  ? workload->directory
@@ -126,36 +128,22 @@ static int explain_failure(const struct dc_process *process, struct dc_error *er
     return dc_remedy(error, "Check that it exists and that you may use it.");
 }
 
-static void let_go(struct dc_process *process)
-{
-    process->exec_called = process->started = dc_now();
-    atomic_store(&process->released, 1);
-    syscall(SYS_futex, &process->released, FUTEX_WAKE, 1, NULL, NULL, 0);
-}
-
-int dc_process_release(struct dc_process *process, struct dc_error *error)
+int dc_process_release(struct dc_process *process, bool waits, struct dc_error *error)
 {
     /* This one is a property of memory, so the child's change is ours as well. */
     bool sets_thp = process->launch->workload.controls.on[DC_NO_THP];
     int thp = sets_thp ? prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) : 0;
-    let_go(process);
+    process->exec_called = process->started = dc_now();
+    atomic_store(&process->released, 1);
+    syscall(SYS_futex, &process->released, FUTEX_WAKE, 1, NULL, NULL, 0);
+    if (!waits && !sets_thp)
+        return 0;
+
     wait_while(&process->holding, 1);
     process->started = dc_now();
     if (sets_thp && thp == 0)
         prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
-    return process->failed_step == STEP_NONE ? 0 : explain_failure(process, error);
-}
-
-int dc_process_see_through(struct dc_process *process, struct dc_error *error)
-{
-    if (!process->launch->workload.controls.on[DC_NO_THP])
-        let_go(process);
-    else if (dc_process_release(process, error))
-        return -1;
-    if (dc_process_wait(process, DC_NEVER, error))
-        return -1;
-    return process->reaped && process->failed_step != STEP_NONE ? explain_failure(process, error)
-                                                                : 0;
+    return dc_process_check_start(process, error);
 }
 
 int dc_process_try_controls(struct dc_launch *launch, struct dc_error *error)
@@ -165,9 +153,9 @@ int dc_process_try_controls(struct dc_launch *launch, struct dc_error *error)
         any |= launch->workload.controls.on[control];
     if (!any)
         return 0;
-    struct dc_launch config = dc_launch_other(launch, launch->workload.argv);
+    struct dc_launch pathless = dc_launch_other(launch, launch->workload.argv);
     struct dc_process process;
-    int status = hold(&process, &config, error) ? -1 : dc_process_release(&process, error);
+    int status = hold(&process, &pathless, error) ? -1 : dc_process_release(&process, true, error);
     dc_process_end(&process);
     return status;
 }

@@ -47,7 +47,7 @@ static const char *list_at(json_t *row, const char *name)
     return dc_join(test_pool(), &words, ",");
 }
 
-static json_t *assert_finding(json_t *report, const char *finding, const char *controls)
+static json_t *assert_conclusion(json_t *report, const char *finding, const char *controls)
 {
     json_t *row = json_array_get(field(report, "rows"), 0);
     assert_string_equal(text_at(report, "format"), "detcount-explain");
@@ -64,8 +64,8 @@ static void finds_address_randomisation_and_its_command_works(void **state)
     (void)state;
     need_moody();
     need_random_addresses();
-    json_t *row = assert_finding(shell_json(EXPLAIN "--env 'A=b c' -- ./moody 'address $x'"),
-                                 "explained", "no-aslr");
+    json_t *row = assert_conclusion(shell_json(EXPLAIN "--env 'A=b c' -- ./moody 'address $x'"),
+                                    "explained", "no-aslr");
     assert_string_equal(text_at(row, "privilege"), "user");
     assert_near(number_at(row, "outlier_bound"), 0.0495, 0.0001);
     assert_true(number_at(json_array_get(field(row, "steps"), 0), "range") > 0);
@@ -83,9 +83,9 @@ static void finds_controls_that_work_only_together(void **state)
     (void)state;
     need_moody();
     need_controls("no-aslr,no-thp");
-    assert_finding(shell_json(EXPLAIN "-- ./moody both"), "explained", "no-aslr,no-thp");
-    assert_finding(shell_json(EXPLAIN "--stabilize no-aslr,pin -- ./moody both"), "unexplained",
-                   "");
+    assert_conclusion(shell_json(EXPLAIN "-- ./moody both"), "explained", "no-aslr,no-thp");
+    assert_conclusion(shell_json(EXPLAIN "--stabilize no-aslr,pin -- ./moody both"), "unexplained",
+                      "");
 }
 
 static void two_threads_need_pin_and_fifo(void **state)
@@ -97,8 +97,8 @@ static void two_threads_need_pin_and_fifo(void **state)
         print_message("with one CPU there is nothing to pin\n");
         skip();
     }
-    assert_finding(shell_json(EXPLAIN "-r10 --stabilize pin,fifo -- ./moody threads"), "explained",
-                   "pin,fifo");
+    assert_conclusion(shell_json(EXPLAIN "-r10 --stabilize pin,fifo -- ./moody threads"),
+                      "explained", "pin,fifo");
 }
 
 static void finds_the_hash_seed_of_a_stepped_count(void **state)
@@ -108,10 +108,10 @@ static void finds_the_hash_seed_of_a_stepped_count(void **state)
     need_event("step::instructions");
     const char *start =
         "unset PYTHONHASHSEED; detcount explain --format json -e step::instructions";
-    assert_finding(shell_json("%s -r5 --stabilize fixed-env,hash-seeds ./moody hash", start),
-                   "explained", "hash-seeds");
-    json_t *row = assert_finding(shell_json("%s -r10 --stabilize none ./moody hash", start),
-                                 "unexplained", "");
+    assert_conclusion(shell_json("%s -r5 --stabilize fixed-env,hash-seeds ./moody hash", start),
+                      "explained", "hash-seeds");
+    json_t *row = assert_conclusion(shell_json("%s -r10 --stabilize none ./moody hash", start),
+                                    "unexplained", "");
     assert_string_equal(text_at(row, "cause"), "work");
     json_t *covariate = json_array_get(field(row, "witnesses"), 0);
     assert_true(number_at(covariate, "range") > 0);
@@ -123,7 +123,7 @@ static void work_that_follows_the_clock_is_unexplained_with_its_covariate(void *
     (void)state;
     need_moody();
     json_t *report = shell_json(EXPLAIN "-- ./moody clock");
-    json_t *row = assert_finding(report, "unexplained", "");
+    json_t *row = assert_conclusion(report, "unexplained", "");
     assert_null(field(row, "command"));
     json_t *steps = field(row, "steps");
     assert_lacks(list_at(json_array_get(steps, json_array_size(steps) - 1), "controls"), "fifo");
@@ -155,12 +155,12 @@ static void drift_is_not_credited_to_a_control(void **state)
     (void)state;
     need_moody();
     json_t *report = shell_json(EXPLAIN "-r10 -- ./moody warms");
-    assert_string_equal(text_at(assert_finding(report, "unexplained", ""), "cause"), "drift");
+    assert_string_equal(text_at(assert_conclusion(report, "unexplained", ""), "cause"), "drift");
     assert_contains(notes_of(report), "--warmup 4");
     need_moody();
-    assert_finding(shell_json(EXPLAIN "--warmup 4 -- ./moody warms"), "deterministic", "");
+    assert_conclusion(shell_json(EXPLAIN "--warmup 4 -- ./moody warms"), "deterministic", "");
     report = shell_json(EXPLAIN "-- ./moody grows");
-    assert_near(number_at(assert_finding(report, "unexplained", ""), "drift"), 1, 1e-9);
+    assert_near(number_at(assert_conclusion(report, "unexplained", ""), "drift"), 1, 1e-9);
 }
 
 static void zero_shows_nothing(void **state)
@@ -169,7 +169,7 @@ static void zero_shows_nothing(void **state)
     need_event("page-faults:u");
     json_t *report = shell_json("detcount explain --format json -e context-switches "
                                 "--privilege user -- known-short");
-    assert_null(field(assert_finding(report, "zero", ""), "outlier_bound"));
+    assert_null(field(assert_conclusion(report, "zero", ""), "outlier_bound"));
     assert_contains(notes_of(report), "only in the kernel");
 }
 
@@ -195,7 +195,7 @@ static void a_control_that_breaks_the_workload_explains_nothing(void **state)
         json_t *report = shell_json("NEEDED=1 " EXPLAIN "-r5 %s --stabilize no-thp,fixed-env -- sh "
                                     "-c 'test $NEEDED && exec ./moody clock'",
                                     flags[i]);
-        assert_finding(report, "unexplained", "");
+        assert_conclusion(report, "unexplained", "");
         assert_contains(notes_of(report), "Under fixed-env, the workload");
     }
 }

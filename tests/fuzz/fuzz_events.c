@@ -1,4 +1,5 @@
 /* Event lists, on made-up machines. The first byte picks the machine. */
+#include "backend/backend.h"
 #include "event/event.h"
 #include "fuzz.h"
 #include "support/machines.h"
@@ -34,7 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dc_event_split_privilege(pool, list, &name, &privilege);
     dc_event_filter(name);
 
-    struct dc_catalog *catalog = dc_catalog_open(pool, pick_machine(data[0]));
+    struct dc_catalog *catalog =
+        dc_catalog_open(pool, pick_machine(data[0]), dc_backend_providers(pool));
     struct dc_error error = {0};
     dc_events events = {0};
     if (dc_events_parse(catalog, list, &events, &error) < 0)

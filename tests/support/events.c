@@ -1,11 +1,13 @@
 #include "support/events.h"
+#include "backend/backend.h"
 
 #include "support/machines.h"
 #include "support/support.h"
 
 static int parse(const char *machine, const char *list, dc_events *events, struct dc_error *error)
 {
-    struct dc_catalog *catalog = dc_catalog_open(test_pool(), made_up_machine(machine));
+    struct dc_catalog *catalog =
+        dc_catalog_open(test_pool(), made_up_machine(machine), dc_backend_providers(test_pool()));
     int result = dc_events_parse(catalog, list, events, error);
     dc_catalog_close(catalog);
     return result;

@@ -59,8 +59,8 @@ static const char *row_text(struct dc_pool *pool, const struct dc_row *row)
     dc_append(pool, &words, dc_key_label(pool, &series->key));
     if (row->runs)
         dc_append(pool, &words, dc_format(pool, "%.18Lg", row->mean));
-    if (series->unit)
-        dc_append(pool, &words, series->unit);
+    if (series->method.unit)
+        dc_append(pool, &words, series->method.unit);
     if (series->key.mux != DC_MUX_OFF)
         dc_append(pool, &words, dc_format(pool, "%.4g%%", 100 * row->running));
     if (row->status != DC_STATUS_OK)
@@ -81,5 +81,7 @@ const char *rows_of(struct dc_dataset *dataset)
 
 const char *notes_on(struct dc_dataset *dataset)
 {
-    return lines_of(&summary_of(dataset)->notes);
+    const struct dc_summary *summary = summary_of(dataset);
+    return dc_format(test_pool(), "%s%s", findings_text(&summary->findings),
+                     lines_of(&summary->notes));
 }

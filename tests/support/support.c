@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/notes.h"
+
 static struct dc_pool *pool;
 static char *scratch;
 static json_t *documents;
@@ -202,6 +204,44 @@ const char *notes_of(json_t *document)
     json_array_foreach (field(document, "notes"), index, note)
         dc_append(test_pool(), &notes, json_string_value(note));
     return dc_join(test_pool(), &notes, "\n");
+}
+
+const char *findings_text(const struct dc_findings *findings)
+{
+    dc_notes notes = dc_notes_of(test_pool(), findings, 0);
+    dc_strings lines = {0};
+    dc_each (note, &notes)
+        dc_append(test_pool(), &lines,
+                  dc_format(test_pool(), "%s: %s\n", note->finding->code,
+                            dc_note_text(test_pool(), note)));
+    return dc_join(test_pool(), &lines, "");
+}
+
+json_t *finding_in(json_t *document, const char *code, const char *event)
+{
+    json_t *findings = json_object_get(document, "findings"), *finding, *name;
+    size_t i, j;
+    assert_true(json_is_array(findings));
+    json_array_foreach (findings, i, finding) {
+        bool names = !event;
+        json_array_foreach (json_object_get(finding, "events"), j, name)
+            names |= dc_same(json_string_value(name), event);
+        if (names && dc_same(text_at(finding, "code"), code))
+            return finding;
+    }
+    return NULL;
+}
+
+void check_finding(json_t *document, const char *code, const char *event, bool wanted,
+                   const char *file, int line)
+{
+    if (!finding_in(document, code, event) != wanted)
+        return;
+    char *all = json_dumps(json_object_get(document, "findings"), JSON_INDENT(1));
+    print_error("%s finding '%s' about %s in:\n%s\n", wanted ? "no" : "an unwanted", code,
+                event ? event : "any event", all);
+    free(all);
+    _fail(file, line);
 }
 
 void need_program(const char *name)

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 #include <jansson.h>
 
+#include "base/finding.h"
 #include "base/text.h"
 
 /* Lasts until the test program ends. */
@@ -45,6 +46,17 @@ double number_at(json_t *object, const char *path);
 const char *text_at(json_t *object, const char *path);
 /* All the notes of a document, a line each. */
 const char *notes_of(json_t *document);
+
+/* A line for each: "code: text remedy". */
+const char *findings_text(const struct dc_findings *findings);
+/* The document's first finding of that code whose events include this one (NULL: any), or NULL. */
+json_t *finding_in(json_t *document, const char *code, const char *event);
+#define assert_finding(document, code, event)                                                      \
+    check_finding(document, code, event, true, __FILE__, __LINE__)
+#define assert_no_finding(document, code, event)                                                   \
+    check_finding(document, code, event, false, __FILE__, __LINE__)
+void check_finding(json_t *document, const char *code, const char *event, bool wanted,
+                   const char *file, int line);
 
 /* Each skips the test, visibly, where the machine lacks the thing. */
 void need_program(const char *name);

@@ -89,7 +89,7 @@ static void too_few_runs_give_no_interval_and_no_claim(void **state)
         assert_true(isnan(change.margin) && isnan(change.low) && change.share > 0);
     }
     struct dc_series *series = add_series(made_up_dataset(), "e", DC_MUX_OFF, "1 2 3");
-    series->is_summary = true;
+    series->method.is_summary = true;
     struct dc_row from = dc_describe(series), to = row_of("50 51 52");
     assert_int_equal(dc_change_of_count(test_pool(), &from, &to).finding, DC_CHANGE_UNKNOWN);
 }
@@ -110,11 +110,11 @@ static void units_of_time_are_converted_and_others_refused(void **state)
     (void)state;
     struct dc_series *ours = add_series(made_up_dataset(), "e", DC_MUX_OFF, "1000000 3000000");
     struct dc_series *perfs = add_series(made_up_dataset(), "e", DC_MUX_OFF, "2 4");
-    ours->unit = "ns";
-    perfs->unit = "msec";
+    ours->method.unit = "ns";
+    perfs->method.unit = "msec";
     struct dc_row from = dc_describe(ours), to = dc_describe(perfs);
     assert_near(dc_change_of_count(test_pool(), &from, &to).share, 0.5, 1e-12);
-    perfs->unit = "Joules";
+    perfs->method.unit = "Joules";
     assert_int_equal(dc_change_of_count(test_pool(), &from, &to).finding, DC_CHANGE_NOT_COMPARABLE);
 }
 
@@ -191,8 +191,8 @@ static void differences_of_machine_and_controls_are_listed(void **state)
 {
     (void)state;
     struct dc_dataset *a = made_up_dataset(), *b = made_up_dataset();
-    add_series(a, "e", DC_MUX_OFF, "1 2")->controls = "none";
-    add_series(b, "e", DC_MUX_OFF, "1 2")->controls = "no-aslr";
+    add_series(a, "e", DC_MUX_OFF, "1 2")->method.controls = "none";
+    add_series(b, "e", DC_MUX_OFF, "1 2")->method.controls = "no-aslr";
     dc_append(a->pool, &a->machine, {"arch", "x86_64"});
     dc_append(a->pool, &a->machine, {"cpu", "one"});
     assert_false(compared(a, b).other_machine);

@@ -15,7 +15,7 @@ static const char *derived(struct dc_dataset *dataset, const char *formula)
     dc_strings rows = {0};
     for (size_t i = first; i < dataset->series.len; i++) {
         const struct dc_series *series = dataset->series.at[i];
-        assert_int_equal(series->source, DC_SOURCE_DERIVED);
+        assert_string_equal(series->method.source, DC_SOURCE_DERIVED);
         dc_strings values = {0};
         dc_each (reading, &series->readings)
             dc_append(pool, &values, dc_count_text(pool, reading->value));
@@ -173,11 +173,11 @@ static void unlike_units_are_noted(void **state)
 {
     (void)state;
     struct dc_dataset *dataset = two_events(DC_MUX_OFF, "9", "3");
-    dataset->series.at[1]->unit = "ns";
+    dataset->series.at[1]->method.unit = "ns";
     derived(dataset, "x = a - b");
     assert_contains(lines_of(&dataset->notes), "a is in counts and b in ns");
     derived(dataset, "rate = a / b");
-    assert_string_equal(dataset->series.at[3]->unit, "1/ns");
+    assert_string_equal(dataset->series.at[3]->method.unit, "1/ns");
 }
 
 static void a_formula_given_twice_counts_once_but_two_of_one_name_clash(void **state)

@@ -1,6 +1,7 @@
 /* What doctor would try on other machines, and what it would say of made-up findings. */
 #include <math.h>
 
+#include "backend/backend.h"
 #include "study/doctor/checks.h"
 #include "study/doctor/listing.h"
 #include "support/machines.h"
@@ -65,7 +66,8 @@ static struct dc_doctor_report prepared(const char *machine)
 static const char *hardware_events(const char *machine)
 {
     struct dc_doctor_report report = prepared(machine);
-    struct dc_catalog *catalog = dc_catalog_open(test_pool(), report.machine);
+    struct dc_catalog *catalog =
+        dc_catalog_open(test_pool(), report.machine, dc_backend_providers(test_pool()));
     dc_strings names = {0};
     dc_each (test, &report.tests) {
         dc_events events = {0};
@@ -195,7 +197,8 @@ static void the_sysctl_is_offered_only_where_it_would_help(void **state)
 /* The names that the patterns find on the made-up Xeon, or the error's remedy. */
 static const char *found_by(const char *patterns)
 {
-    struct dc_catalog *catalog = dc_catalog_open(test_pool(), made_up_machine("xeon"));
+    struct dc_catalog *catalog =
+        dc_catalog_open(test_pool(), made_up_machine("xeon"), dc_backend_providers(test_pool()));
     dc_strings words = dc_split(test_pool(), patterns, ';'), names = {0};
     dc_known_events found = {0};
     struct dc_error error;

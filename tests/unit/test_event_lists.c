@@ -1,3 +1,4 @@
+#include "backend/backend.h"
 #include "base/random.h"
 #include "support/events.h"
 #include "support/machines.h"
@@ -23,7 +24,8 @@ static void a_second_list_goes_on_numbering(void **state)
     (void)state;
     dc_events events = parse_events("vm", "{cs,faults}");
     struct dc_error error;
-    struct dc_catalog *catalog = dc_catalog_open(test_pool(), made_up_machine("vm"));
+    struct dc_catalog *catalog =
+        dc_catalog_open(test_pool(), made_up_machine("vm"), dc_backend_providers(test_pool()));
     assert_int_equal(dc_events_parse(catalog, "{cs}", &events, &error), 0);
     assert_int_equal(events.at[2].group, 1);
     dc_catalog_close(catalog);
@@ -103,7 +105,7 @@ static void any_text_gives_events_or_an_error(void **state)
             dc_append(pool, &parts, pieces[dc_random_below(&random, DC_LENGTH(pieces))]);
         dc_events events = {0};
         struct dc_error error = {0};
-        struct dc_catalog *catalog = dc_catalog_open(pool, machine);
+        struct dc_catalog *catalog = dc_catalog_open(pool, machine, dc_backend_providers(pool));
         if (dc_events_parse(catalog, dc_join(pool, &parts, ""), &events, &error) < 0)
             assert_true(error.fault == DC_USAGE && *error.cause && *error.remedy);
         else

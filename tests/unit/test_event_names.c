@@ -40,7 +40,7 @@ static void a_hybrid_machine_gets_one_encoding_for_each_core_type(void **state)
     assert_string_equal(encodings_of("big-little", "br_retired"), "8:21 9:21");
     assert_string_equal(encodings_of("big-little", "instructions"), "8:8 9:8");
     assert_string_equal(encodings_of("big-little", "bus-cycles"), "0:800000006 0:900000006");
-    assert_contains(parse_event("alder-lake", "cpu/event=1/").why, "cpu_atom, cpu_core");
+    assert_contains(parse_event("alder-lake", "cpu/event=1/").why.text, "cpu_atom, cpu_core");
 }
 
 static void terms_fill_the_bits_of_their_formats(void **state)
@@ -130,9 +130,9 @@ static void reference_counters_see_user_mode_only(void **state)
 {
     (void)state;
     struct dc_event event = parse_event("vm", "step::cond-branches");
-    assert_int_equal(event.kind, DC_EVENT_STEP);
+    assert_string_equal(event.provider->name, "step");
     assert_true(event.has_privilege && event.privilege == DC_USER && !event.encodings.len);
-    assert_int_equal(parse_event("vm", "valgrind::loads:u").kind, DC_EVENT_VALGRIND);
+    assert_string_equal(parse_event("vm", "valgrind::loads:u").provided, "loads");
     assert_contains(refusal_of("vm", "step::loads:k"), "user mode only");
     assert_contains(refusal_of("vm", "valgrind::cond-branches"), "There are valgrind::");
 }
@@ -155,7 +155,7 @@ static void another_machine_s_name_gets_a_status(void **state)
         struct dc_event event = parse_event(cases[i].machine, cases[i].name);
         assert_string_equal(event.name, cases[i].name);
         assert_int_equal(event.status, cases[i].status);
-        assert_contains(event.why, cases[i].why);
+        assert_contains(event.why.text, cases[i].why);
         assert_int_equal(event.encodings.len, 0);
     }
 }

@@ -39,7 +39,7 @@ static void a_name_stays_on_the_core_type_it_was_made_for(void **state)
     pretend("skl");
     assert_string_equal(encodings_of("alder-lake", "br_inst_retired:conditional"), "4:1c4");
     assert_string_equal(encodings_of("big-little", "cpu_clk_unhalted:thread_p"), "8:3c 9:3c");
-    assert_contains(parse_event("big-little", "br_inst_retired:conditional").why, "each type");
+    assert_contains(parse_event("big-little", "br_inst_retired:conditional").why.text, "each type");
 }
 
 static void mistakes_are_named(void **state)
@@ -63,7 +63,7 @@ static void another_processor_s_name_gets_a_status(void **state)
     for (size_t i = 0; i < DC_LENGTH(names); i++) {
         struct dc_event event = parse_event("xeon", names[i]);
         assert_int_equal(event.status, DC_STATUS_NOT_SUPPORTED);
-        assert_contains(event.why, "other processors");
+        assert_contains(event.why.text, "other processors");
     }
 }
 

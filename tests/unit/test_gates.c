@@ -183,7 +183,7 @@ static void no_limit_skips_a_doubtful_row(void **state)
         struct dc_dataset *dataset = one(DC_MUX_OFF, NOISY);
         struct dc_series *series = add_series(dataset, "doubtful", DC_MUX_OFF, "7 7 7");
         series->readings.at->flags = i == 0 ? DC_READING_PARTIAL : 0;
-        series->is_summary = i == 1;
+        series->method.is_summary = i == 1;
         series->readings.at->running -= i == 2;
         series->readings.len = i == 3 ? 0 : 3;
         assert_ruled(judge(dataset, NULL, "max-cv 9%"), "undecided", reasons[i]);

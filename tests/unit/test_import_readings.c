@@ -127,7 +127,7 @@ static void add_random_reading(struct dc_random *random, struct dc_dataset *data
     reading.running = reading.enabled;
     if (series->key.mux != DC_MUX_OFF)
         reading.running = reading.enabled / 4 * dc_random_below(random, 4);
-    reading.value = dc_scale(reading.raw, reading.enabled, reading.running) * series->scale;
+    reading.value = dc_scale(reading.raw, reading.enabled, reading.running) * series->method.scale;
     dc_append(dataset->pool, &series->readings, reading);
     if (series->key.mux != DC_MUX_OFF)
         dc_series_set_truth(dataset, series, dc_random_next(random));
@@ -144,8 +144,8 @@ static bool same_value(long double a, long double b)
 
 static void assert_same_series(const struct dc_series *a, const struct dc_series *b)
 {
-    assert_true(dc_key_equal(&a->key, &b->key) && a->scale == b->scale);
-    assert_int_equal(a->first_slice_ns, b->first_slice_ns);
+    assert_true(dc_key_equal(&a->key, &b->key) && a->method.scale == b->method.scale);
+    assert_int_equal(a->method.first_slice_ns, b->method.first_slice_ns);
     assert_int_equal(a->readings.len, b->readings.len);
     for (size_t i = 0; i < a->readings.len; i++) {
         const struct dc_reading *x = &a->readings.at[i], *y = &b->readings.at[i];
@@ -187,8 +187,8 @@ static void any_dataset_survives_a_round_trip(void **state)
         for (unsigned copy = 0; copy < 20; copy++) {
             struct dc_key key = random_key(&random, copy);
             struct dc_series *series = dc_dataset_series(dataset, &key, DC_SOURCE_PERF_EVENT);
-            series->scale = PICK(&random, scales);
-            series->first_slice_ns = key.slice_ns / 16;
+            series->method.scale = PICK(&random, scales);
+            series->method.first_slice_ns = key.slice_ns / 16;
             for (size_t runs = 1 + dc_random_below(&random, 4); runs; runs--)
                 add_random_reading(&random, dataset, series);
         }

@@ -1,14 +1,16 @@
+#include "backend/backend.h"
 #include "measure/layout.h"
 #include "support/machines.h"
 #include "support/support.h"
 
 /* A PMU with this many free counters. */
-static enum dc_status attempt(void *counters, const dc_planned_events *events, const char **why)
+static enum dc_status attempt(void *counters, const dc_planned_events *events,
+                              struct dc_reason *why)
 {
-    *why = "it does not fit.";
-    return dc_competitors(test_pool(), events).len <= *(unsigned *)counters
-               ? DC_STATUS_OK
-               : DC_STATUS_NOT_SUPPORTED;
+    if (dc_competitors(test_pool(), events).len <= *(unsigned *)counters)
+        return DC_STATUS_OK;
+    *why = (struct dc_reason){"it does not fit.", NULL};
+    return DC_STATUS_NOT_SUPPORTED;
 }
 
 struct request {
@@ -63,10 +65,12 @@ static struct planned plan(struct request request)
         dc_append(pool, &experiment.derive, request.derive);
 
     unsigned counters = 4;
-    const struct dc_prober prober = {
-        &counters, attempt, request.descriptors ? request.descriptors : 1000, request.no_kernel};
+    const struct dc_prober prober = {&counters,
+                                     attempt,
+                                     request.descriptors ? request.descriptors : 1000,
+                                     {request.no_kernel, NULL}};
     const struct dc_machine *machine = made_up_machine("xeon");
-    struct dc_catalog *catalog = dc_catalog_open(pool, machine);
+    struct dc_catalog *catalog = dc_catalog_open(pool, machine, dc_backend_providers(pool));
     if (!dc_plan_make(pool, &experiment, machine, catalog, &prober, &planned.plan,
                       &planned.error) &&
         !dc_lay_out(pool, &experiment, machine, &planned.plan, &planned.header, &planned.error))
@@ -134,7 +138,7 @@ static void enough_counters_multiplex_nothing_and_say_so(void **state)
     (void)state;
     struct planned planned = PLAN("cs,faults", .muxes = "emulated", .config.counters = 2);
     assert_string_equal(planned.passes, "emulated:u cs faults");
-    assert_contains(planned.plan.notes.at[0], "nothing is multiplexed");
+    assert_non_null(dc_findings_find(&planned.plan.findings, DC_CODE_NOT_MULTIPLEXED));
 }
 
 static void an_event_with_its_own_privilege_is_measured_once(void **state)
@@ -149,7 +153,7 @@ static void without_the_kernel_the_default_is_user_with_a_note(void **state)
     (void)state;
     struct planned planned = PLAN("r1", .muxes = "off", .privileges = "", .no_kernel = "paranoid.");
     assert_string_equal(planned.passes, "off:u r1");
-    assert_string_equal(planned.plan.notes.at[0], "Only 'user' is measured: paranoid.");
+    assert_contains(dc_findings_find(&planned.plan.findings, DC_CODE_USER_ONLY)->text, "paranoid.");
 }
 
 static void a_group_too_large_does_not_stop_the_rest(void **state)
@@ -158,7 +162,7 @@ static void a_group_too_large_does_not_stop_the_rest(void **state)
     struct planned planned = PLAN("{r1,r2,r3,r4,r5},r6", .muxes = "off");
     assert_string_equal(planned.passes, "off:u r6");
     assert_int_not_equal(planned.header.rows.at->series.status, DC_STATUS_OK);
-    assert_contains(planned.header.rows.at->series.why, "{group} of 5");
+    assert_contains(planned.header.rows.at->series.why.text, "{group} of 5");
 }
 
 static void shards_split_the_runs_and_keep_a_truth_with_what_it_judges(void **state)

@@ -1,13 +1,13 @@
 #include "plan/rotation.h"
 #include "support/support.h"
 
-/* `groups` has a digit for each group's size. */
-static struct dc_rotation rotation_of(enum dc_mux mux, const char *groups, unsigned counters,
+/* `digits` has a digit for each group's size. */
+static struct dc_rotation rotation_of(enum dc_mux mux, const char *digits, unsigned counters,
                                       unsigned places, uint64_t seed)
 {
     dc_indexes sizes = {0};
-    for (; *groups; groups++)
-        dc_append(test_pool(), &sizes, (size_t)(*groups - '0'));
+    for (; *digits; digits++)
+        dc_append(test_pool(), &sizes, (size_t)(*digits - '0'));
     return dc_rotation_new(test_pool(), mux, &sizes, counters, places, dc_random_seed(seed, 0));
 }
 
@@ -52,8 +52,8 @@ static void shuffled_is_fair_and_within_the_counters_for_any_shape(void **state)
     const char *const shapes[] = {"", "2", "2131", "44"};
     for (unsigned places = 9; places <= 20; places++) {
         for (unsigned counters = 4; counters < places; counters++) {
-            const char *groups = shapes[(places + counters) % DC_LENGTH(shapes)];
-            struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, groups, counters, places, 7);
+            const char *sizes = shapes[(places + counters) % DC_LENGTH(shapes)];
+            struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, sizes, counters, places, 7);
             unsigned turns[20] = {0};
             for (unsigned turn = 0; turn < TURNS; turn++) {
                 unsigned on = 0;
@@ -105,7 +105,7 @@ static void turns_lengthen_with_the_time_gone(void **state)
     }
 }
 
-static void a_team_that_is_ahead_gets_shorter_turns(void **state)
+static void a_group_that_is_ahead_gets_shorter_turns(void **state)
 {
     (void)state;
     struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "", 1, 4, 1);
@@ -116,12 +116,12 @@ static void a_team_that_is_ahead_gets_shorter_turns(void **state)
         if (turn && turn % 4 == 0)
             dc_rotation_even_out(&rotation);
         assert_in_range(dc_rotation_slice(&rotation), 750, 1250);
-        dc_each (team, &rotation.teams)
-            team->had_ns +=
-                team->on ? 2 * (dc_rotation_slice(&rotation) + (turn == 9 ? 5000 : 0)) : 0;
+        dc_each (group, &rotation.groups)
+            group->had_ns +=
+                group->on ? 2 * (dc_rotation_slice(&rotation) + (turn == 9 ? 5000 : 0)) : 0;
     }
-    dc_each (team, &rotation.teams)
-        assert_near(team->had_ns, rotation.teams.at[0].had_ns, 10);
+    dc_each (group, &rotation.groups)
+        assert_near(group->had_ns, rotation.groups.at[0].had_ns, 10);
 }
 
 static void a_late_or_slow_switch_leaves_the_next_turn_its_time(void **state)
@@ -142,7 +142,7 @@ int main(void)
         cmocka_unit_test(shuffled_keeps_groups_whole),
         cmocka_unit_test(each_round_has_a_fresh_order_that_the_seed_decides),
         cmocka_unit_test(turns_lengthen_with_the_time_gone),
-        cmocka_unit_test(a_team_that_is_ahead_gets_shorter_turns),
+        cmocka_unit_test(a_group_that_is_ahead_gets_shorter_turns),
         cmocka_unit_test(a_late_or_slow_switch_leaves_the_next_turn_its_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -169,8 +169,6 @@ static void a_sample_is_named_as_of_its_own_time(void **state)
     assert_string_equal(code_at(&maps, 2, 70), "child+0x5010");
     assert_string_equal(code_at(&maps, 2, 95), "later+0x5010"); /* its number, used again */
     assert_int_equal(objects.unreadable.len, 3);
-    dc_address_maps_close(&maps);
-    dc_object_cache_close(&objects);
 }
 
 static void offsets_are_kept_up_to_a_limit(void **state)
@@ -182,7 +180,6 @@ static void offsets_are_kept_up_to_a_limit(void **state)
                            (struct dc_location){"[heap]", .has_offset = true, .offset = i});
     assert_int_equal(locations.all.len, 5);
     assert_string_equal(dc_location_name(test_pool(), locations.all.at[4]), "[further addresses]");
-    dc_locations_close(&locations);
 }
 
 static void kernel_symbols_need_addresses(void **state)

@@ -16,7 +16,7 @@ static struct dc_series *folded(enum dc_mux mux, struct dc_run run, struct dc_en
     struct dc_dataset *dataset = made_up_dataset();
     struct dc_series *series = add_keyed_series(
         dataset, (struct dc_key){.event = "e", .mux = mux, .counters = 1, .slots = 4}, "");
-    dataset->keep_intervals = series->has_intervals = true;
+    dataset->keep_intervals = series->method.has_intervals = true;
     dc_fold(dataset, series, DC_COMBINE_RAW, &run, &entry);
     return series;
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/summary/scaling.h"
 #include "base/number.h"
+#include "record/notes.h"
 #include "support/datasets.h"
 #include "support/support.h"
 
@@ -88,8 +89,10 @@ static void separate_runs_bring_their_noise_with_them(void **state)
     assert_int_equal(error.truth, DC_TRUTH_SEPARATE);
     assert_near(error.noise_floor, 0.2 / 3, 1e-12);
     assert_near(error.bias_low, -2.776445 * sqrt(200.0 / 3) / 100, 1e-6);
-    assert_contains(lines_of(&judged("90 100 110", "101 99 100")->notes), "no error is detectable");
-    assert_lacks(lines_of(&judged("90 100 110", "150 160 170")->notes), "no error is detectable");
+    assert_contains(findings_text(&judged("90 100 110", "101 99 100")->findings),
+                    "no error is detectable");
+    assert_lacks(findings_text(&judged("90 100 110", "150 160 170")->findings),
+                 "no error is detectable");
 }
 
 static void there_is_no_error_without_multiplexing_or_a_truth(void **state)
@@ -123,7 +126,7 @@ static void bars_are_judged_against_each_runs_truth(void **state)
     assert_near(summary->rows.at->error.covered, 0.5, 0);
     assert_near(summary->rows.at->error.half_width, (0.2 + 0.05) / 2, 1e-12);
     assert_near(summary->rows.at->low, 84.5, 0);
-    assert_contains(lines_of(&summary->notes), "too few turns");
+    assert_contains(findings_text(&summary->findings), "too few turns");
 }
 
 /* Four places with turns of 4 ms, in runs of that length. */
@@ -133,13 +136,13 @@ static const char *advice_on(const char *values, uint64_t run_ms, double opening
     const struct dc_key key = {
         .event = "e", .mux = DC_MUX_KERNEL, .counters = 1, .slots = 4, .slice_ns = 4 * DC_MS};
     struct dc_series *series = add_keyed_series(dataset, key, values);
-    series->passes = 4;
-    series->order = 1;
+    series->method.passes = 4;
+    series->method.order = 1;
     series->opening_count = opening_share;
     series->closing_count = 1;
     dc_each (reading, &series->readings)
         reading->enabled = run_ms * DC_MS;
-    return lines_of(&summary_of(dataset)->notes);
+    return findings_text(&summary_of(dataset)->findings);
 }
 
 static void advice_tells_open_order_from_being_in_step(void **state)
@@ -162,7 +165,9 @@ static void a_note_names_a_workload_only_where_others_differ(void **state)
     add_keyed_series(dataset, (struct dc_key){.workload = "x", .event = "a"}, "1 1 1");
     add_keyed_series(dataset, (struct dc_key){.workload = "y", .event = "b"}, "0 0 0");
     add_keyed_series(dataset, (struct dc_key){.workload = "y", .event = "a"}, "0 0 0");
-    assert_contains(lines_of(&summary_of(dataset)->notes), "b and a in y: 0 in every run");
+    dc_notes notes =
+        dc_notes_of(test_pool(), &summary_of(dataset)->findings, dc_count_configurations(dataset));
+    assert_contains(notes.at->text, "b and a in y: ");
 }
 
 int main(void)

@@ -119,7 +119,8 @@ static void json_nests_and_gives_null_for_an_empty_object(void **state)
     assert_string_equal(
         render(dc_render_json, page),
         "{\n  \"format\": \"test\",\n  \"version\": 1,\n"
-        "  \"name\": \"top\",\n  \"count\": 1,\n  \"notes\": [],\n  \"rows\": [\n"
+        "  \"name\": \"top\",\n  \"count\": 1,\n  \"notes\": [],\n  \"findings\": [],\n  \"rows\": "
+        "[\n"
         "    {\"error\": null, \"a.out\": false},\n"
         "    {\"error\": {\"bias\": null, \"runs\": 3}, \"a.out\": null}\n  ]\n}\n");
 }

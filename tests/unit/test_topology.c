@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/summary/summary.h"
+#include "backend/backend.h"
 #include "measure/layout.h"
 #include "plan/plan.h"
 #include "record/run_index.h"
@@ -52,11 +53,11 @@ static const char *targets_of(const char *machine, const char *name, struct dc_s
 }
 
 /* A kernel whose PMUs each have a few counters on each CPU, and whose uncore takes no filter. */
-static enum dc_status attempt(void *context, const dc_planned_events *events, const char **why)
+static enum dc_status attempt(void *context, const dc_planned_events *events, struct dc_reason *why)
 {
     (void)context;
     dc_strings taken = {0};
-    *why = "it does not fit.";
+    (void)why;
     dc_each (planned, events) {
         if ((*planned)->event->filter == DC_FILTER_REFUSED && (*planned)->privilege != DC_ALL)
             return DC_STATUS_NOT_SUPPORTED;
@@ -100,7 +101,7 @@ static struct planned plan_of(struct setup setup)
 
     const struct dc_machine *machine = made_up_machine(setup.machine);
     const struct dc_prober prober = {.attempt = attempt, .descriptors = 1000};
-    struct dc_catalog *catalog = dc_catalog_open(pool, machine);
+    struct dc_catalog *catalog = dc_catalog_open(pool, machine, dc_backend_providers(pool));
     struct planned planned;
     struct dc_error error;
     if (dc_plan_make(pool, experiment, machine, catalog, &prober, &planned.plan, &error) ||
@@ -144,9 +145,9 @@ static const char *report_of(struct setup setup)
         if (row->series->key.mux == setup.mux)
             dc_append(test_pool(), &lines,
                       text("%s %.10Lg%s", dc_key_label(test_pool(), &row->series->key), row->mean,
-                           row->series->unit ? row->series->unit : ""));
-    const char *report = text("%s\n%s", dc_join(test_pool(), &lines, ", "),
-                              dc_join(test_pool(), &summary.notes, "\n"));
+                           row->series->method.unit ? row->series->method.unit : ""));
+    const char *report =
+        text("%s\n%s", dc_join(test_pool(), &lines, ", "), findings_text(&summary.findings));
     dc_dataset_free(dataset);
     return report;
 }
@@ -191,7 +192,7 @@ static void a_pmu_with_no_reader_is_not_opened(void **state)
     struct dc_planned_event planned = planned_of("xeon", "offline_box/config=1/", ALL_CPUS);
     assert_int_equal(planned.targets.len, 0);
     assert_int_equal(planned.status, DC_STATUS_NOT_SUPPORTED);
-    assert_contains(planned.why, "cpumask");
+    assert_contains(planned.why.remedy, "cpumask");
 }
 
 static void other_events_open_on_each_chosen_cpu(void **state)
@@ -311,7 +312,7 @@ static void hybrid_events_open_on_each_core_type(void **state)
     struct dc_planned_event elsewhere =
         planned_of("alder-lake", "cpu_atom/cycles/", ON_CPUS("0-3"));
     assert_int_equal(elsewhere.status, DC_STATUS_NOT_SUPPORTED);
-    assert_contains(elsewhere.why, "a CPU of that core type");
+    assert_contains(elsewhere.why.remedy, "a CPU of that core type");
 }
 
 /* A task that spent three quarters of its time on the first CPUs' core type. */

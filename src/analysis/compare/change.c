@@ -123,7 +123,7 @@ struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *f
     if (dc_row_flaw(from))
         return no_change(DC_CHANGE_NOT_COMPARABLE,
                          dc_format(pool, "the reference is %s", dc_row_flaw(from)));
-    const char *from_unit = from->series->unit, *to_unit = to->series->unit;
+    const char *from_unit = from->series->method.unit, *to_unit = to->series->method.unit;
     long double factor = dc_unit_factor(to_unit, from_unit);
     if (isnan(factor))
         return no_change(DC_CHANGE_NOT_COMPARABLE,
@@ -131,7 +131,7 @@ struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *f
                                    from_unit ? from_unit : "none", to_unit ? to_unit : "none"));
     struct dc_moments a = {from->runs, from->mean, from->stddev};
     struct dc_moments b = {to->runs, to->mean * factor, (double)(to->stddev * factor)};
-    if (from->series->is_summary || to->series->is_summary)
+    if (from->series->method.is_summary || to->series->method.is_summary)
         return bare_change(a, b, "perf stat -r hides its runs");
     return dc_change_between(a, b);
 }
@@ -145,7 +145,7 @@ struct dc_change dc_change_of_error(const struct dc_row *from, const struct dc_r
         return no_change(DC_CHANGE_NOT_COMPARABLE, "the kinds of truth differ");
     struct dc_moments before = {a->runs, a->mean_abs, a->abs_stddev};
     struct dc_moments after = {b->runs, b->mean_abs, b->abs_stddev};
-    if (from->series->is_summary || to->series->is_summary)
+    if (from->series->method.is_summary || to->series->method.is_summary)
         return bare_change(before, after, "perf stat -r hides its runs");
     return dc_change_between(before, after);
 }

@@ -6,9 +6,9 @@
 static size_t number_of(struct dc_dataset *table, const struct dc_key *key)
 {
     struct dc_series *entry = dc_dataset_series(table, key, DC_SOURCE_IMPORT);
-    if (!entry->order)
-        entry->order = (unsigned)table->series.len;
-    return entry->order - 1;
+    if (!entry->method.order)
+        entry->method.order = (unsigned)table->series.len;
+    return entry->method.order - 1;
 }
 
 static dc_strings workloads_of(struct dc_pool *pool, const struct dc_side *side)
@@ -129,9 +129,9 @@ static const char *aspect_of(struct dc_pool *pool, const struct dc_row *row, enu
     case WORKLOAD:
         return key->workload;
     case COMMAND:
-        return row->series->command;
+        return row->series->method.command;
     case CONTROLS:
-        return row->series->controls;
+        return row->series->method.controls;
     case COUNTERS:
         return key->counters ? dc_count_text(pool, key->counters) : NULL;
     case PLACES:
@@ -147,7 +147,7 @@ static bool is_named_by_command(const struct dc_compared_row *line, size_t sides
 {
     for (size_t side = 0; side < sides; side++) {
         const struct dc_row *row = line->rows[side];
-        if (row && !dc_same(row->series->command, row->series->key.workload))
+        if (row && !dc_same(row->series->method.command, row->series->key.workload))
             return false;
     }
     return true;

@@ -109,7 +109,7 @@ static void note_changes(struct notebook *book, size_t side)
         if (change.finding == DC_CHANGE_NOT_COMPARABLE)
             continue;
         const char *name = dc_row_name(book->pool, &book->naming, &line->key);
-        if (!dc_same(from->series->unit, to->series->unit))
+        if (!dc_same(from->series->method.unit, to->series->method.unit))
             dc_append(book->pool, &converted, name);
         if (from->uncounted || to->uncounted || from->series->failed || to->series->failed)
             dc_append(book->pool, &gaps, name);

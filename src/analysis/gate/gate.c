@@ -183,7 +183,7 @@ static void note_unseen(struct context *context, const struct dc_gate *gate)
             struct dc_key event = {.event = key->event, .privilege = key->privilege};
             if (!(pass ? names(gate, key) : is_about(gate, key)) || dc_dataset_find(seen, &event))
                 continue;
-            dc_dataset_series(seen, &event, row->series->source);
+            dc_dataset_series(seen, &event, row->series->method.source);
             if (pass)
                 dc_append(context->pool, &unseen, dc_key_label(context->pool, &event));
         }

@@ -74,7 +74,7 @@ static bool too_few(struct dc_gate_evaluation *evaluation, size_t runs, size_t f
 static bool hides_runs(struct dc_gate_evaluation *evaluation, const struct dc_series *series,
                        const char *where)
 {
-    return series->is_summary &&
+    return series->method.is_summary &&
            rule(evaluation, DC_UNDECIDED, "perf stat -r hides its runs%s; save each run on its own",
                 where);
 }

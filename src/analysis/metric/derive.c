@@ -129,14 +129,14 @@ static struct dc_series *add_result(struct derivation *work, const struct dc_ser
     if (dc_dataset_find(work->dataset, &key))
         return NULL;
     struct dc_series *result = dc_dataset_series(work->dataset, &key, DC_SOURCE_DERIVED);
-    bool ignored = a->filter == DC_FILTER_IGNORED || b->filter == DC_FILTER_IGNORED;
-    result->filter = ignored ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
+    bool ignored = a->method.filter == DC_FILTER_IGNORED || b->method.filter == DC_FILTER_IGNORED;
+    result->method.filter = ignored ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
     result->status = a->status != DC_STATUS_OK ? a->status : b->status;
-    result->unit = result_unit(work, a->unit, b->unit);
-    result->command = a->command;
-    result->controls = a->controls;
+    result->method.unit = result_unit(work, a->method.unit, b->method.unit);
+    result->method.command = a->method.command;
+    result->method.controls = a->method.controls;
     result->truth = a->truth;
-    result->is_summary = a->is_summary || b->is_summary;
+    result->method.is_summary = a->method.is_summary || b->method.is_summary;
     result->failed = DC_MAX(a->failed, b->failed);
     result->not_whole = DC_MAX(a->not_whole, b->not_whole);
     dc_append(work->scratch, &work->results, {.series = result, .left = a, .right = b});
@@ -246,7 +246,7 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
     dc_each (series, &work->dataset->series) {
         if (!dc_same((*series)->key.event, formula->name))
             continue;
-        if ((*series)->source == DC_SOURCE_DERIVED && is_repeat(work))
+        if (dc_same((*series)->method.source, DC_SOURCE_DERIVED) && is_repeat(work))
             return 0;
         dc_fail(error, DC_USAGE, "can't derive %s: a row has that name already", formula->name);
         return dc_remedy(error, "Give the formula another name.");
@@ -290,7 +290,7 @@ int dc_derive_check(const struct dc_header *header, struct dc_error *error)
     dataset->derive = header->derive;
     for (size_t i = 0; i < header->rows.len; i++) {
         const struct dc_series *row = &header->rows.at[i].series;
-        series[i] = dc_dataset_series(dataset, &row->key, row->source);
+        series[i] = dc_dataset_series(dataset, &row->key, row->method.source);
         *series[i] = *row;
     }
     dc_each (pass, &header->passes) {

@@ -85,7 +85,7 @@ void dc_note_derived(struct dc_dataset *dataset, const struct dc_formula *formul
             dc_append(pool, &by_zero,
                       dc_format(pool, "%s in %zu of %zu run%s", name, result->by_zero, runs,
                                 dc_plural(runs)));
-        const char *left = result->left->unit, *right = result->right->unit;
+        const char *left = result->left->method.unit, *right = result->right->method.unit;
         if (formula->operation == '-' && !dc_same(left, right))
             dc_add_once(pool, &dataset->notes,
                         "%s subtracts different units: %s is in %s and %s in %s. Neither was "

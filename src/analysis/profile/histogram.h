@@ -1,39 +1,15 @@
-/* Samples added up by where they fell, and how far two such profiles are apart. */
+/* The shares of a profile, and how far two profiles are apart. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/array.h"
+#include "symbol/profile.h"
 
 /* A value with the ends of its 95% interval. NaN where there is none. */
 struct dc_bounded {
     double value, low, high;
 };
-
-/* Of the samples that tell one. */
-struct dc_latencies {
-    double count, sum, squares;
-};
-
-struct dc_bin {
-    double weight; /* the periods of its samples */
-    struct dc_latencies latencies;
-};
-
-/* Bins are numbered by the caller, densely. Zeroed, it is empty. */
-struct dc_histogram {
-    DC_ARRAY(struct dc_bin) bins;
-    double samples, weight, squares;
-    struct dc_latencies latencies;
-};
-typedef DC_ARRAY(struct dc_histogram) dc_histograms;
-
-/* A latency of 0 is none. */
-void dc_histogram_add(struct dc_pool *pool, struct dc_histogram *profile, size_t bin, double weight,
-                      double latency);
-void dc_histogram_merge(struct dc_pool *pool, struct dc_histogram *sum,
-                        const struct dc_histogram *part);
 
 double dc_histogram_share(const struct dc_histogram *profile, size_t bin);
 /*

@@ -4,17 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/array.h"
+#include "backend/samples.h"
 
-/* One event in one run, as the kernel gave it. */
-struct dc_sampled_run {
-    uint64_t samples, lost, throttles;
-    uint64_t periods; /* of the samples that were kept, added up */
-    uint64_t count, running, clock;
-    uint64_t tasks;
-    bool has_twin;
-    uint64_t twin;
-};
 typedef DC_ARRAY(struct dc_sampled_run) dc_sampled_runs;
 
 struct dc_sampling_terms {

@@ -9,30 +9,32 @@
 
 static const char *exact_way(struct dc_pool *pool, const struct dc_series *series)
 {
-    if (!series->passes)
+    if (!series->method.passes)
         return "--mux off is exact";
-    return dc_format(pool, "--mux off is exact and takes %u pass%s", series->passes,
-                     series->passes == 1 ? "" : "es");
+    return dc_format(pool, "--mux off is exact and takes %u pass%s", series->method.passes,
+                     series->method.passes == 1 ? "" : "es");
 }
 
 const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
     const struct dc_key *key = &series->key;
-    if (key->mux == DC_MUX_OFF || series->source == DC_SOURCE_DERIVED || !series->readings.len)
+    if (key->mux == DC_MUX_OFF || dc_same(series->method.source, DC_SOURCE_DERIVED) ||
+        !series->readings.len)
         return NULL;
-    if (row->uncounted && series->source == DC_SOURCE_IMPORT)
+    if (row->uncounted && dc_same(series->method.source, DC_SOURCE_IMPORT))
         return "got no turn in some runs, which are uncounted, not 0. Measure fewer events at "
                "once, or a longer run.";
-    if (key->mux == DC_MUX_KERNEL && series->source == DC_SOURCE_PERF_EVENT && !series->order &&
-        series->group < 0 && !series->why && (row->multiplexed || row->uncounted))
+    if (key->mux == DC_MUX_KERNEL && dc_same(series->method.source, DC_SOURCE_PERF_EVENT) &&
+        !series->method.order && series->method.group < 0 && !series->why.text &&
+        (row->multiplexed || row->uncounted))
         return "fitted when the runs were planned, but counted only part of the time: another "
                "program has taken a counter since. Stop it, or measure again.";
     if (row->uncounted) {
         const char *round =
             key->slots && key->slice_ns
                 ? dc_format(pool, " (%u places, %s a turn)", key->slots,
-                            dc_slice_text(pool, series->first_slice_ns, key->slice_ns))
+                            dc_slice_text(pool, series->method.first_slice_ns, key->slice_ns))
                 : "";
         return dc_format(pool,
                          "the run was too short for every event to get a turn in the %s "
@@ -42,7 +44,7 @@ const char *dc_advise_on_turns(struct dc_pool *pool, const struct dc_row *row)
                                                      : " or --mux shuffled",
                          exact_way(pool, series));
     }
-    if (row->multiplexed || key->counters >= key->slots || !series->order)
+    if (row->multiplexed || key->counters >= key->slots || !series->method.order)
         return NULL;
     return dc_format(pool,
                      "the run ended before its first turn in the %s rotation did, so it was not "
@@ -71,7 +73,8 @@ const char *dc_advise_on_order(struct dc_pool *pool, const struct dc_row *row)
         !key->slice_ns || !key->slots || error->mean_abs < LARGE_ERROR ||
         error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
         return NULL;
-    uint64_t period_ns = key->slice_ns * (series->round_turns ? series->round_turns : key->slots);
+    uint64_t period_ns =
+        key->slice_ns * (series->method.round_turns ? series->method.round_turns : key->slots);
     double rotations = row->seconds * 1e9 / (double)period_ns;
     const char *period = dc_time_text(pool, period_ns);
     if (rotations >= MANY_ROTATIONS && !starts_with_a_burst(row, rotations))

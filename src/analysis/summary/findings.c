@@ -1,13 +1,13 @@
 #include "analysis/summary/findings.h"
 
 #include "analysis/summary/scaling.h"
-#include "analysis/summary/subjects.h"
+
+#include "backend/backend.h"
 #include "record/run_index.h"
 
 static const char *given_reason(struct dc_pool *pool, const struct dc_row *row)
 {
-    (void)pool;
-    return row->series->why;
+    return dc_reason_text(pool, row->series->why);
 }
 
 static const char *zero_count(struct dc_pool *pool, const struct dc_row *row)
@@ -16,11 +16,11 @@ static const char *zero_count(struct dc_pool *pool, const struct dc_row *row)
     (void)pool;
     if (!row->runs || row->min != 0 || row->max != 0)
         return NULL;
-    if (series->filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
+    if (series->method.filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
         return "always 0 under 'user', because it happens only in the kernel. That shows nothing "
                "about determinism; count it with --privilege all.";
-    if (series->key.mux != DC_MUX_OFF || series->from_glob || row->verdict != DC_VERDICT_ZERO ||
-        series->source == DC_SOURCE_DERIVED)
+    if (series->key.mux != DC_MUX_OFF || series->method.from_glob ||
+        row->verdict != DC_VERDICT_ZERO || dc_same(series->method.source, DC_SOURCE_DERIVED))
         return NULL;
     return "0 in every run, which shows nothing about determinism. Try a workload that causes it.";
 }
@@ -29,10 +29,11 @@ static const char *ignored_filter(struct dc_pool *pool, const struct dc_row *row
 {
     const struct dc_series *series = row->series;
     (void)pool;
-    if (series->filter == DC_FILTER_IGNORED && series->key.privilege != DC_ALL && row->runs)
+    if (series->method.filter == DC_FILTER_IGNORED && series->key.privilege != DC_ALL && row->runs)
         return "the kernel ignores the privilege filter here, so the count is the same as under "
                "'all'.";
-    if (series->filter == DC_FILTER_REFUSED && series->source == DC_SOURCE_PERF_EVENT && row->runs)
+    if (series->method.filter == DC_FILTER_REFUSED &&
+        dc_same(series->method.source, DC_SOURCE_PERF_EVENT) && row->runs)
         return "its PMU can't tell user from kernel, so it is measured once, as 'all'.";
     return NULL;
 }
@@ -45,7 +46,8 @@ static const char *broken_truth(struct dc_pool *pool, const struct dc_row *row)
         return "some unmultiplexed runs did not count all the time, because another program or "
                "the NMI watchdog held a counter. They are left out and are nobody's truth. Stop "
                "other profilers, or measure again so that the passes are planned around them.";
-    if (series->key.mux == DC_MUX_OFF && row->uncounted && series->source == DC_SOURCE_PERF_EVENT)
+    if (series->key.mux == DC_MUX_OFF && row->uncounted &&
+        dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
         return "opened but did not count in some unmultiplexed runs. Another program may have "
                "taken its counter, the workload may be set-uid, or it ran on another core type; "
                "'detcount doctor' shows what is free.";
@@ -55,7 +57,7 @@ static const char *broken_truth(struct dc_pool *pool, const struct dc_row *row)
 static const char *few_runs(struct dc_pool *pool, const struct dc_row *row)
 {
     (void)pool;
-    if (row->series->is_summary && row->runs)
+    if (row->series->method.is_summary && row->runs)
         return "'perf stat -r' prints one summary of its runs, which can't show determinism. "
                "Record each run: for i in $(seq 30); do perf stat --append -o FILE CMD; done";
     return NULL;
@@ -77,8 +79,8 @@ static const char *random_addresses(struct dc_pool *pool, const struct dc_row *r
     const struct dc_series *series = row->series;
     (void)pool;
     if (series->key.mux != DC_MUX_OFF || row->verdict != DC_VERDICT_VARIABLE ||
-        !dc_ends_with(series->key.event, "faults") || !dc_same(series->controls, "none") ||
-        series->system_wide)
+        !dc_ends_with(series->key.event, "faults") || !dc_same(series->method.controls, "none") ||
+        series->method.system_wide)
         return NULL;
     return "page faults often vary with address randomisation. Try --stabilize no-aslr, or let "
            "'detcount explain' find the cause.";
@@ -98,7 +100,7 @@ static const char *missing_error(struct dc_pool *pool, const struct dc_row *row)
                "variation, whose size is unknown. Add unmultiplexed runs.";
     if (row->error.runs || row->max == 0)
         return NULL;
-    if (series->source == DC_SOURCE_IMPORT)
+    if (dc_same(series->method.source, DC_SOURCE_IMPORT))
         return "multiplexed, so scaled from part of the run, with no unmultiplexed run of the same "
                "command to show the error. Give one too, measured with fewer events.";
     return "multiplexed, but no run has a truth other than 0, so there is no error to give.";
@@ -108,7 +110,7 @@ static const char *rotated_breakpoint(struct dc_pool *pool, const struct dc_row 
 {
     (void)pool;
     if (!row->multiplexed || !dc_starts_with(row->series->key.event, "mem:") ||
-        row->series->source != DC_SOURCE_PERF_EVENT)
+        !dc_same(row->series->method.source, DC_SOURCE_PERF_EVENT))
         return NULL;
     return "every hit of a breakpoint slows the workload while it is watched, which biases its "
            "scaled count by more than any error bar shows. --mux off is exact.";
@@ -119,7 +121,7 @@ static const char *counted_switching(struct dc_pool *pool, const struct dc_row *
     const struct dc_key *key = &row->series->key;
     (void)pool;
     if (!row->multiplexed || key->mux == DC_MUX_KERNEL || key->privilege == DC_USER ||
-        row->series->source != DC_SOURCE_PERF_EVENT || row->max == 0)
+        !dc_same(row->series->method.source, DC_SOURCE_PERF_EVENT) || row->max == 0)
         return NULL;
     bool of_interruptions = dc_same(key->event, "context-switches") || dc_same(key->event, "cs") ||
                             dc_starts_with(key->event, "sched:sched_switch") ||
@@ -133,13 +135,8 @@ static const char *counted_switching(struct dc_pool *pool, const struct dc_row *
 
 static const char *reference_source(struct dc_pool *pool, const struct dc_row *row)
 {
-    (void)pool;
-    if (row->runs && row->series->source == DC_SOURCE_STEP)
-        return "counted by single-stepping the native program, not by a PMU.";
-    if (row->runs && row->series->source == DC_SOURCE_VALGRIND)
-        return "simulated by Valgrind, which runs somewhat other code than the native program. "
-               "Compare only with counts from the same Valgrind.";
-    return NULL;
+    const struct dc_backend *backend = dc_backend_named(row->series->method.source);
+    return row->runs && backend ? dc_reason_text(pool, backend->caveat) : NULL;
 }
 
 static dc_observation *const observations[] = {
@@ -152,31 +149,15 @@ static dc_observation *const observations[] = {
     missing_error,      reference_source,
 };
 
-struct topic {
-    const char *words;
-    dc_row_labels subjects;
-};
-
-static void gather(struct dc_summary *summary, dc_observation *observe, size_t configs)
+static void gather(struct dc_summary *summary, dc_observation *observe)
 {
     struct dc_pool *pool = dc_pool_new();
-    DC_ARRAY(struct topic) topics = {0};
     dc_each (row, &summary->rows) {
         const char *words = observe(pool, row);
-        if (!words)
-            continue;
-        struct topic *topic = NULL;
-        dc_each (earlier, &topics)
-            if (dc_same(earlier->words, words))
-                topic = earlier;
-        if (!topic)
-            topic = dc_push(pool, &topics);
-        topic->words = words;
-        dc_subjects_add(pool, &topic->subjects, &row->series->key);
+        if (words)
+            dc_finding_add_row(summary->dataset->pool, &summary->findings, DC_CODE_HINT,
+                               &row->series->key, words, NULL);
     }
-    dc_each (topic, &topics)
-        dc_add_once(summary->dataset->pool, &summary->notes, "%s: %s",
-                    dc_subjects_text(pool, &topic->subjects, configs), topic->words);
     dc_pool_free(pool);
 }
 
@@ -185,10 +166,11 @@ void dc_write_notes(struct dc_summary *summary)
     const struct dc_dataset *dataset = summary->dataset;
     dc_each (note, &dataset->warnings)
         dc_append(dataset->pool, &summary->notes, *note);
+    dc_findings_merge(dataset->pool, &summary->findings, &dataset->findings);
     dc_run_index_notes(dataset, &summary->notes);
     dc_each (note, &dataset->notes)
         dc_append(dataset->pool, &summary->notes, *note);
-    size_t configs = dc_count_configs(dataset);
+
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
-        gather(summary, observations[i], configs);
+        gather(summary, observations[i]);
 }

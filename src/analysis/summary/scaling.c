@@ -46,11 +46,11 @@ static const struct dc_row *find_off_row(const truth_index *index, const struct 
         if (!dc_same(off->key.event, event))
             break;
         /* perf's files and ours may name one workload alike and still be from two machines. */
-        bool same_origin =
-            (off->source == DC_SOURCE_IMPORT) == (series->source == DC_SOURCE_IMPORT);
+        bool same_origin = dc_same(off->method.source, DC_SOURCE_IMPORT) ==
+                           dc_same(series->method.source, DC_SOURCE_IMPORT);
         int likeness = 2 * dc_same(off->key.set, key->set) + (off->key.copy == key->copy);
         if (likeness > best_likeness && same_origin && off->key.privilege == key->privilege &&
-            dc_same(off->key.place, key->place) && dc_same(off->unit, series->unit) &&
+            dc_same(off->key.place, key->place) && dc_same(off->method.unit, series->method.unit) &&
             dc_key_same_configuration(&off->key, key)) {
             best = index->at[i];
             best_likeness = likeness;
@@ -148,7 +148,7 @@ static void judge_row(const truth_index *index, struct dc_row *row)
 {
     const struct dc_series *series = row->series;
     const struct dc_row *stepped =
-        series->reference ? find_off_row(index, series, series->reference) : NULL;
+        series->method.reference ? find_off_row(index, series, series->method.reference) : NULL;
     if (stepped)
         row->overcount = row->mean - stepped->mean;
     if (!row->multiplexed || row->status != DC_STATUS_OK)

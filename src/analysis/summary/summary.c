@@ -40,7 +40,7 @@ static void tally(struct dc_row *row, const long double *sorted)
 static enum dc_verdict judge(const struct dc_row *row)
 {
     long double range = row->max - row->min;
-    if (row->series->is_summary || (range == 0 && row->runs < 3))
+    if (row->series->method.is_summary || (range == 0 && row->runs < 3))
         return DC_VERDICT_UNKNOWN;
     if (range == 0)
         return row->max == 0 ? DC_VERDICT_ZERO : DC_VERDICT_DETERMINISTIC;

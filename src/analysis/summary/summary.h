@@ -49,7 +49,8 @@ struct dc_row {
 struct dc_summary {
     const struct dc_dataset *dataset;
     DC_ARRAY(struct dc_row) rows; /* in the order of the dataset's series */
-    dc_strings notes;             /* the dataset's, and one for each surprise */
+    struct dc_findings findings;
+    dc_strings notes; /* the dataset's, and one for each surprise */
 };
 
 /* The figures of one series on its own: no error and no overcount. */

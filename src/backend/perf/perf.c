@@ -4,61 +4,56 @@
 #include "backend/backend.h"
 #include "backend/perf/turns.h"
 #include "base/clock.h"
-#include "plan/rotation.h"
-#include "workload/process.h"
 
 /* The counts that -I may keep for one run: 24 bytes each. */
 #define MAX_MARKED_COUNTS 4000000
 
 struct counting {
-    const struct dc_job *job;
     const dc_planned_events *events;
-    struct dc_run *run;
-    struct dc_process process;
     struct dc_fd_set set;
-    struct dc_rotor *rotor;
+    struct dc_turns *turns; /* where detcount multiplexes; otherwise `fixed` has the events */
     struct dc_fd_group fixed, clock;
-    const struct dc_event_fds **twins; /* for each member */
+    const struct dc_event_fds **twins; /* for each event */
 };
 
-static const struct dc_event_fds *slot_of(const struct counting *counting, size_t planned)
+static enum dc_status check(const struct dc_host *host, const dc_planned_events *events,
+                            struct dc_reason *why)
 {
-    return counting->rotor ? dc_rotor_slot(counting->rotor, planned)
-                           : &counting->fixed.slots.at[planned];
+    return dc_probe_attempt(host->probe, events, why);
 }
 
-/* The first member that counts what this one does. */
-static size_t first_alike(const dc_planned_events *events, size_t planned)
+/* The first event that counts what this one does. */
+static size_t first_alike(const dc_planned_events *events, size_t index)
 {
     size_t first = 0;
-    while (!events->at[first]->has_twin || !dc_count_alike(events->at[first], events->at[planned]))
+    while (!events->at[first]->has_twin || !dc_count_alike(events->at[first], events->at[index]))
         first++;
     return first;
 }
 
 /* Of the twins that take a counter, each round has one. */
-static size_t whose_turn(const struct counting *counting)
+static size_t twin_of_round(const struct dc_job *job)
 {
-    const dc_planned_events *events = counting->events;
+    const dc_planned_events *events = &job->pass->events;
     dc_indexes distinct = {0};
     for (size_t i = 0; i < events->len; i++)
         if (events->at[i]->has_twin && dc_takes_counter(events->at[i]) &&
             first_alike(events, i) == i)
-            dc_append(counting->job->pool, &distinct, i);
-    return distinct.len ? distinct.at[counting->job->round % distinct.len] : events->len;
+            dc_append(job->pool, &distinct, i);
+    return distinct.len ? distinct.at[job->run.round % distinct.len] : events->len;
 }
 
-static int open_twins(struct counting *counting)
+static int open_twins(const struct dc_job *job, struct counting *counting)
 {
     const dc_planned_events *events = counting->events;
-    size_t favoured = whose_turn(counting);
-    counting->twins = dc_new(counting->job->pool, const struct dc_event_fds *, events->len);
+    size_t chosen = twin_of_round(job);
+    counting->twins = dc_new(job->pool, const struct dc_event_fds *, events->len);
     for (size_t i = 0; i < events->len; i++) {
         if (!events->at[i]->has_twin)
             continue;
         size_t first = first_alike(events, i);
         bool competes = dc_takes_counter(events->at[i]);
-        if (first < i || (competes && i != favoured)) {
+        if (first < i || (competes && i != chosen)) {
             counting->twins[i] = counting->twins[first];
             continue;
         }
@@ -68,14 +63,9 @@ static int open_twins(struct counting *counting)
                                       DC_GROUP_STARTS | (competes ? DC_GROUP_PINNED : 0), &twin);
         if (status)
             return status;
-        counting->twins[i] = twin.slots.at;
+        counting->twins[i] = twin.events.at;
     }
     return 0;
-}
-
-static bool rotates(const struct dc_plan_cell *cell)
-{
-    return cell->mux != DC_MUX_KERNEL && cell->counters < cell->slots;
 }
 
 /* It tells the time where a counter's own clock may stop. */
@@ -87,177 +77,139 @@ static bool needs_clock(const struct dc_pass *pass)
     return pins || pass->cell->mux != DC_MUX_OFF;
 }
 
-static int open_counters(struct counting *counting, struct dc_error *error)
+static int open_counters(struct dc_job *job, struct counting *counting)
 {
-    const struct dc_job *job = counting->job;
-    const dc_planned_events none = {0};
-    counting->set.pid = counting->process.pid;
-    int status = open_twins(counting);
+    int status = open_twins(job, counting);
     if (!status && needs_clock(job->pass))
-        status = dc_fd_group_open(&counting->set, &none, counting->events->at[0]->targets.at->cpu,
-                                  DC_GROUP_STARTS, &counting->clock);
-    if (!status && rotates(job->pass->cell))
-        status = dc_rotor_open(&counting->set, job->pass, job->random, &counting->rotor);
-    else if (!status)
-        status = dc_fd_groups_open(&counting->set, counting->events, &counting->fixed);
-    if (!status)
-        return 0;
-    dc_fail(error, DC_CANNOT, "counters that opened when the runs were planned won't open now: %s",
-            strerror(-status));
-    return dc_remedy(error, "Another program may have taken them. Try again, or lower --counters.");
+        status = dc_fd_group_open(&counting->set, &(dc_planned_events){0},
+                                  counting->events->at[0]->targets.at->cpu, DC_GROUP_STARTS,
+                                  &counting->clock);
+    if (status)
+        return status;
+    return job->rotation ? dc_turns_open(job, &counting->set, &counting->turns)
+                         : dc_fd_groups_open(&counting->set, counting->events, &counting->fixed);
 }
 
-static uint64_t read_clock(const struct counting *counting)
+static int attach(struct dc_job *job, struct dc_error *error)
 {
+    struct counting *counting = job->state;
+    counting->events = &job->pass->events;
+    counting->set = (struct dc_fd_set){
+        .pool = job->pool, .pid = job->process.pid, .hybrid = job->machine->core_pmus > 1};
+    dc_each (planned, counting->events)
+        for (size_t place = 0; (*planned)->recorded && place < (*planned)->places.len; place++)
+            dc_append(job->pool, &job->run.entries, {.counts = {0}});
+    job->timer_ns = job->pass->cell->config->interval_ns;
+    job->is_time_critical = job->timer_ns;
+
+    int status = open_counters(job, counting);
+    if (status) {
+        dc_fail(error, DC_CANNOT,
+                "counters that opened when the runs were planned won't open now: %s",
+                strerror(-status));
+        return dc_remedy(error,
+                         "Another program may have taken them. Try again, or lower --counters.");
+    }
+    dc_counters_enable(&counting->set.starters);
+    return 0;
+}
+
+static uint64_t read_clock(const struct dc_job *job)
+{
+    const struct counting *counting = job->state;
     return counting->clock.leaders.len ? dc_counter_read(counting->clock.leaders.at[0]).enabled : 0;
 }
 
-/* Appends each site's count to the list at `offset` in its place's entry. */
-static void read_slot(struct dc_pool *pool, const struct dc_event_fds *slot,
+/* Appends each descriptor's count to the list at `offset` in its place's entry. */
+static void read_into(struct dc_pool *pool, const struct dc_event_fds *event,
                       struct dc_entry *entries, size_t offset)
 {
-    for (size_t target = 0; slot && target < slot->planned->targets.len; target++) {
+    for (size_t target = 0; event && target < event->planned->targets.len; target++) {
         dc_counts *list =
-            (void *)((char *)&entries[slot->planned->targets.at[target].place] + offset);
-        dc_append(pool, list, dc_event_fds_read(slot, target));
+            (void *)((char *)&entries[event->planned->targets.at[target].place] + offset);
+        dc_append(pool, list, dc_event_fds_read(event, target));
     }
 }
 
 enum moment { AT_MARK, AFTER_FIRST_ROUND, AT_END };
 
-static void read_events(const struct counting *counting, enum moment moment)
+static void read_events(const struct dc_job *job, enum moment moment)
 {
-    struct dc_pool *pool = counting->job->pool;
-    struct dc_entry *entries = counting->run->entries.at;
+    const struct counting *counting = job->state;
+    struct dc_entry *entries = job->run.entries.at;
     for (size_t i = 0; i < counting->events->len; i++) {
         const struct dc_planned_event *planned = counting->events->at[i];
         if (!planned->recorded)
             continue;
+        const struct dc_event_fds *event =
+            counting->turns ? dc_turns_event(counting->turns, i) : &counting->fixed.events.at[i];
         if (moment == AT_MARK) {
-            read_slot(pool, slot_of(counting, i), entries, offsetof(struct dc_entry, marks));
+            read_into(job->pool, event, entries, offsetof(struct dc_entry, marks));
         } else if (moment == AFTER_FIRST_ROUND) {
-            read_slot(pool, counting->twins[i], entries, offsetof(struct dc_entry, opening));
+            read_into(job->pool, counting->twins[i], entries, offsetof(struct dc_entry, opening));
         } else {
-            read_slot(pool, slot_of(counting, i), entries, offsetof(struct dc_entry, counts));
-            read_slot(pool, counting->twins[i], entries, offsetof(struct dc_entry, twin));
-            for (size_t place = 0; counting->rotor && place < planned->places.len; place++)
-                entries[place].turns = dc_rotor_sums(counting->rotor, i, place);
+            read_into(job->pool, event, entries, offsetof(struct dc_entry, counts));
+            read_into(job->pool, counting->twins[i], entries, offsetof(struct dc_entry, twin));
+            for (size_t place = 0; counting->turns && place < planned->places.len; place++)
+                entries[place].turns = dc_turns_sums(counting->turns, i, place);
         }
         entries += planned->places.len;
     }
 }
 
-static int mark(const struct counting *counting, struct dc_error *error)
+static int mark_interval(struct dc_job *job, struct dc_error *error)
 {
-    struct dc_run *run = counting->run;
-    if (run->marks.len * dc_descriptors(counting->events) > MAX_MARKED_COUNTS) {
+    if (!job->is_due)
+        return 0;
+    if (job->run.marks.len * dc_descriptors(&job->pass->events) > MAX_MARKED_COUNTS) {
         dc_fail(error, DC_USAGE, "-I would keep over %d readings of one run", MAX_MARKED_COUNTS);
         return dc_remedy(error, "Use a longer interval or fewer events.");
     }
-    dc_append(counting->job->pool, &run->marks,
-              {dc_now() - counting->process.exec_called, read_clock(counting)});
-    read_events(counting, AT_MARK);
+    dc_append(job->pool, &job->run.marks, {dc_now() - job->process.exec_called, read_clock(job)});
+    read_events(job, AT_MARK);
     return 0;
 }
 
-static int turn(struct counting *counting, bool *begun, struct dc_error *error)
+static int turn(struct dc_job *job, struct dc_error *error)
 {
-    /* Exec enables the first turn's counters, and would undo a switch made before it. */
-    if (!*begun && !read_clock(counting))
-        return 0;
-    *begun = true;
-    int status = dc_rotor_turn(counting->rotor);
+    const struct counting *counting = job->state;
+    const struct dc_rotation *rotation = job->rotation;
+    int status = dc_turns_follow(counting->turns);
     /* What the start of a run holds tells bias by open order from being in step. */
-    if (counting->job->pass->cell->mux == DC_MUX_EMULATED &&
-        dc_rotor_ended_first_round(counting->rotor))
-        read_events(counting, AFTER_FIRST_ROUND);
+    if (rotation->mux == DC_MUX_EMULATED && rotation->turns == rotation->groups.len + 1)
+        read_events(job, AFTER_FIRST_ROUND);
     if (!status)
         return 0;
     dc_fail(error, DC_CANNOT, "can't move a breakpoint: %s", strerror(-status));
     return dc_remedy(error, "Use --mux off, or no more breakpoints than debug registers.");
 }
 
-static int watch(struct counting *counting, struct dc_error *error)
+static int read_counts(struct dc_job *job, struct dc_error *error)
 {
-    struct dc_process *process = &counting->process;
-    uint64_t interval = counting->job->pass->cell->config->interval_ns;
-    if (!interval && !counting->rotor)
-        return dc_process_see_through(process, error);
-    /* A late switch does most harm at the start. */
-    bool starting = counting->job->pass->cell->mux == DC_MUX_SHUFFLED;
-    dc_process_set_real_time(process, starting);
-    if (dc_process_release(process, error))
-        return -1;
-    uint64_t next_mark = interval ? process->exec_called + interval : DC_NEVER;
-    uint64_t next_turn =
-        counting->rotor ? process->started + dc_rotor_slice(counting->rotor) : DC_NEVER;
-    for (bool begun = false;;) {
-        if (dc_process_wait(process, DC_MIN(next_turn, next_mark), error))
-            return -1;
-        if (process->ended)
-            return 0;
-        uint64_t now = dc_now();
-        if (now >= next_turn) {
-            if (turn(counting, &begun, error))
-                return -1;
-            /* A slow exec is asked less and less often, or asking could keep it from ending. */
-            uint64_t slice =
-                DC_MAX(dc_rotor_slice(counting->rotor), begun ? 0 : now - process->started);
-            next_turn =
-                dc_turn_end(counting->job->pass->cell->mux, slice, next_turn, now, dc_now());
-        }
-        if (starting && now - process->started >= DC_LENGTHENING_TIME) {
-            starting = false;
-            dc_process_set_real_time(process, false);
-        }
-        if (now >= next_mark) {
-            if (mark(counting, error))
-                return -1;
-            next_mark = dc_turn_end(DC_MUX_OFF, interval, next_mark, now, dc_now());
-        }
-    }
-}
-
-static int count(struct counting *counting, struct dc_error *error)
-{
-    const struct dc_job *job = counting->job;
-    struct dc_run *run = counting->run;
-    dc_each (planned, counting->events)
-        for (size_t place = 0; (*planned)->recorded && place < (*planned)->places.len; place++)
-            dc_append(job->pool, &run->entries, {.counts = {0}});
-    if (dc_process_hold(&counting->process, job->launch, error) || open_counters(counting, error))
-        return -1;
-    if (counting->rotor || job->pass->cell->config->interval_ns)
-        dc_process_raise_priority(&counting->process);
-    dc_counters_enable(&counting->set.starters);
-    if (watch(counting, error))
-        return -1;
-    if (counting->process.outcome.ending != DC_EXITED) {
-        run->entries.len = run->marks.len = 0;
-        return 0;
-    }
+    const struct counting *counting = job->state;
+    (void)error;
     /* Counters on whole CPUs don't stop with the workload. */
     if (counting->set.starters.len)
         dc_counters_disable(&counting->set.leaders);
-    run->clock_ns = read_clock(counting);
-    run->turns_ns = counting->rotor ? dc_rotor_finish(counting->rotor) : 0;
-    read_events(counting, AT_END);
+    job->run.clock_ns = read_clock(job);
+    job->run.turns_ns = counting->turns ? dc_turns_finish(counting->turns) : 0;
+    read_events(job, AT_END);
     return 0;
 }
 
-static int run_counted(const struct dc_job *job, struct dc_run *run, struct dc_error *error)
+static void close_counters(struct dc_job *job)
 {
-    struct counting counting = {
-        .job = job,
-        .events = &job->pass->events,
-        .run = run,
-        .set = {.pool = job->pool, .hybrid = job->machine->core_pmus > 1},
-    };
-    int status = count(&counting, error);
-    dc_fd_set_close(&counting.set);
-    dc_process_end(&counting.process);
-    run->outcome = counting.process.outcome;
-    return status;
+    dc_fd_set_close(&((struct counting *)job->state)->set);
 }
 
-const struct dc_backend dc_perf_backend = {.run = run_counted};
+const struct dc_backend dc_perf_backend = {
+    .provider = {.name = DC_SOURCE_PERF_EVENT, .abilities = DC_COUNTS_KERNEL_EVENTS},
+    .state_size = sizeof(struct counting),
+    .check = check,
+    .attach = attach,
+    .serve = mark_interval,
+    .clock = read_clock,
+    .turn = turn,
+    .read = read_counts,
+    .close = close_counters,
+};

@@ -1,286 +1,244 @@
 #include "backend/perf/turns.h"
 
-#include "plan/rotation.h"
-
-/* A debug register that breakpoints take in turn: even a disabled one keeps its own. */
-struct seat {
-    struct dc_fd_group unit;
+/* Breakpoints take these in turn, since even a disabled one keeps its register. */
+struct debug_register {
+    struct dc_fd_group fds;
     bool taken;
 };
 
-struct counts {
+struct place_log {
     struct dc_turn_log log;
     uint64_t raw, running; /* when its last turn ended */
 };
 
-struct player {
-    struct dc_event_fds slot;
-    struct seat *seat;
-    struct counts *tallies; /* for each place */
+struct rotated_event {
+    struct dc_event_fds fds;
+    struct debug_register *held;
+    struct place_log *logs; /* for each place */
 };
 
-struct side {
-    struct dc_fd_group unit;
-    bool on;
-};
-
-struct dc_rotor {
+struct dc_turns {
+    struct dc_job *job;
     struct dc_fd_set *set;
-    const struct dc_pass *pass;
-    struct dc_rotation rotation;
-    struct dc_random random;
-    bool may_overlap;   /* two turns' events fit at once */
-    struct side *sides; /* for each team */
-    struct player *players;
-    DC_ARRAY(struct seat *) seats;
-    dc_fds going_off, going_on;
+    struct rotated_event *events;
+    DC_ARRAY(struct debug_register *) registers;
 };
 
-static bool needs_seat(const struct dc_rotor *rotor, const struct dc_planned_event *planned)
+static bool shares_register(const struct dc_turns *turns, size_t index)
 {
-    return rotor->pass->cell->shares_breakpoints && planned->event->kind == DC_EVENT_BREAKPOINT;
+    const struct dc_pass *pass = turns->job->pass;
+    return pass->cell->shares_breakpoints &&
+           pass->events.at[index]->event->kind == DC_EVENT_BREAKPOINT;
 }
 
-/* One past the team's last member; its places from there on stand idle. */
-static size_t end_of(const struct dc_rotor *rotor, const struct dc_rotation_group *team)
+static bool is_on(const struct dc_turns *turns, size_t index)
 {
-    return DC_MIN(team->first + team->size, rotor->pass->events.len);
+    return dc_rotation_group_of(turns->job->rotation, (unsigned)index)->on;
 }
 
-static int add_seat(struct dc_rotor *rotor, size_t planned, bool taken)
+/* One past the group's last event; its slots from there on are idle. */
+static size_t end_of(const struct dc_turns *turns, const struct dc_rotation_group *group)
 {
-    struct seat *seat = dc_new(rotor->set->pool, struct seat, 1);
-    const dc_planned_events alone = {&rotor->pass->events.at[planned], 1, 1};
-    int status = dc_fd_group_open(rotor->set, &alone, -1, taken ? DC_GROUP_STARTS : 0, &seat->unit);
-    if (status)
-        return status;
-    dc_append(rotor->set->pool, &rotor->seats, seat);
-    seat->taken = taken;
-    if (taken) {
-        rotor->players[planned].seat = seat;
-        rotor->players[planned].slot.fds = seat->unit.slots.at->fds;
+    return DC_MIN(group->first + group->size, turns->job->pass->events.len);
+}
+
+static void hold(struct rotated_event *event, struct debug_register *debug_register)
+{
+    debug_register->taken = true;
+    event->held = debug_register;
+    event->fds.fds = debug_register->fds.events.at->fds;
+}
+
+/* First for the breakpoints that start, then spare ones up to the number of counters. */
+static int open_registers(struct dc_turns *turns)
+{
+    const struct dc_job *job = turns->job;
+    for (int starts = 1; starts >= 0; starts--) {
+        for (size_t i = 0; i < job->pass->events.len; i++) {
+            if (!shares_register(turns, i) || is_on(turns, i) != starts ||
+                turns->registers.len >= job->rotation->counters)
+                continue;
+            struct debug_register *added = dc_new(job->pool, struct debug_register, 1);
+            const dc_planned_events alone = {&job->pass->events.at[i], 1, 1};
+            int status =
+                dc_fd_group_open(turns->set, &alone, -1, starts ? DC_GROUP_STARTS : 0, &added->fds);
+            if (status)
+                return status;
+            dc_append(job->pool, &turns->registers, added);
+            if (starts)
+                hold(&turns->events[i], added);
+        }
     }
     return 0;
 }
 
-/* First for the breakpoints that start, then spare ones up to the number of counters. */
-static int open_seats(struct dc_rotor *rotor)
+static int open_group(struct dc_turns *turns, const struct dc_rotation_group *group,
+                      dc_fds *leaders)
 {
-    const dc_planned_events *events = &rotor->pass->events;
-    int status = 0;
-    for (int spare = 0; spare < 2; spare++)
-        for (unsigned i = 0; i < events->len && !status; i++)
-            if (needs_seat(rotor, events->at[i]) && rotor->seats.len < rotor->rotation.counters &&
-                dc_rotation_group_of(&rotor->rotation, i)->on != spare)
-                status = add_seat(rotor, i, !spare);
-    return status;
-}
+    struct dc_pool *pool = turns->job->pool;
+    const dc_planned_events *all = &turns->job->pass->events;
+    dc_planned_events own = {0};
+    for (size_t i = group->first; i < end_of(turns, group); i++)
+        if (!shares_register(turns, i))
+            dc_append(pool, &own, all->at[i]);
+    struct dc_fd_group opened = {0};
+    int status = dc_fd_group_open(turns->set, &own, all->at[0]->targets.at->cpu,
+                                  group->on ? DC_GROUP_STARTS : 0, &opened);
+    *leaders = opened.leaders;
 
-static int open_team(struct dc_rotor *rotor, const struct dc_rotation_group *team,
-                     struct side *side)
-{
-    struct dc_pool *pool = rotor->set->pool;
-    const dc_planned_events *all = &rotor->pass->events;
-    dc_planned_events events = {0};
-    for (size_t i = team->first; i < end_of(rotor, team); i++)
-        if (!needs_seat(rotor, all->at[i]))
-            dc_append(pool, &events, all->at[i]);
-    side->on = team->on;
-    int status = dc_fd_group_open(rotor->set, &events, all->at[0]->targets.at->cpu,
-                                  team->on ? DC_GROUP_STARTS : 0, &side->unit);
-    const struct dc_event_fds *slot = side->unit.slots.at;
-    for (size_t i = team->first; i < end_of(rotor, team) && !status; i++) {
+    const struct dc_event_fds *next = opened.events.at;
+    for (size_t i = group->first; i < end_of(turns, group) && !status; i++) {
         const struct dc_planned_event *planned = all->at[i];
-        struct player *player = &rotor->players[i];
-        player->tallies = dc_new(pool, struct counts, planned->places.len);
-        player->slot =
-            needs_seat(rotor, planned)
-                ? (struct dc_event_fds){planned, NULL,
-                                        dc_new(pool, struct dc_count, planned->targets.len)}
-                : *slot++;
+        struct rotated_event *event = &turns->events[i];
+        event->logs = dc_new(pool, struct place_log, planned->places.len);
+        if (shares_register(turns, i))
+            event->fds = (struct dc_event_fds){
+                .planned = planned, .carried = dc_new(pool, struct dc_count, planned->targets.len)};
+        else
+            event->fds = *next++;
     }
     return status;
 }
 
-int dc_rotor_open(struct dc_fd_set *set, const struct dc_pass *pass, struct dc_random random,
-                  struct dc_rotor **opened)
+int dc_turns_open(struct dc_job *job, struct dc_fd_set *set, struct dc_turns **opened)
 {
-    const struct dc_plan_cell *cell = pass->cell;
-    struct dc_pool *pool = set->pool;
-    struct dc_rotor *rotor = *opened = dc_new(pool, struct dc_rotor, 1);
-    dc_indexes groups = dc_group_sizes(pool, &pass->events);
-    rotor->set = set;
-    rotor->pass = pass;
-    rotor->random = dc_random_seed(dc_random_next(&random), 0);
-    rotor->rotation =
-        dc_rotation_new(pool, cell->mux, &groups, cell->counters, cell->slots, random);
-    rotor->may_overlap = !dc_competitors(pool, &pass->events).len;
-    rotor->sides = dc_new(pool, struct side, rotor->rotation.teams.len);
-    rotor->players = dc_new(pool, struct player, pass->events.len);
-    rotor->rotation.first_slice_ns = cell->first_slice_ns;
-    rotor->rotation.longest_slice_ns = cell->slice_ns;
-    dc_rotation_turn(&rotor->rotation);
-    for (size_t i = 0; i < rotor->rotation.teams.len; i++) {
-        int status = open_team(rotor, &rotor->rotation.teams.at[i], &rotor->sides[i]);
+    struct dc_turns *turns = *opened = dc_new(job->pool, struct dc_turns, 1);
+    turns->job = job;
+    turns->set = set;
+    turns->events = dc_new(job->pool, struct rotated_event, job->pass->events.len);
+    job->may_overlap = !dc_competitors(job->pool, &job->pass->events).len;
+    for (size_t i = 0; i < job->rotation->groups.len; i++) {
+        int status = open_group(turns, &job->rotation->groups.at[i], &job->leaders[i]);
         if (status)
             return status;
     }
-    return open_seats(rotor);
+    return open_registers(turns);
 }
 
-static void leave_seat(struct player *player)
+static void release_register(struct rotated_event *event)
 {
     /* Twice, for a task that forks meanwhile. */
-    dc_counters_disable(&player->seat->unit.leaders);
-    dc_counters_disable(&player->seat->unit.leaders);
-    for (size_t target = 0; target < player->slot.planned->targets.len; target++)
-        player->slot.carried[target] = dc_event_fds_read(&player->slot, target);
-    player->seat->taken = false;
-    player->seat = NULL;
-    player->slot.fds = NULL;
+    dc_counters_disable(&event->held->fds.leaders);
+    dc_counters_disable(&event->held->fds.leaders);
+    for (size_t target = 0; target < event->fds.planned->targets.len; target++)
+        event->fds.carried[target] = dc_event_fds_read(&event->fds, target);
+    event->held->taken = false;
+    event->held = NULL;
+    event->fds.fds = NULL;
 }
 
-static int take_seat(struct dc_rotor *rotor, struct player *player)
+static int take_register(struct dc_turns *turns, struct rotated_event *event)
 {
-    const struct dc_planned_event *planned = player->slot.planned;
-    struct seat **seat = rotor->seats.at;
-    while ((*seat)->taken)
-        seat++;
-    (*seat)->taken = true;
-    player->seat = *seat;
-    player->slot.fds = (*seat)->unit.slots.at->fds;
+    const struct dc_planned_event *planned = event->fds.planned;
+    struct debug_register **spare = turns->registers.at;
+    while ((*spare)->taken)
+        spare++;
+    hold(event, *spare);
     for (size_t target = 0; target < planned->targets.len; target++) {
-        int fd = player->slot.fds[target];
+        int fd = event->fds.fds[target];
         int status = dc_breakpoint_move(
-            fd, dc_fd_set_attr(rotor->set, planned, &planned->targets.at[target]));
+            fd, dc_fd_set_attr(turns->set, planned, &planned->targets.at[target]));
         if (status)
             return status;
-        /* What the register has counted so far is other breakpoints'. */
-        struct dc_count others = dc_counter_read(fd), *carried = &player->slot.carried[target];
+        /* What the register has counted so far belongs to other breakpoints. */
+        struct dc_count others = dc_counter_read(fd), *carried = &event->fds.carried[target];
         carried->raw -= others.raw;
         carried->enabled -= others.enabled;
         carried->running -= others.running;
     }
-    dc_counters_enable(&(*seat)->unit.leaders);
-    dc_counters_enable(&(*seat)->unit.leaders);
+    dc_counters_enable(&event->held->fds.leaders);
+    dc_counters_enable(&event->held->fds.leaders);
     return 0;
 }
 
-/* The next member from `from` on that must leave its seat or, if `arriving`, find one. */
-static unsigned next_to_move(const struct dc_rotor *rotor, unsigned from, bool arriving)
+/* The next event from `from` on that must give up its register or, if `starting`, get one. */
+static size_t next_to_move(const struct dc_turns *turns, size_t from, bool starting)
 {
-    const dc_planned_events *events = &rotor->pass->events;
-    while (from < events->len &&
-           !(needs_seat(rotor, events->at[from]) && !rotor->players[from].seat == arriving &&
-             dc_rotation_group_of(&rotor->rotation, from)->on == arriving))
+    while (from < turns->job->pass->events.len &&
+           !(shares_register(turns, from) && !turns->events[from].held == starting &&
+             is_on(turns, from) == starting))
         from++;
     return from;
 }
 
-/* One register at a time: a workload that nothing watches races ahead. */
-static int change_seats(struct dc_rotor *rotor)
+/* One register at a time, since a workload that nothing watches races ahead. */
+static int move_breakpoints(struct dc_turns *turns)
 {
-    size_t count = rotor->pass->events.len;
+    size_t count = turns->job->pass->events.len;
     int status = 0;
-    for (unsigned leaver = 0, comer = 0; !status && (leaver < count || comer < count);) {
-        leaver = next_to_move(rotor, leaver, false);
-        comer = next_to_move(rotor, comer, true);
-        if (leaver < count)
-            leave_seat(&rotor->players[leaver]);
-        if (comer < count)
-            status = take_seat(rotor, &rotor->players[comer]);
+    for (size_t ending = 0, starting = 0; !status && (ending < count || starting < count);) {
+        ending = next_to_move(turns, ending, false);
+        starting = next_to_move(turns, starting, true);
+        if (ending < count)
+            release_register(&turns->events[ending]);
+        if (starting < count)
+            status = take_register(turns, &turns->events[starting]);
     }
     return status;
 }
 
 /* Reading a counter that is off does not disturb the workload. */
-static void log_turn(struct dc_rotor *rotor, const struct dc_rotation_group *team)
+static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *group)
 {
-    if (rotor->rotation.mux != DC_MUX_SHUFFLED)
+    if (turns->job->rotation->mux != DC_MUX_SHUFFLED)
         return;
-    for (size_t i = team->first; i < end_of(rotor, team); i++) {
-        const struct player *player = &rotor->players[i];
-        const struct dc_planned_event *planned = player->slot.planned;
+    for (size_t i = group->first; i < end_of(turns, group); i++) {
+        const struct rotated_event *event = &turns->events[i];
+        const struct dc_planned_event *planned = event->fds.planned;
         for (size_t place = 0; place < planned->places.len && planned->recorded; place++) {
-            struct counts *counts = &player->tallies[place];
+            struct place_log *log = &event->logs[place];
             uint64_t raw = 0, running = 0;
             for (size_t target = 0; target < planned->targets.len; target++) {
                 if (planned->targets.at[target].place != place)
                     continue;
-                struct dc_count count = dc_event_fds_read(&player->slot, target);
+                struct dc_count count = dc_event_fds_read(&event->fds, target);
                 raw += count.raw;
                 running += count.running;
             }
-            dc_turn_log_add(&counts->log, (double)(raw - counts->raw),
-                            (double)(running - counts->running));
-            counts->raw = raw;
-            counts->running = running;
+            dc_turn_log_add(&log->log, (double)(raw - log->raw), (double)(running - log->running));
+            log->raw = raw;
+            log->running = running;
         }
     }
 }
 
-static uint64_t time_of(const struct side *side)
+static uint64_t time_of(const struct dc_turns *turns, const struct dc_rotation_group *group)
 {
-    return dc_counter_read(side->unit.leaders.at[0]).enabled;
+    const struct dc_job *job = turns->job;
+    return dc_counter_read(job->leaders[group - job->rotation->groups.at].at[0]).enabled;
 }
 
-int dc_rotor_turn(struct dc_rotor *rotor)
+int dc_turns_follow(struct dc_turns *turns)
 {
-    struct dc_rotation_group *teams = rotor->rotation.teams.at;
-    size_t count = rotor->rotation.teams.len;
-    uint64_t rounds = rotor->rotation.rounds;
-    dc_rotation_turn(&rotor->rotation);
-    rotor->going_off.len = rotor->going_on.len = 0;
-    int status = rotor->seats.len ? change_seats(rotor) : 0;
-    for (size_t i = 0; i < count; i++) {
-        dc_fds *changing = teams[i].on ? &rotor->going_on : &rotor->going_off;
-        if (teams[i].on != rotor->sides[i].on)
-            dc_each (fd, &rotor->sides[i].unit.leaders)
-                dc_append(rotor->set->pool, changing, *fd);
+    struct dc_rotation *rotation = turns->job->rotation;
+    int status = turns->registers.len ? move_breakpoints(turns) : 0;
+    dc_each (group, &rotation->groups) {
+        if (!group->was_on || group->on)
+            continue;
+        log_turn(turns, group);
+        group->had_ns = dc_rotation_evens_out(rotation) ? time_of(turns, group) : 0;
     }
-    dc_counters_switch(&rotor->going_off, &rotor->going_on,
-                       rotor->may_overlap ? &rotor->random : NULL);
-    bool evens_out = rotor->rotation.first_slice_ns && rotor->rotation.lanes == 1;
-    for (size_t i = 0; i < count; i++) {
-        if (rotor->sides[i].on && !teams[i].on) {
-            log_turn(rotor, &teams[i]);
-            teams[i].had_ns = evens_out ? time_of(&rotor->sides[i]) : 0;
-        }
-        rotor->sides[i].on = teams[i].on;
-    }
-    /* A team that stays on is not read, so then its time is not known. */
-    if (evens_out && rotor->going_off.len && rotor->rotation.rounds != rounds)
-        dc_rotation_even_out(&rotor->rotation);
     return status;
 }
 
-bool dc_rotor_ended_first_round(const struct dc_rotor *rotor)
+uint64_t dc_turns_finish(struct dc_turns *turns)
 {
-    return rotor->rotation.turns == rotor->rotation.teams.len + 1;
-}
-
-uint64_t dc_rotor_slice(const struct dc_rotor *rotor)
-{
-    return dc_rotation_slice(&rotor->rotation);
-}
-
-uint64_t dc_rotor_finish(struct dc_rotor *rotor)
-{
+    const struct dc_rotation *rotation = turns->job->rotation;
     uint64_t total = 0;
-    for (size_t i = 0; i < rotor->rotation.teams.len; i++) {
-        if (rotor->sides[i].on)
-            log_turn(rotor, &rotor->rotation.teams.at[i]);
-        total += time_of(&rotor->sides[i]);
+    dc_each (group, &rotation->groups) {
+        if (group->on)
+            log_turn(turns, group);
+        total += time_of(turns, group);
     }
-    return rotor->rotation.lanes && !rotor->seats.len ? total / rotor->rotation.lanes : 0;
+    return rotation->groups_on && !turns->registers.len ? total / rotation->groups_on : 0;
 }
 
-const struct dc_event_fds *dc_rotor_slot(const struct dc_rotor *rotor, size_t planned)
+const struct dc_event_fds *dc_turns_event(const struct dc_turns *turns, size_t index)
 {
-    return &rotor->players[planned].slot;
+    return &turns->events[index].fds;
 }
 
-struct dc_turn_sums dc_rotor_sums(const struct dc_rotor *rotor, size_t planned, size_t place)
+struct dc_turn_sums dc_turns_sums(const struct dc_turns *turns, size_t index, size_t place)
 {
-    return rotor->players[planned].tallies[place].log.sums;
+    return turns->events[index].logs[place].log.sums;
 }

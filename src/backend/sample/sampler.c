@@ -108,14 +108,14 @@ static int open_cpu(struct dc_sampler *sampler, int cpu, struct dc_cpu_rings *ri
     if (rings->sideband_fd < 0)
         return rings->sideband_fd;
     int leader = -1, group = -1;
-    dc_each (sampled, &sampler->sampled_events) {
+    dc_each (sampled, &sampler->events) {
         const struct dc_encoding *encoding = encoding_on(sampled->planned, cpu);
         if (!encoding || !sampled->rate.value)
             continue;
         if (group < 0 || group != sampled->planned->event->group)
             leader = -1;
         group = sampled->planned->event->group;
-        struct dc_sampled_id known = {.sampled = (size_t)(sampled - sampler->sampled_events.at)};
+        struct dc_sampled_id known = {.sampled = (size_t)(sampled - sampler->events.at)};
         int fd = open_sampling(sampler, sampled, encoding, cpu, &leader);
         if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &known.id))
             return fd < 0 ? fd : -errno;
@@ -151,7 +151,7 @@ static int open_events(struct dc_sampler *sampler)
     int status = DC_MIN(sampler->clock, 0);
     for (size_t i = 0; i < sampler->machine->cpus.len && !status; i++)
         status = open_cpu(sampler, sampler->machine->cpus.at[i].id, &sampler->cpus[i]);
-    dc_each (sampled, &sampler->sampled_events)
+    dc_each (sampled, &sampler->events)
         if (!status && sampled->wants_twin)
             status = open_twin(sampler, sampled);
     return status;
@@ -196,11 +196,12 @@ static int map_what_fits(struct dc_sampler *sampler)
 
 static int connect_rings(struct dc_sampler *sampler)
 {
-    dc_append(sampler->pool, &sampler->polled, {.fd = -1, .events = POLLIN}); /* the caller's */
+
     for (size_t i = 0; i < sampler->machine->cpus.len; i++) {
         const struct dc_cpu_rings *rings = &sampler->cpus[i];
-        dc_append(sampler->pool, &sampler->polled, {.fd = rings->sideband_fd, .events = POLLIN});
-        dc_append(sampler->pool, &sampler->polled, {.fd = rings->sample_fd, .events = POLLIN});
+        dc_append(sampler->pool, &sampler->ring_fds, rings->sideband_fd);
+        if (rings->sample_fd >= 0)
+            dc_append(sampler->pool, &sampler->ring_fds, rings->sample_fd);
         dc_each (guest, &rings->guests)
             if (ioctl(*guest, PERF_EVENT_IOC_SET_OUTPUT, rings->sample_fd))
                 return -errno;
@@ -217,8 +218,7 @@ static int by_id(const void *a, const void *b)
 int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error)
 {
     /* With a fixed period, PERF_SAMPLE_PERIOD would make a software event sample every time. */
-    bool by_frequency =
-        sampler->sampled_events.len && sampler->sampled_events.at->rate.is_frequency;
+    bool by_frequency = sampler->events.len && sampler->events.at->rate.is_frequency;
     sampler->fields = DC_BASIC_FIELDS | (by_frequency ? PERF_SAMPLE_PERIOD : 0) |
                       (sampler->wants_data ? DC_DATA_FIELDS : 0);
     sampler->cpus = dc_new(sampler->pool, struct dc_cpu_rings, sampler->machine->cpus.len);
@@ -251,17 +251,6 @@ void dc_sampler_close(struct dc_sampler *sampler)
         close(sampler->all.at[--sampler->all.len]);
 }
 
-void dc_sampler_wait(struct dc_sampler *sampler, int other, uint64_t ns)
-{
-    struct timespec patience = dc_timespec(ns);
-    sampler->polled.at[0].fd = other;
-    ppoll(sampler->polled.at, sampler->polled.len, &patience, NULL);
-    /* Once its tasks are gone, an event would wake us for ever. */
-    dc_each (polled, &sampler->polled)
-        if (polled->revents & POLLHUP)
-            polled->fd = -1;
-}
-
 static void take_sample(struct dc_sampler *sampler, const struct dc_listener *listener)
 {
     struct dc_record record = dc_record_decode(sampler->raw, sampler->fields);
@@ -270,7 +259,7 @@ static void take_sample(struct dc_sampler *sampler, const struct dc_listener *li
                 sizeof(*known), by_id);
     if (!known)
         return;
-    struct dc_sampled_event *sampled = &sampler->sampled_events.at[known->sampled];
+    struct dc_sampled_event *sampled = &sampler->events.at[known->sampled];
     sampled->overrun += record.kind == DC_RECORD_OVERRUN ? record.lost : 0;
     sampled->dropped += record.kind == DC_RECORD_DROPPED ? record.lost : 0;
     sampler->ring_filled |= record.kind == DC_RECORD_OVERRUN;
@@ -334,26 +323,25 @@ bool dc_sampler_lost_sideband(const struct dc_sampler *sampler)
     return lost > 0;
 }
 
-struct dc_sampled_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index)
+void dc_sampler_read(const struct dc_sampler *sampler, size_t index, struct dc_sampled_run *totals)
 {
-    const struct dc_sampled_event *sampled = &sampler->sampled_events.at[index];
-    struct dc_sampled_reading reading = {.throttles = sampled->throttles,
-                                         .has_twin = sampled->twins.len > 0};
+    const struct dc_sampled_event *sampled = &sampler->events.at[index];
+    uint64_t lost = 0, twin_running = 0;
     dc_each (fd, &sampled->fds) {
         struct recording_count values = read_recording(*fd);
-        reading.count += values.count.raw;
-        reading.running += values.count.running;
-        reading.lost += values.lost;
+        totals->count += values.count.raw;
+        totals->running += values.count.running;
+        lost += values.lost;
     }
-    reading.lost = dc_samples_lost(sampled, !sampler->loss_is_rough, reading.lost);
-    uint64_t twin_running = 0, clock = dc_sampler_clock(sampler);
     dc_each (fd, &sampled->twins) {
         struct dc_count count = dc_counter_read(*fd);
-        reading.twin += count.raw;
+        totals->twin += count.raw;
         twin_running += count.running;
     }
+    totals->lost = dc_samples_lost(sampled, !sampler->loss_is_rough, lost);
+    totals->throttles = sampled->throttles;
+    totals->clock = dc_sampler_clock(sampler);
     /* A twin that was rotated is no truth. */
-    if (dc_takes_counter(sampled->planned) && twin_running < clock - clock / 100)
-        reading.has_twin = false;
-    return reading;
+    totals->has_twin = sampled->twins.len && (!dc_takes_counter(sampled->planned) ||
+                                              twin_running >= totals->clock - totals->clock / 100);
 }

@@ -1,17 +1,11 @@
 /* The descriptors and rings of one sampled run. */
 #pragma once
 
-#include <poll.h>
+#include "backend/samples.h"
 
 #include "counter/counter.h"
 #include "counter/decode.h"
 #include "plan/planned_event.h"
-
-/* How often to sample: every `value` events, or `value` times a second. 0 only counts. */
-struct dc_sample_rate {
-    uint64_t value;
-    bool is_frequency;
-};
 
 /* One event. The caller sets the first block. */
 struct dc_sampled_event {
@@ -26,12 +20,6 @@ struct dc_sampled_event {
     uint64_t overrun, dropped, throttles; /* as records have told */
 };
 
-struct dc_sampled_reading {
-    uint64_t count, running, lost, throttles;
-    bool has_twin;
-    uint64_t twin;
-};
-
 struct dc_sampled_id {
     uint64_t id;
     size_t sampled;
@@ -41,8 +29,8 @@ struct dc_sampled_id {
 struct dc_sampler {
     struct dc_pool *pool;
     const struct dc_machine *machine;
-    pid_t pid;                                        /* a child that has yet to exec */
-    DC_ARRAY(struct dc_sampled_event) sampled_events; /* by period or by frequency, but all alike */
+    pid_t pid;                                /* a child that has yet to exec */
+    DC_ARRAY(struct dc_sampled_event) events; /* by period or by frequency, but all alike */
     bool wants_data;
     size_t pages; /* of each CPU's ring of samples; 0 for as many as are useful and allowed */
 
@@ -52,7 +40,7 @@ struct dc_sampler {
     uint64_t lost_sideband; /* as records have told */
     struct dc_cpu_rings *cpus;
     DC_ARRAY(struct dc_sampled_id) ids; /* ascending */
-    DC_ARRAY(struct pollfd) polled;
+    dc_fds ring_fds;                    /* each is readable when its ring is half full */
     dc_fds all, leaders;
     int clock;
     union dc_raw_record *raw;
@@ -61,9 +49,6 @@ struct dc_sampler {
 /* Close it even if this fails. */
 int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error);
 void dc_sampler_close(struct dc_sampler *sampler);
-
-/* Returns when a ring is half full, `other` can be read, or `ns` have passed. */
-void dc_sampler_wait(struct dc_sampler *sampler, int other, uint64_t ns);
 
 struct dc_listener {
     void *context;
@@ -75,8 +60,8 @@ void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *list
 
 /* The time that the workload's tasks have run. Per-CPU enabled times are wrong with children. */
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler);
-/* Drain first. */
-struct dc_sampled_reading dc_sampler_read(const struct dc_sampler *sampler, size_t index);
+/* Fills in what the descriptors tell of one event. Drain first. */
+void dc_sampler_read(const struct dc_sampler *sampler, size_t index, struct dc_sampled_run *totals);
 /* Whether a mapping, fork or exec may have been missed. */
 bool dc_sampler_lost_sideband(const struct dc_sampler *sampler);
 

@@ -7,72 +7,92 @@
 
 /* A few minutes' worth. */
 #define DEFAULT_LIMIT 10000000
+/* The longest that a stop waits if its signal was merged with an earlier one. */
+#define RECHECK_PERIOD (20 * DC_MS)
 
-static enum dc_status check(struct dc_pool *pool, const struct dc_planned_event *planned,
-                            const char **why)
+static const struct dc_pair events[] = {
+    {"instructions", "instructions, by single-stepping the program"},
+    {"branches", "branches, by single-stepping the program"},
+    {"cond-branches", "conditional branches, by single-stepping the program"},
+    {"loads", "loads, by single-stepping the program"},
+    {"stores", "stores, by single-stepping the program"},
+    {0},
+};
+
+static enum dc_status check(const struct dc_host *host, const dc_planned_events *planned,
+                            struct dc_reason *why)
 {
-    if (dc_quantity_of(planned) != DC_INSTRUCTIONS && !dc_isa_has_kinds) {
-        *why = "telling kinds of instruction apart needs x86-64 and a build with Zydis (install "
-               "libzydis-dev or zydis-devel, and run make). step::instructions works without, and "
-               "so do valgrind::branches, ::loads and ::stores.";
+    if (dc_quantity_of(planned->at[0]) != DC_INSTRUCTIONS && !dc_isa_has_kinds) {
+        *why = (struct dc_reason){
+            "telling kinds of instruction apart needs x86-64 and a build with Zydis.",
+            "Install libzydis-dev or zydis-devel, and run make. step::instructions works without, "
+            "and so do valgrind::branches, ::loads and ::stores."};
         return DC_STATUS_NOT_SUPPORTED;
     }
     int cause = dc_stepper_obstacle();
     if (!cause)
         return DC_STATUS_OK;
-    *why = dc_format(pool,
-                     "stepping needs ptrace, which is refused here (%s). That happens under a "
-                     "debugger or strace -f, with kernel.yama.ptrace_scope above 1, and in some "
-                     "containers (with Docker, add --cap-add SYS_PTRACE). valgrind::instructions "
-                     "needs no ptrace.",
-                     strerror(cause));
+    *why = (struct dc_reason){
+        dc_format(host->pool,
+                  "stepping needs ptrace, which is refused here (%s). That happens under a "
+                  "debugger or strace -f, with kernel.yama.ptrace_scope above 1, and in some "
+                  "containers.",
+                  strerror(cause)),
+        "With Docker, add --cap-add SYS_PTRACE. valgrind::instructions needs no ptrace."};
     return DC_STATUS_NOT_PERMITTED;
 }
 
-static int over_limit(const struct dc_job *job, uint64_t limit, struct dc_error *error)
+static int attach(struct dc_job *job, struct dc_error *error)
 {
+    struct dc_stepper *stepper = job->state;
+    stepper->pool = job->pool;
+    stepper->process = &job->process;
+    stepper->wants_kinds = dc_job_wants(job, ~(1U << DC_INSTRUCTIONS));
+    job->timer_ns = RECHECK_PERIOD;
+    return dc_stepper_start(stepper, error);
+}
+
+static int serve(struct dc_job *job, struct dc_error *error)
+{
+    struct dc_stepper *stepper = job->state;
+    uint64_t limit = job->pass->cell->config->step_limit;
+    limit = limit ? limit : DEFAULT_LIMIT;
+    if (dc_stepper_advance(stepper, error))
+        return -1;
+    if (stepper->retired.of[DC_INSTRUCTIONS] <= limit)
+        return 0;
     dc_fail(error, DC_CANNOT, "stepping gave up on %.200s at its limit of %s instructions",
             job->launch->workload.argv[0], dc_count_text(job->pool, limit));
     return dc_remedy(error, "Raise --step-limit, or count valgrind::instructions, which is about a "
                             "thousand times faster.");
 }
 
-static int follow(const struct dc_job *job, struct dc_stepper *stepper, struct dc_error *error)
+static int read_counts(struct dc_job *job, struct dc_error *error)
 {
-    uint64_t limit = job->pass->cell->config->step_limit;
-    limit = limit ? limit : DEFAULT_LIMIT;
-    while (!stepper->process.ended) {
-        if (dc_stepper_advance(stepper, error))
-            return -1;
-        if (stepper->retired.instructions > limit)
-            return over_limit(job, limit, error);
-        struct dc_pool *pool = dc_pool_new();
-        job->progress(job->context, dc_format(pool, "%s steps",
-                                              dc_count_text(pool, stepper->retired.instructions)));
-        dc_pool_free(pool);
-    }
+    (void)error;
+    dc_reference_store(job, &((struct dc_stepper *)job->state)->retired);
     return 0;
 }
 
-static int run_stepped(const struct dc_job *job, struct dc_run *run, struct dc_error *error)
+static void close_stepper(struct dc_job *job)
 {
-    struct dc_stepper stepper = {.pool = job->pool};
-    dc_each (planned, &job->pass->events)
-        stepper.wants_kinds |= dc_quantity_of(*planned) != DC_INSTRUCTIONS;
-    bool failed = dc_stepper_start(&stepper, job->launch, error) || follow(job, &stepper, error);
-    dc_stepper_end(&stepper);
-
-    const struct dc_retired *retired = &stepper.retired;
-    const struct dc_totals counts = {{
-        [DC_INSTRUCTIONS] = retired->instructions,
-        [DC_BRANCHES] = retired->branches,
-        [DC_CONDITIONAL_BRANCHES] = retired->conditional_branches,
-        [DC_LOADS] = retired->loads,
-        [DC_STORES] = retired->stores,
-    }};
-    run->outcome = stepper.process.outcome;
-    dc_reference_store(job, &counts, run);
-    return failed ? -1 : 0;
+    dc_stepper_end(job->state);
 }
 
-const struct dc_backend dc_step_backend = {.check = check, .run = run_stepped};
+static const char *describe(const struct dc_job *job, struct dc_pool *pool)
+{
+    const struct dc_stepper *stepper = job->state;
+    return dc_format(pool, "%s steps", dc_count_text(pool, stepper->retired.of[DC_INSTRUCTIONS]));
+}
+
+const struct dc_backend dc_step_backend = {
+    .provider = {"step", "Counted by single-stepping", events, DC_IS_EXACT_TRUTH | DC_IS_SLOW},
+    .caveat = {"counted by single-stepping the native program, not by a PMU.", NULL},
+    .state_size = sizeof(struct dc_stepper),
+    .check = check,
+    .attach = attach,
+    .serve = serve,
+    .read = read_counts,
+    .close = close_stepper,
+    .describe = describe,
+};

@@ -7,15 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-
 #define OPTIONS                                                                                    \
     (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |      \
      PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL)
 
 /* Between looks at the clock and for Ctrl-C. */
 #define ROUNDS_AT_A_TIME 256
-#define LONGEST_WAIT (20 * DC_MS)
 
 int dc_stepper_obstacle(void)
 {
@@ -58,17 +55,15 @@ static void forget(struct dc_stepper *stepper, pid_t tid)
     }
 }
 
-int dc_stepper_start(struct dc_stepper *stepper, struct dc_launch *launch, struct dc_error *error)
+int dc_stepper_start(struct dc_stepper *stepper, struct dc_error *error)
 {
-    struct dc_process *process = &stepper->process;
-    if (dc_process_hold(process, launch, error))
-        return -1;
+    struct dc_process *process = stepper->process;
+    const struct dc_launch *launch = process->launch;
     if (ptrace(PTRACE_SEIZE, process->pid, NULL, (long)OPTIONS)) {
         dc_fail(error, DC_CANNOT, "can't trace the workload: %s", strerror(errno));
         return dc_remedy(error, "Count valgrind::instructions, which needs no ptrace.");
     }
-    if (dc_process_release(process, error))
-        return -1;
+    process->is_traced = true;
     stepper->cpu = launch->workload.controls.on[DC_PIN] ? launch->cpu : sched_getcpu();
     dc_saved_state_pin(&stepper->own, 0, stepper->cpu);
     find(stepper, process->pid)->state = DC_LOADING;
@@ -90,7 +85,7 @@ static void take_event(struct dc_stepper *stepper, struct dc_stop stop)
 
 static int take(struct dc_stepper *stepper, struct dc_stop stop, struct dc_error *error)
 {
-    struct dc_process *process = &stepper->process;
+    struct dc_process *process = stepper->process;
     if (stop.tid == process->pid) {
         process->stopped_at = 0;
         if (!WIFSTOPPED(stop.status) || dc_is_group_stop(stop.status))
@@ -116,24 +111,18 @@ static void gather(struct dc_stepper *stepper)
 
 int dc_stepper_advance(struct dc_stepper *stepper, struct dc_error *error)
 {
-    const struct timespec longest = dc_timespec(LONGEST_WAIT);
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
-    for (int round = 0; round < ROUNDS_AT_A_TIME && !stepper->process.ended; round++) {
+    for (int round = 0; round < ROUNDS_AT_A_TIME && !stepper->process->ended; round++) {
         gather(stepper);
+        if (!stepper->stops.len)
+            break;
         dc_each (stop, &stepper->stops)
             if (take(stepper, *stop, error))
                 return -1;
-        if (!stepper->stops.len && sigtimedwait(&child, NULL, &longest) < 0)
-            break;
     }
-    dc_process_check_time(&stepper->process);
-    return dc_check_interrupt(error);
+    return 0;
 }
 
 void dc_stepper_end(struct dc_stepper *stepper)
 {
-    dc_process_end(&stepper->process);
     dc_saved_state_unpin(&stepper->own, 0, stepper->cpu);
 }

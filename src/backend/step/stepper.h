@@ -9,12 +9,12 @@ struct dc_stop {
     int status;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct dc_stepper {
     struct dc_pool *pool;
+    struct dc_process *process;
     bool wants_kinds;
-    struct dc_retired retired;
-    struct dc_process process;
+    struct dc_totals retired;
 
     DC_ARRAY(struct dc_tracee *) tracees;
     DC_ARRAY(struct dc_stop) stops;
@@ -25,8 +25,8 @@ struct dc_stepper {
 /* 0 if this process may trace a child of its own, else the errno. */
 int dc_stepper_obstacle(void);
 
-/* Call dc_stepper_end whatever happens. */
-int dc_stepper_start(struct dc_stepper *stepper, struct dc_launch *launch, struct dc_error *error);
-/* Goes on for a moment, or until the process has `ended`. Enforces the time-out. */
+/* Traces the process, which is held. Call dc_stepper_end whatever happens. */
+int dc_stepper_start(struct dc_stepper *stepper, struct dc_error *error);
+/* Lets the threads that have stopped go on, until none has or a moment has passed. */
 int dc_stepper_advance(struct dc_stepper *stepper, struct dc_error *error);
 void dc_stepper_end(struct dc_stepper *stepper);

@@ -82,13 +82,13 @@ static int set_out(struct dc_tracee *tracee, bool unblock, struct dc_error *erro
     return proceed(tracee, false, error);
 }
 
-static int at_system_call(struct dc_tracee *tracee, struct dc_retired *retired,
+static int at_system_call(struct dc_tracee *tracee, struct dc_totals *retired,
                           struct dc_error *error)
 {
     if (tracee->state == DC_RUNNING_TO_BREAKPOINT)
         return cannot_leap(&tracee->cursor, error);
     if (tracee->state != DC_RETURNING) {
-        retired->instructions += tracee->state == DC_CALLING;
+        retired->of[DC_INSTRUCTIONS] += tracee->state == DC_CALLING;
         dc_saved_state_unpin(&tracee->saved_state, tracee->cursor.tid, tracee->cpu);
         tracee->state = DC_RETURNING;
         return resume(tracee, 0);
@@ -114,16 +114,16 @@ static bool has_handler(pid_t tid, int signal)
     return has;
 }
 
-static void counts(struct dc_retired *retired, const struct dc_cursor *cursor)
+static void counts(struct dc_totals *retired, const struct dc_cursor *cursor)
 {
-    retired->instructions++;
-    retired->branches += cursor->kinds.branches;
-    retired->conditional_branches += cursor->kinds.conditional_branches;
-    retired->loads += cursor->kinds.loads;
-    retired->stores += cursor->kinds.stores;
+    retired->of[DC_INSTRUCTIONS]++;
+    retired->of[DC_BRANCHES] += cursor->kinds.branches;
+    retired->of[DC_COND_BRANCHES] += cursor->kinds.conditional_branches;
+    retired->of[DC_LOADS] += cursor->kinds.loads;
+    retired->of[DC_STORES] += cursor->kinds.stores;
 }
 
-static int deliver(struct dc_tracee *tracee, int signal, struct dc_retired *retired,
+static int deliver(struct dc_tracee *tracee, int signal, struct dc_totals *retired,
                    struct dc_error *error)
 {
     struct dc_cursor *cursor = &tracee->cursor;
@@ -140,7 +140,7 @@ static int deliver(struct dc_tracee *tracee, int signal, struct dc_retired *reti
     return resume(tracee, signal);
 }
 
-static int retire(struct dc_tracee *tracee, bool moved, struct dc_retired *retired,
+static int retire(struct dc_tracee *tracee, bool moved, struct dc_totals *retired,
                   struct dc_error *error)
 {
     const struct dc_cursor *cursor = &tracee->cursor;
@@ -156,7 +156,7 @@ static int retire(struct dc_tracee *tracee, bool moved, struct dc_retired *retir
 }
 
 /* It is ours, or the program's own. */
-static int at_trap(struct dc_tracee *tracee, struct dc_retired *retired, struct dc_error *error)
+static int at_trap(struct dc_tracee *tracee, struct dc_totals *retired, struct dc_error *error)
 {
     struct dc_cursor *cursor = &tracee->cursor;
     uint64_t before = cursor->pc;
@@ -179,11 +179,11 @@ static int at_trap(struct dc_tracee *tracee, struct dc_retired *retired, struct 
         return set_out(tracee, true, error);
     if (cause.si_code == TRAP_TRACE)
         return retire(tracee, moved, retired, error);
-    retired->instructions += tracee->state == DC_STEPPING && moved;
+    retired->of[DC_INSTRUCTIONS] += tracee->state == DC_STEPPING && moved;
     return deliver(tracee, SIGTRAP, retired, error);
 }
 
-int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_retired *retired,
+int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_totals *retired,
                       struct dc_error *error)
 {
     int event = status >> 16, signal = WSTOPSIG(status);

@@ -1,13 +1,10 @@
 /* One thread that is single-stepped with ptrace. */
 #pragma once
 
+#include "backend/reference.h"
 #include "backend/step/isa.h"
 #include "backend/step/saved_state.h"
 #include "base/error.h"
-
-struct dc_retired {
-    uint64_t instructions, branches, conditional_branches, loads, stores;
-};
 
 /* What the thread was last sent off to do. */
 enum dc_tracee_state {
@@ -29,7 +26,7 @@ struct dc_tracee {
 };
 
 /* Takes a stop that wait(2) reported, adds what retired, and lets the thread go on. */
-int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_retired *retired,
+int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_totals *retired,
                       struct dc_error *error);
 
 bool dc_is_group_stop(int status);

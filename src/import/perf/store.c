@@ -6,7 +6,7 @@ static void keep_summaries_apart(const struct dc_dataset *dataset, struct dc_key
                                  bool repeated)
 {
     const struct dc_series *series = dc_dataset_find(dataset, key);
-    if (series && series->readings.len && series->is_summary != repeated)
+    if (series && series->readings.len && series->method.is_summary != repeated)
         key->set = repeated ? "perf stat -r" : "single runs";
 }
 
@@ -28,13 +28,13 @@ static int store_entry(struct dc_perf_runs *runs, struct dc_perf_entry *entry, s
     struct dc_series *series = dc_reader_series(reader, &key, label->unit, &factor);
     if (!series)
         return -1;
-    if (!series->command && runs->command && key.workload == runs->command)
-        series->command = series->key.workload;
+    if (!series->method.command && runs->command && key.workload == runs->command)
+        series->method.command = series->key.workload;
     if (!supported) {
         series->status = DC_STATUS_NOT_SUPPORTED;
         return 0;
     }
-    series->is_summary = repeated;
+    series->method.is_summary = repeated;
     entry->reading.value *= factor;
     entry->reading.run = reader->dataset->runs;
     dc_each (interval, &entry->intervals)

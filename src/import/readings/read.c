@@ -85,18 +85,18 @@ static int describe(struct dc_reader *reader, struct dc_series *series,
     if (subject->expect)
         dc_add_once(reader->dataset->pool, &reader->dataset->expect, "%s", subject->expect);
     series->failed += given->failed;
-    series->is_summary |= given->is_summary;
-    if (series->readings.len && series->scale != given->scale)
+    series->method.is_summary |= given->method.is_summary;
+    if (series->readings.len && series->method.scale != given->method.scale)
         return dc_refuse(
             reader, "Raw counts of different sizes cannot be pooled: report them separately.",
             "the scale of %s differs from that of earlier readings", series->key.event);
     if (series->readings.len)
         return 0;
-    series->source = given->source;
-    series->scale = given->scale;
-    series->first_slice_ns = given->first_slice_ns;
-    series->group = given->group;
-    series->filter = given->filter;
+    series->method.source = given->method.source;
+    series->method.scale = given->method.scale;
+    series->method.first_slice_ns = given->method.first_slice_ns;
+    series->method.group = given->method.group;
+    series->method.filter = given->method.filter;
     series->truth = given->truth;
     return 0;
 }
@@ -109,7 +109,7 @@ static struct dc_series *find_series(struct table *table, struct track *track, e
     struct dc_series **series = &track->series[key.mux];
     if (*series)
         return *series;
-    *series = dc_reader_series(table->reader, &key, track->subject.series.unit, NULL);
+    *series = dc_reader_series(table->reader, &key, track->subject.series.method.unit, NULL);
     return *series && describe(table->reader, *series, &track->subject) == 0 ? *series : NULL;
 }
 
@@ -148,7 +148,7 @@ static int store(struct table *table, struct open_run *whole)
             reader, "Tell the rows apart with a column named run, time, copy, place or workload.",
             "this run already has a row for %s", dc_key_label(reader->pool, &series->key));
     if (series->key.mux == DC_MUX_OFF && dc_mux_of(&reading) != DC_MUX_OFF &&
-        series->source == DC_SOURCE_IMPORT && !(reading.flags & DC_READING_NO_RAW))
+        dc_same(series->method.source, DC_SOURCE_IMPORT) && !(reading.flags & DC_READING_NO_RAW))
         return dc_refuse(reader, "Leave mux empty, and it is worked out from the times.",
                          "mux is off, but the event ran for less than 99.9%% of its time");
     reading.run = whole->run;
@@ -187,8 +187,8 @@ static int take_timed(struct table *table, struct open_run *row,
     row->progress = open->progress;
     *open = *row;
     struct dc_progress *progress = &open->progress;
-    if (dc_progress_advance(reader, progress, time, figures->reading, track->subject.series.scale) <
-        0)
+    if (dc_progress_advance(reader, progress, time, figures->reading,
+                            track->subject.series.method.scale) < 0)
         return -1;
     if (progress->intervals.len && has_column(table, DC_FIELD_INTERVAL_SCALED))
         progress->intervals.at[progress->intervals.len - 1].reading.value = figures->interval_value;
@@ -202,7 +202,7 @@ static int take_cells(struct table *table)
     if (find_track(table, &row.track) < 0)
         return -1;
     struct track *track = &table->tracks.at[row.track];
-    if (dc_readings_parse_figures(&table->layout, track->subject.series.scale, &figures) < 0)
+    if (dc_readings_parse_figures(&table->layout, track->subject.series.method.scale, &figures) < 0)
         return -1;
     table->rows++;
     if (!figures.has_reading) {

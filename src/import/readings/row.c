@@ -164,27 +164,26 @@ int dc_readings_parse_subject(struct dc_readings_layout *layout,
     *subject = (struct dc_readings_subject){.expect = text_or(layout, DC_FIELD_EXPECT, NULL)};
     if (take_key(layout, &series->key) < 0)
         return -1;
-    int source = take_term(layout, DC_FIELD_SOURCE, dc_source_names, DC_SOURCE_IMPORT);
+
     int filter = take_term(layout, DC_FIELD_FILTER, dc_filter_names,
                            (int)dc_event_filter(series->key.event));
     int truth = take_term(layout, DC_FIELD_TRUTH_FROM, dc_truth_names, DC_TRUTH_TWIN);
     int summary = take_term(layout, DC_FIELD_SUMMARY, flags, false);
     unsigned group = UINT_MAX, failed = 0;
     long double scale = 1;
-    if (source < 0 || filter < 0 || truth < 0 || summary < 0 ||
-        take_small(layout, DC_FIELD_GROUP, &group) < 0 ||
+    if (filter < 0 || truth < 0 || summary < 0 || take_small(layout, DC_FIELD_GROUP, &group) < 0 ||
         take_small(layout, DC_FIELD_FAILED, &failed) < 0 ||
-        take_slice(layout, DC_FIELD_FIRST_SLICE, &series->first_slice_ns) < 0 ||
+        take_slice(layout, DC_FIELD_FIRST_SLICE, &series->method.first_slice_ns) < 0 ||
         take_real(layout, DC_FIELD_SCALE, &scale) < 0)
         return -1;
-    series->unit = text_or(layout, DC_FIELD_UNIT, NULL);
-    series->source = (enum dc_source)source;
-    series->filter = (enum dc_filter)filter;
+    series->method.unit = text_or(layout, DC_FIELD_UNIT, NULL);
+    series->method.source = text_or(layout, DC_FIELD_SOURCE, DC_SOURCE_IMPORT);
+    series->method.filter = (enum dc_filter)filter;
     series->truth = (enum dc_truth)truth;
-    series->is_summary = summary;
-    series->group = group == UINT_MAX ? -1 : (int)group;
+    series->method.is_summary = summary;
+    series->method.group = group == UINT_MAX ? -1 : (int)group;
     series->failed = failed;
-    series->scale = (double)scale;
+    series->method.scale = (double)scale;
     return 0;
 }
 

@@ -114,20 +114,21 @@ static const char *expectation(struct writer *writer, const struct dc_key *key)
 
 static void set_description(struct writer *writer, const struct dc_series *series)
 {
-    set_text(writer, DC_FIELD_SOURCE, dc_source_names[series->source]);
-    set_text(writer, DC_FIELD_UNIT, series->unit);
+    set_text(writer, DC_FIELD_SOURCE, series->method.source);
+    set_text(writer, DC_FIELD_UNIT, series->method.unit);
     set_text(writer, DC_FIELD_EXPECT, expectation(writer, &series->key));
-    if (series->scale != 1)
-        set_real(writer, DC_FIELD_SCALE, series->scale, true);
-    if (series->first_slice_ns)
-        set_real(writer, DC_FIELD_FIRST_SLICE, (double)series->first_slice_ns / DC_SECOND, true);
-    if (series->group >= 0)
-        set_count(writer, DC_FIELD_GROUP, (uint64_t)series->group);
-    if (series->filter != dc_event_filter(series->key.event))
-        set_text(writer, DC_FIELD_FILTER, dc_filter_names[series->filter]);
+    if (series->method.scale != 1)
+        set_real(writer, DC_FIELD_SCALE, series->method.scale, true);
+    if (series->method.first_slice_ns)
+        set_real(writer, DC_FIELD_FIRST_SLICE, (double)series->method.first_slice_ns / DC_SECOND,
+                 true);
+    if (series->method.group >= 0)
+        set_count(writer, DC_FIELD_GROUP, (uint64_t)series->method.group);
+    if (series->method.filter != dc_event_filter(series->key.event))
+        set_text(writer, DC_FIELD_FILTER, dc_filter_names[series->method.filter]);
     if (series->truth != DC_TRUTH_TWIN)
         set_text(writer, DC_FIELD_TRUTH_FROM, dc_truth_names[series->truth]);
-    if (series->is_summary)
+    if (series->method.is_summary)
         set_text(writer, DC_FIELD_SUMMARY, "true");
     if (series->failed)
         set_count(writer, DC_FIELD_FAILED, series->failed);
@@ -205,7 +206,7 @@ static size_t write_intervals(struct writer *writer, const struct dc_series *ser
         total.enabled += part->enabled;
         total.running += part->running;
         if (!(total.flags & DC_READING_NO_RAW))
-            total.value = dc_scale(total.raw, total.enabled, total.running) * series->scale;
+            total.value = dc_scale(total.raw, total.enabled, total.running) * series->method.scale;
         else if (!isnan(part->value))
             total.value = part->value + (isnan(total.value) ? 0 : total.value);
         set_real(writer, DC_FIELD_TIME, series->intervals.at[next].time, true);

@@ -1,19 +1,7 @@
 /* Whether events open here, found by opening them. `doctor` and `list` both ask. */
 #pragma once
 
-#include "counter/probe.h"
-
-struct dc_tester {
-    struct dc_pool *pool;
-    const struct dc_machine *machine;
-    struct dc_catalog *catalog;
-    struct dc_probe *probe;
-    const char *no_kernel; /* why only user mode may be counted, where that is so */
-};
-
-struct dc_tester dc_tester_open(struct dc_pool *pool, const struct dc_machine *machine);
-/* Slow after tracepoints, so print first. */
-void dc_tester_close(struct dc_tester *tester);
+#include "backend/backend.h"
 
 struct dc_availability {
     enum dc_status status;
@@ -24,10 +12,10 @@ struct dc_availability {
     const char *unit;
 };
 
-struct dc_availability dc_try_event(struct dc_tester *tester, const char *name);
-struct dc_availability dc_try_system_wide(struct dc_tester *tester, const char *name);
+struct dc_availability dc_try_event(struct dc_host *host, const char *name);
+struct dc_availability dc_try_system_wide(struct dc_host *host, const char *name);
 /* What the name alone tells, with nothing opened. */
-struct dc_availability dc_foresee_event(struct dc_tester *tester, const char *name);
+struct dc_availability dc_foresee_event(struct dc_host *host, const char *name);
 
 /* Adds the event to `held` if they all count at once, all the time, in user mode. */
-bool dc_try_holding(struct dc_tester *tester, dc_planned_events *held, const char *name);
+bool dc_try_holding(struct dc_host *host, dc_planned_events *held, const char *name);

@@ -16,7 +16,7 @@ enum { FEW_RUNS = 3 };
 
 struct doctor {
     struct dc_pool *pool;
-    struct dc_tester *tester;
+    struct dc_host *host;
     const struct dc_doctor_options *options;
     struct dc_doctor_report *report;
     struct dc_error *error;
@@ -77,7 +77,7 @@ static void judge(struct dc_pool *pool, struct dc_known_test *test, const struct
     test->runs = kept;
     test->judgement = dc_judge_counts(counts, kept, test->known);
     if (series->status != DC_STATUS_OK)
-        give_up(test, series->status, dc_strdup(pool, series->why));
+        give_up(test, series->status, dc_strdup(pool, dc_reason_text(pool, series->why)));
     else if (test->judgement.health == DC_HEALTH_UNKNOWN)
         give_up(test, DC_STATUS_NOT_COUNTED,
                 "too few runs had a counter all the time. Stop other profilers.");
@@ -101,7 +101,7 @@ static int measure(const struct doctor *doctor, struct dc_known_test *copies, si
 
     struct dc_dataset *dataset = dc_dataset_new();
     struct dc_error *error = doctor->error;
-    bool failed = dc_measure(&experiment, dataset, NULL, error);
+    bool failed = dc_measure(&experiment, dataset, error);
     struct dc_series *const *series = dataset->series.at;
     for (size_t i = 0; i < count; i++) {
         if (failed)
@@ -127,7 +127,7 @@ static int run_test(const struct doctor *doctor, struct dc_known_test *test)
         return 0;
     }
     /* The tester holds on to a tracepoint, so its slow closing comes after the report. */
-    struct dc_availability found = dc_try_event(doctor->tester, test->event);
+    struct dc_availability found = dc_try_event(doctor->host, test->event);
     if (found.status != DC_STATUS_OK) {
         give_up(test, found.status, found.why);
         return 0;
@@ -159,11 +159,11 @@ static int count_counters(const struct doctor *doctor, struct dc_core_report *co
         return 0;
     }
     dc_planned_events held = {0};
-    while (held.len < MAX_COUNTERS && dc_try_holding(doctor->tester, &held, sound->event))
+    while (held.len < MAX_COUNTERS && dc_try_holding(doctor->host, &held, sound->event))
         continue;
     size_t opened = held.len;
     for (size_t i = 0; opened && i < DC_LENGTH(dedicated); i++)
-        if (dc_try_holding(doctor->tester, &held, dc_core_event(doctor->pool, core, dedicated[i])))
+        if (dc_try_holding(doctor->host, &held, dc_core_event(doctor->pool, core, dedicated[i])))
             dc_append(doctor->pool, &core->dedicated, dedicated[i]);
 
     struct dc_known_test *copies = dc_new(doctor->pool, struct dc_known_test, opened);
@@ -185,7 +185,7 @@ static int examine_core(const struct doctor *doctor, struct dc_core_report *core
     if (count_counters(doctor, core))
         return -1;
     if (core->interrupt_event)
-        core->interrupt_status = dc_try_event(doctor->tester, core->interrupt_event).status;
+        core->interrupt_status = dc_try_event(doctor->host, core->interrupt_event).status;
     if (!core->design || !core->design->has_spec_lock_map)
         return 0;
     struct dc_known_test commits = {.event = SPEC_LOCK_MAP_COMMITS, .workload = "known-locked"};
@@ -197,27 +197,27 @@ static int examine_core(const struct doctor *doctor, struct dc_core_report *core
     return 0;
 }
 
-static int count_breakpoints(struct dc_tester *tester)
+static int count_breakpoints(struct dc_host *host)
 {
     dc_planned_events held = {0};
-    while (held.len < MAX_COUNTERS && dc_try_holding(tester, &held,
-                                                     dc_format(tester->pool, "mem:%#zx/8:w",
-                                                               STORE_LOOP_ADDRESS + 8 * held.len)))
+    while (held.len < MAX_COUNTERS &&
+           dc_try_holding(host, &held,
+                          dc_format(host->pool, "mem:%#zx/8:w", STORE_LOOP_ADDRESS + 8 * held.len)))
         continue;
     return (int)held.len;
 }
 
-int dc_doctor_examine(struct dc_tester *tester, const struct dc_doctor_options *options,
+int dc_doctor_examine(struct dc_host *host, const struct dc_doctor_options *options,
                       struct dc_doctor_report *report, struct dc_error *error)
 {
-    const struct doctor doctor = {tester->pool, tester, options, report, error};
-    *report = dc_doctor_prepare(tester->pool, tester->machine, &options->events);
-    report->user = dc_try_event(tester, "page-faults:u");
-    report->kernel = dc_try_event(tester, "page-faults:k");
-    report->system_wide = dc_try_system_wide(tester, "page-faults");
-    report->breakpoints = count_breakpoints(tester);
+    const struct doctor doctor = {host->pool, host, options, report, error};
+    *report = dc_doctor_prepare(host->pool, host->machine, &options->events);
+    report->user = dc_try_event(host, "page-faults:u");
+    report->kernel = dc_try_event(host, "page-faults:k");
+    report->system_wide = dc_try_system_wide(host, "page-faults");
+    report->breakpoints = count_breakpoints(host);
 
-    report->tracefs = dc_tracefs_open(tester->pool, tester->machine);
+    report->tracefs = dc_tracefs_open(host->pool, host->machine);
     struct dc_tracefs opened = report->tracefs;
     report->mounted_tracefs = opened.mount >= 0;
     dc_tracefs_close(&opened);

@@ -53,7 +53,7 @@ struct dc_doctor_options {
     dc_pairs events; /* further ones to try, each with the name of its quantity */
 };
 
-int dc_doctor_examine(struct dc_tester *tester, const struct dc_doctor_options *options,
+int dc_doctor_examine(struct dc_host *host, const struct dc_doctor_options *options,
                       struct dc_doctor_report *report, struct dc_error *error);
 
 /* Pure: the cores and tests that suit a machine, with nothing tried yet. */

@@ -92,7 +92,7 @@ int dc_find_events(struct dc_catalog *catalog, struct dc_pool *pool, const dc_st
     return status;
 }
 
-dc_listing dc_try_events(struct dc_tester *tester, const dc_known_events *events)
+dc_listing dc_try_events(struct dc_host *host, const dc_known_events *events)
 {
     size_t tracepoints = 0;
     dc_each (event, events)
@@ -105,18 +105,18 @@ dc_listing dc_try_events(struct dc_tester *tester, const dc_known_events *events
         bool is_sampled =
             tracepoints > DC_MAX_TRACEPOINTS_TRIED && dc_same(event->origin, "tracepoint");
         if (is_sampled)
-            listed.availability = dc_foresee_event(tester, event->name);
+            listed.availability = dc_foresee_event(host, event->name);
         if (!is_sampled) {
-            listed.availability = dc_try_event(tester, event->name);
+            listed.availability = dc_try_event(host, event->name);
         } else if (listed.availability.status == DC_STATUS_OK) {
             if (!has_sample)
-                sample = dc_try_event(tester, event->name);
+                sample = dc_try_event(host, event->name);
             listed.availability.status = sample.status;
             listed.availability.why = sample.why;
             listed.tried = !has_sample;
             has_sample = true;
         }
-        dc_append(tester->pool, &listing, listed);
+        dc_append(host->pool, &listing, listed);
     }
     return listing;
 }

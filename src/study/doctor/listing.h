@@ -20,4 +20,4 @@ typedef DC_ARRAY(struct dc_listed_event) dc_listing;
 int dc_find_events(struct dc_catalog *catalog, struct dc_pool *pool, const dc_strings *patterns,
                    dc_known_events *found, struct dc_error *error);
 
-dc_listing dc_try_events(struct dc_tester *tester, const dc_known_events *events);
+dc_listing dc_try_events(struct dc_host *host, const dc_known_events *events);

@@ -28,7 +28,7 @@ struct evaluation {
 };
 
 struct court {
-    struct dc_explain_runner *runner;
+    struct dc_explainer *explainer;
     DC_ARRAY(struct candidate) candidates;
     DC_ARRAY(struct evaluation *) hearings;
     size_t spare_rounds; /* of --runs each, beyond every evaluation's first */
@@ -38,38 +38,37 @@ struct court {
 static void summon(struct court *court, const char *title, const char *list,
                    enum dc_privilege privilege, enum dc_covariate_kind kind)
 {
-    struct dc_explain_runner *runner = court->runner;
-    const struct dc_session *session = &runner->session;
+    struct dc_explainer *explainer = court->explainer;
+    const struct dc_session *session = &explainer->session;
     const struct dc_scope own_tasks = {0};
     struct dc_error error = {0};
     dc_events events = {0};
     size_t before = court->candidates.len;
     const char *why = NULL;
-    if (dc_events_parse(session->catalog, list, &events, &error))
-        why = dc_format(runner->pool, "%s.", error.cause);
-    else if (events.len > dc_probe_descriptors(session->probe) * 3 / 4)
+    if (dc_events_parse(session->host.catalog, list, &events, &error))
+        why = dc_format(explainer->pool, "%s.", error.cause);
+    else if (events.len > dc_probe_descriptors(session->host.probe) * 3 / 4)
         why = "too few files may be open. Raise 'ulimit -Hn'.";
     for (size_t i = 0, count = why ? 0 : events.len; i < count; i++) {
-        struct dc_planned_event *planned = dc_new(runner->pool, struct dc_planned_event, 1);
-        const dc_planned_events alone = {&planned, 1, 1};
-        if (dc_planned_event_init(runner->pool, planned, &events.at[i], privilege, &own_tasks,
-                                  session->machine, &error))
+        struct dc_planned_event *planned = dc_new(explainer->pool, struct dc_planned_event, 1);
+
+        if (dc_planned_event_init(explainer->pool, planned, &events.at[i], privilege, &own_tasks,
+                                  session->host.machine, &error))
             continue;
         planned->row = SIZE_MAX;
-        why = planned->why;
-        if (planned->status == DC_STATUS_OK &&
-            dc_probe_attempt(session->probe, &alone, &why) == DC_STATUS_OK)
-            dc_append(runner->pool, &court->candidates, {planned, kind});
+        if (dc_host_try(&session->host, planned))
+            dc_append(explainer->pool, &court->candidates, {planned, kind});
+        why = dc_reason_text(explainer->pool, planned->why);
     }
     if (court->candidates.len == before)
-        dc_add_once(runner->pool, &runner->notes, "No witness for %s: %s", title,
+        dc_add_once(explainer->pool, &explainer->notes, "No witness for %s: %s", title,
                     why ? why : "they don't count here.");
 }
 
 static void summon_all(struct court *court, bool for_hardware)
 {
-    struct dc_explain_runner *runner = court->runner;
-    const char *interrupts = dc_interrupt_event(runner->pool, runner->session.machine);
+    struct dc_explainer *explainer = court->explainer;
+    const char *interrupts = dc_interrupt_event(explainer->pool, explainer->session.host.machine);
     summon(court, "page faults", "page-faults", DC_USER, DC_COVARIATE_FAULTS);
     summon(court, "major faults", "major-faults", DC_USER, DC_COVARIATE_DISK);
     summon(court, "context switches", "context-switches,cpu-migrations", DC_ALL,
@@ -78,7 +77,7 @@ static void summon_all(struct court *court, bool for_hardware)
     if (for_hardware && interrupts)
         summon(court, "interrupts", interrupts, DC_USER, DC_COVARIATE_INTERRUPTS);
     else if (for_hardware)
-        dc_add_once(runner->pool, &runner->notes,
+        dc_add_once(explainer->pool, &explainer->notes,
                     "No witness for interrupts: no event is known to count them on this processor, "
                     "so a miscount at each interrupt can't be shown.");
 }
@@ -86,7 +85,7 @@ static void summon_all(struct court *court, bool for_hardware)
 static enum dc_nature nature_of(const struct dc_planned_event *planned)
 {
     const struct dc_event *event = planned->event;
-    if (dc_planned_source(planned) != DC_SOURCE_PERF_EVENT || event->kind == DC_EVENT_BREAKPOINT ||
+    if (event->provider || event->kind == DC_EVENT_BREAKPOINT ||
         dc_starts_with(event->name, "syscalls:") || dc_starts_with(event->name, "raw_syscalls:"))
         return DC_NATURE_WORK;
     if (dc_same(event->unit, "ns") || dc_starts_with(event->name, "msr/") ||
@@ -102,7 +101,7 @@ static bool is_same_thing(const struct dc_planned_event *subject,
 {
     const struct perf_event_attr *ours = &covariate->targets.at->encoding->attr;
     const char *name = subject->event->name;
-    if (dc_planned_source(subject) != DC_SOURCE_PERF_EVENT)
+    if (subject->event->provider)
         return false;
     const struct perf_event_attr *theirs = &subject->targets.at->encoding->attr;
     if (ours->type == theirs->type && ours->config == theirs->config)
@@ -116,7 +115,7 @@ static bool is_same_thing(const struct dc_planned_event *subject,
 /* The interrupt event needs a counter, so a hardware event is heard apart from the others. */
 static bool sits_with(const struct dc_subject *subject, const struct dc_planned_event *other)
 {
-    return subject->pass->source == DC_SOURCE_PERF_EVENT &&
+    return !subject->pass->provider &&
            (other == subject->planned ||
             (!dc_takes_counter(subject->planned) && !dc_takes_counter(other)));
 }
@@ -126,18 +125,18 @@ static struct dc_planned_event *interrupts_for(const struct court *court,
                                                const struct dc_subject *subject,
                                                const struct dc_planned_event *interrupts)
 {
-    struct dc_explain_runner *runner = court->runner;
+    struct dc_explainer *explainer = court->explainer;
     if (subject->planned->event->kind != DC_EVENT_CORE)
         return NULL;
     struct dc_planned_event *both[] = {subject->planned,
-                                       dc_new(runner->pool, struct dc_planned_event, 1)};
+                                       dc_new(explainer->pool, struct dc_planned_event, 1)};
     const dc_planned_events pair = {both, 2, 2};
-    const char *why;
+    struct dc_reason why;
     *both[1] = *interrupts;
     both[1]->privilege = subject->planned->privilege;
-    if (dc_probe_attempt(runner->session.probe, &pair, &why) == DC_STATUS_OK)
+    if (dc_probe_attempt(explainer->session.host.probe, &pair, &why) == DC_STATUS_OK)
         return both[1];
-    dc_add_once(runner->pool, &runner->notes,
+    dc_add_once(explainer->pool, &explainer->notes,
                 "No witness for interrupts beside %s: the two don't fit the free counters.",
                 subject->planned->event->name);
     return NULL;
@@ -145,7 +144,7 @@ static struct dc_planned_event *interrupts_for(const struct court *court,
 
 static struct evaluation *open_evaluation(struct court *court, const struct dc_subject *subject)
 {
-    struct dc_pool *pool = court->runner->pool;
+    struct dc_pool *pool = court->explainer->pool;
     struct evaluation *evaluation = dc_new(pool, struct evaluation, 1);
     dc_planned_events *events = &evaluation->pass.events;
     evaluation->controls = dc_subject_answer(subject).controls;
@@ -156,8 +155,8 @@ static struct evaluation *open_evaluation(struct court *court, const struct dc_s
     evaluation->subjects = events->len;
     evaluation->kinds = dc_new(pool, enum dc_covariate_kind, events->len + court->candidates.len);
     dc_each (candidate, &court->candidates) {
-        if (dc_descriptors(events) >= dc_probe_descriptors(court->runner->session.probe)) {
-            dc_add_once(pool, &court->runner->notes,
+        if (dc_descriptors(events) >= dc_probe_descriptors(court->explainer->session.host.probe)) {
+            dc_add_once(pool, &court->explainer->notes,
                         "Some witnesses were left out, since too few files may be open. Raise "
                         "'ulimit -Hn'.");
             break;
@@ -190,7 +189,7 @@ static size_t seat_of(const struct evaluation *evaluation, const struct dc_subje
  */
 static struct evaluation *evaluation_for(struct court *court, const struct dc_subject *subject)
 {
-    bool attends = subject->pass->source == DC_SOURCE_PERF_EVENT;
+    bool attends = !subject->pass->provider;
     dc_each (evaluation, &court->hearings)
         if ((*evaluation)->controls == dc_subject_answer(subject).controls &&
             (attends ? seat_of(*evaluation, subject) < (*evaluation)->subjects
@@ -202,20 +201,20 @@ static struct evaluation *evaluation_for(struct court *court, const struct dc_su
 /* A run is kept only if it has every count, so that the histories stay in step. */
 static int hear_once(struct court *court, struct evaluation *evaluation, struct dc_error *error)
 {
-    struct dc_explain_runner *runner = court->runner;
+    struct dc_explainer *explainer = court->explainer;
     size_t count = evaluation->pass.events.len;
-    long double *counts = dc_new(runner->pool, long double, count);
+    long double *counts = dc_new(explainer->pool, long double, count);
     evaluation->attempts++;
-    if (dc_explain_runner_run(runner, &evaluation->pass, evaluation->controls, "witnesses under",
-                              counts, &evaluation->failure, error))
+    if (dc_explainer_run(explainer, &evaluation->pass, evaluation->controls, "witnesses under",
+                         counts, &evaluation->failure, error))
         return -1;
     bool whole = !evaluation->failure;
     for (size_t i = 0; i < count; i++)
         whole &= !isnan(counts[i]);
     for (size_t i = 0; whole && i < count; i++)
-        dc_history_add(runner->pool, &evaluation->histories[i], counts[i]);
+        dc_history_add(explainer->pool, &evaluation->histories[i], counts[i]);
     if (evaluation->failure)
-        dc_add_once(runner->pool, &runner->notes, "The witnesses' runs ended early: %s.",
+        dc_add_once(explainer->pool, &explainer->notes, "The witnesses' runs ended early: %s.",
                     evaluation->failure);
     dc_release(counts);
     return 0;
@@ -223,7 +222,7 @@ static int hear_once(struct court *court, struct evaluation *evaluation, struct 
 
 static void diagnose(struct court *court, struct dc_subject *subject)
 {
-    struct dc_pool *pool = court->runner->pool;
+    struct dc_pool *pool = court->explainer->pool;
     const struct evaluation *evaluation = evaluation_for(court, subject);
     size_t seat = seat_of(evaluation, subject);
     bool is_paired = seat < evaluation->subjects && evaluation->histories[seat].values.len;
@@ -249,11 +248,12 @@ static void diagnose(struct court *court, struct dc_subject *subject)
 
 static int hear(struct court *court, struct dc_subject *subject, struct dc_error *error)
 {
-    struct dc_explain_runner *runner = court->runner;
+    struct dc_explainer *explainer = court->explainer;
     struct evaluation *evaluation = evaluation_for(court, subject);
-    size_t runs = runner->experiment.configs.at->runs;
+    size_t runs = explainer->experiment.configs.at->runs;
     bool has_covariates = evaluation->pass.events.len > evaluation->subjects;
-    runner->most = runner->made + (court->spare_rounds + 1) * runs;
+    explainer->session.runner.total =
+        explainer->session.runner.done + (court->spare_rounds + 1) * runs;
     for (size_t until = runs;; until = evaluation->attempts + runs, court->spare_rounds--) {
         while (has_covariates && !evaluation->failure && evaluation->attempts < until)
             if (hear_once(court, evaluation, error))
@@ -271,10 +271,10 @@ static bool is_open(const struct dc_subject *subject)
     return dc_subject_answer(subject).finding == DC_FOUND_UNEXPLAINED;
 }
 
-int dc_measure_covariates(struct dc_explain_runner *runner, dc_subjects *subjects,
+int dc_measure_covariates(struct dc_explainer *explainer, dc_subjects *subjects,
                           struct dc_error *error)
 {
-    struct court court = {.runner = runner, .spare_rounds = DC_COVARIATE_ROUNDS - 1};
+    struct court court = {.explainer = explainer, .spare_rounds = DC_COVARIATE_ROUNDS - 1};
     bool any = false, for_hardware = false;
     dc_each (subject, subjects) {
         any |= is_open(subject);

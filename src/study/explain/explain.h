@@ -22,7 +22,7 @@ struct dc_explain_options {
     unsigned reference_runs; /* in place of the trial's, for step:: and valgrind:: events */
 };
 
-int dc_explain(struct dc_explain_runner *runner, const struct dc_explain_options *options,
+int dc_explain(struct dc_explainer *explainer, const struct dc_explain_options *options,
                dc_subjects *subjects, struct dc_error *error);
 
 /* One that does not count is `uncounted`. */
@@ -32,7 +32,7 @@ const struct dc_history *dc_subject_history(const struct dc_subject *subject,
                                             dc_control_set controls);
 
 /* Gives each unexplained subject its evidence and diagnosis. */
-int dc_measure_covariates(struct dc_explain_runner *runner, dc_subjects *subjects,
+int dc_measure_covariates(struct dc_explainer *explainer, dc_subjects *subjects,
                           struct dc_error *error);
 /* The runs that this takes for one subject at most, in multiples of --runs. */
 #define DC_COVARIATE_ROUNDS 5

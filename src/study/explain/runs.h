@@ -2,24 +2,23 @@
 #pragma once
 
 #include "measure/session.h"
+#include "record/run_warnings.h"
 #include "study/explain/search.h"
 
-struct dc_explain_runner {
+struct dc_explainer {
     struct dc_pool *pool;
     struct dc_experiment experiment;
     struct dc_session session;
     dc_control_set allowed; /* the controls that may be tried and can be applied */
     dc_strings notes;
-    /* Before each run and during a slow one. May be NULL. */
-    void (*progress)(void *context, uint64_t done, uint64_t most, const char *detail);
-    void *context;
-    uint64_t made, most; /* runs */
+    struct dc_findings findings;
+    struct dc_run_tally tally;
+    struct dc_progress progress;
 
     struct dc_launch *launches[DC_CONTROL_SETS];
     /* Of the runs with no control: */
     DC_ARRAY(struct dc_run_outcome) endings;
-    uint64_t longest_ns[DC_SOURCE_VALGRIND + 1];
-    const char *activity;
+    DC_ARRAY(uint64_t) longest_ns; /* by the back end's row */
 };
 
 /*
@@ -27,21 +26,19 @@ struct dc_explain_runner {
  * controls if they are `named`, and fails unless all can be applied; otherwise those of `all` that
  * can be.
  */
-int dc_explain_runner_open(struct dc_explain_runner *runner, const struct dc_configuration *config,
-                           bool named, uint64_t seed, struct dc_error *error);
+int dc_explainer_open(struct dc_explainer *explainer, const struct dc_configuration *config,
+                      bool named, uint64_t seed, struct dc_error *error);
 /* Slow after tracepoints, so print the report first. */
-void dc_explain_runner_close(struct dc_explain_runner *runner);
-
-int dc_explain_runner_warm_up(struct dc_explain_runner *runner, struct dc_error *error);
+void dc_explainer_close(struct dc_explainer *explainer);
 
 /*
  * One run, giving each member's count or NaN. A workload that fails is an error, unless controls
  * may be to blame: then `failure` says what happened. `verb` is for the progress.
  */
-int dc_explain_runner_run(struct dc_explain_runner *runner, const struct dc_pass *pass,
-                          dc_control_set controls, const char *verb, long double *counts,
-                          const char **failure, struct dc_error *error);
+int dc_explainer_run(struct dc_explainer *explainer, const struct dc_pass *pass,
+                     dc_control_set controls, const char *verb, long double *counts,
+                     const char **failure, struct dc_error *error);
 
 /* The trial's controls narrowed to a set, as the words of --stabilize or as their bare names. */
-dc_strings dc_explain_runner_words(const struct dc_explain_runner *runner, dc_control_set controls,
-                                   bool bare);
+dc_strings dc_explainer_words(const struct dc_explainer *explainer, dc_control_set controls,
+                              bool bare);

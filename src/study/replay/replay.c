@@ -35,12 +35,12 @@ static dc_indexes schedule(struct dc_pool *pool, const struct job *job, const st
     struct dc_rotation rotation =
         dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->slots,
                         dc_random_seed(job->replay->seed, run));
-    const struct dc_rotation_group *team =
+    const struct dc_rotation_group *group =
         dc_rotation_group_of(&rotation, (unsigned)(run % sharing->slots));
     dc_indexes turns = {0};
     for (size_t turn = 0; turn * setup->stride < job->trace.most_intervals; turn++) {
         dc_rotation_turn(&rotation);
-        if (team->on)
+        if (group->on)
             dc_append(pool, &turns, turn);
     }
     return turns;
@@ -101,11 +101,12 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
     struct dc_series *series = dc_dataset_series(result, &key, DC_SOURCE_REPLAY);
     series->truth = DC_TRUTH_REPLAY;
     series->status = recorded->status;
-    series->why = dc_strdup(result->pool, recorded->why);
-    series->unit = dc_strdup(result->pool, recorded->unit);
-    series->scale = track->scale;
-    series->filter = recorded->filter;
-    series->from_glob = recorded->from_glob;
+    series->why = (struct dc_reason){dc_strdup(result->pool, recorded->why.text),
+                                     dc_strdup(result->pool, recorded->why.remedy)};
+    series->method.unit = dc_strdup(result->pool, recorded->method.unit);
+    series->method.scale = track->scale;
+    series->method.filter = recorded->method.filter;
+    series->method.from_glob = recorded->method.from_glob;
     return series;
 }
 

@@ -27,8 +27,8 @@ static void choose_scale(struct dc_track *track)
     if (printed)
         track->scale = whole ? 1 : SMALLEST_PART;
     else
-        track->scale = series->scale > 0 ? series->scale : 1;
-    track->has_raw = !printed || (whole && !series->unit);
+        track->scale = series->method.scale > 0 ? series->method.scale : 1;
+    track->has_raw = !printed || (whole && !series->method.unit);
 }
 
 static int add_track(struct dc_pool *pool, struct dc_trace *trace, const struct dc_series *series,
@@ -111,7 +111,7 @@ static const struct dc_series *first_usable(struct dc_pool *pool, const struct d
         bool whole = series->key.mux == DC_MUX_OFF;
         if (!series->intervals.len)
             continue;
-        spoilt |= !whole && series->source == DC_SOURCE_IMPORT;
+        spoilt |= !whole && dc_same(series->method.source, DC_SOURCE_IMPORT);
         if (!whole && !multiplexed)
             multiplexed = series;
         if (whole && !first)

@@ -266,10 +266,10 @@ static void explain_data(struct dc_sample_study *study, const struct dc_sample_s
 static void explain_runs(struct dc_sample_study *study)
 {
     const struct dc_configuration *config = &study->request->config;
-    size_t failed = 0;
+
     bool rotates = false, is_separate = false;
     dc_each (row, &study->rows) {
-        failed = DC_MAX(failed, (*row)->failed);
+
         rotates |= (*row)->cell->mux != DC_MUX_OFF;
         is_separate |= dc_same((*row)->total.truth_source, "separate");
     }
@@ -279,32 +279,23 @@ static void explain_runs(struct dc_sample_study *study)
     if (!rotates && (config->counters || config->slice_ns))
         note(study, "Nothing was multiplexed: --counters and --slice need --mux emulated or "
                     "--mux shuffled.");
-    if (failed)
-        note(study, "Up to %zu of a row's %u runs were killed or timed out, and are left out.",
-             failed, config->runs);
-    if (study->left_running)
-        note(study,
-             "Processes outlived the command. They were sampled until it ended, and killed.");
-    if (dc_launch_is_privileged(&study->launch))
-        note(study,
-             "%s is set-uid, set-gid or has capabilities. Where that changes its privileges "
-             "the kernel stops sampling it. Run detcount as the user that it becomes.",
-             config->workload.argv[0]);
+
     if (study->loss_is_rough)
         note(study, "Before Linux 6.0 samples lost at the end of a run go unreported, so 'lost' "
                     "may be too low.");
     if (study->lost_sideband)
         note(study, "Some records of mappings and processes were lost, so samples may stand under "
                     "[unknown] or under a wrong name.");
-    if (study->objects.unreadable.len)
+    if (study->names.objects.unreadable.len)
         note(study, "No symbols could be read from %s, so samples there are given by file offset.",
-             dc_join_prose(study->pool, &study->objects.unreadable, 3));
+             dc_join_prose(study->pool, &study->names.objects.unreadable, 3));
 }
 
 void dc_sample_explain(struct dc_sample_study *study)
 {
-    dc_each (text, &study->plan.notes)
-        note(study, "%s", *text);
+    dc_findings_merge(study->pool, &study->findings, &study->session.header.findings);
+    dc_run_tally_findings(study->pool, &study->tally, &study->findings);
+
     dc_each (subject, &study->subjects) {
         explain_profiles(study, *subject);
         explain_multiplexing(study, *subject);
@@ -312,11 +303,11 @@ void dc_sample_explain(struct dc_sample_study *study)
         explain_reference(study, *subject);
         if (study->request->wants_data)
             explain_data(study, *subject);
-        if ((*subject)->planned->privilege != DC_USER && !study->objects.kernel.functions.len)
+        if ((*subject)->planned->privilege != DC_USER && !study->names.objects.kernel.functions.len)
             note(study, "/proc/kallsyms hides the kernel's addresses, so all its functions stand "
                         "as [kernel]. Root sees them, unless kernel.kptr_restrict is 2.");
     }
-    if (study->request->wants_data && !study->data[DC_DATA_LEVELS].all.len)
+    if (study->request->wants_data && !study->names.data[DC_DATA_LEVELS].all.len)
         note(study,
              "There is no latency or memory level: %s a precise memory event, which is "
              "cpu/mem-loads,ldlat=30/pp on Intel and ibs_op// on AMD.",

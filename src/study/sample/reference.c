@@ -57,19 +57,19 @@ static bool is_sound(const struct dc_sampling *reference)
            total->running > 1 - TOLERATED_LOSS;
 }
 
-static int count(struct dc_sample_study *study, const struct dc_sample_job *job,
+static int count(struct dc_sample_study *study, const struct dc_sample_pass *sampled,
                  struct dc_error *error)
 {
     /* An event with a twin needs this only to choose the reference's period. */
     unsigned runs = 1;
-    dc_each (sampling, &job->samplings)
+    dc_each (sampling, &sampled->samplings)
         if (dc_takes_counter((*sampling)->planned))
             runs = study->request->config.runs;
-    study->planned += runs;
+    study->session.runner.total += runs;
     for (unsigned i = 0; i < runs; i++)
-        if (dc_sample_take(study, job, "counting", error))
+        if (dc_sample_take(study, sampled, "counting", error))
             return -1;
-    dc_each (sampling, &job->samplings) {
+    dc_each (sampling, &sampled->samplings) {
         struct dc_sample_subject *subject = (*sampling)->subject;
         double kept = (double)(*sampling)->runs.len;
         subject->events = kept > 0 ? 0 : NAN;
@@ -83,10 +83,10 @@ static int count(struct dc_sample_study *study, const struct dc_sample_job *job,
 }
 
 /* Samples the counted subjects that have no sound reference yet. */
-static int refer(struct dc_sample_study *study, const struct dc_sample_job *counted, int attempt,
+static int refer(struct dc_sample_study *study, const struct dc_sample_pass *counted, int attempt,
                  struct dc_error *error)
 {
-    struct dc_sample_job job = {.cell = counted->cell};
+    struct dc_sample_pass sampled = {.cell = counted->cell};
     size_t sharers = 0;
     dc_each (sampling, &counted->samplings)
         sharers += (*sampling)->subject->trigger != DC_BY_KERNEL;
@@ -97,17 +97,17 @@ static int refer(struct dc_sample_study *study, const struct dc_sample_job *coun
             continue;
         uint64_t period = attempt ? next_period(study, subject, sharers, attempt)
                                   : first_period(study, subject, sharers);
-        subject->reference = dc_sampling_new(study, subject->planned, job.cell,
+        subject->reference = dc_sampling_new(study, subject->planned, sampled.cell,
                                              (struct dc_sample_rate){.value = period});
-        dc_append(study->pool, &job.samplings, subject->reference);
+        dc_append(study->pool, &sampled.samplings, subject->reference);
     }
     /* Two at least, to see how much the workload's own profile varies. */
-    unsigned runs = job.samplings.len ? DC_MAX(study->request->config.runs, 2) : 0;
-    study->planned += runs;
+    unsigned runs = sampled.samplings.len ? DC_MAX(study->request->config.runs, 2) : 0;
+    study->session.runner.total += runs;
     for (unsigned i = 0; i < runs; i++)
-        if (dc_sample_take(study, &job, "taking the reference", error))
+        if (dc_sample_take(study, &sampled, "taking the reference", error))
             return -1;
-    dc_each (sampling, &job.samplings) {
+    dc_each (sampling, &sampled.samplings) {
         dc_sampling_add_up(study, *sampling);
         (*sampling)->subject->reference_is_sound = is_sound(*sampling);
     }
@@ -116,12 +116,12 @@ static int refer(struct dc_sample_study *study, const struct dc_sample_job *coun
 
 int dc_take_references(struct dc_sample_study *study, struct dc_error *error)
 {
-    dc_each (pass, &study->plan.passes) {
-        struct dc_sample_job job = dc_subjects_job(study, pass, (struct dc_sample_rate){0});
-        if (job.samplings.len && count(study, &job, error))
+    dc_each (pass, &study->session.plan.passes) {
+        struct dc_sample_pass sampled = dc_subjects_pass(study, pass, (struct dc_sample_rate){0});
+        if (sampled.samplings.len && count(study, &sampled, error))
             return -1;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
-            if (refer(study, &job, attempt, error))
+            if (refer(study, &sampled, attempt, error))
                 return -1;
     }
     return 0;

@@ -3,8 +3,8 @@
 
 #include "study/sample/study.h"
 
-/* Events that are sampled together. With none, the workload runs bare. */
-struct dc_sample_job {
+/* Events that are sampled together.  */
+struct dc_sample_pass {
     const struct dc_plan_cell *cell;
     dc_samplings samplings;
     size_t pages;
@@ -15,16 +15,19 @@ struct dc_sampling *dc_sampling_new(struct dc_sample_study *study,
                                     const struct dc_planned_event *planned,
                                     const struct dc_plan_cell *cell, struct dc_sample_rate rate);
 /* layout.c: a job with each subject that is first met in this unmultiplexed pass, at one pace. */
-struct dc_sample_job dc_subjects_job(struct dc_sample_study *study, const struct dc_pass *pass,
-                                     struct dc_sample_rate rate);
+struct dc_sample_pass dc_subjects_pass(struct dc_sample_study *study, const struct dc_pass *pass,
+                                       struct dc_sample_rate rate);
 /* layout.c: the subject's unmultiplexed sampling at that pace, or NULL. */
 struct dc_sampling *dc_find_unmultiplexed(const struct dc_sample_study *study,
                                           const struct dc_sample_subject *subject,
                                           struct dc_sample_rate rate);
 
 /* take.c: runs the workload once, and adds the run to each of the job's samplings. */
-int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_job *job,
+int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *sampled,
                    const char *purpose, struct dc_error *error);
+
+/* take.c: the same with no event, to see what sampling costs. */
+int dc_sample_take_bare(struct dc_sample_study *study, struct dc_error *error);
 
 /* reference.c: counts each subject and takes its reference profile. */
 int dc_take_references(struct dc_sample_study *study, struct dc_error *error);

@@ -94,10 +94,10 @@ static const struct dc_sampling *try_rate(struct dc_sample_study *study,
     if (sampling)
         return sampling;
     sampling = dc_sampling_new(study, row->planned, row->subject->reference->cell, rate);
-    const struct dc_sample_job job = {sampling->cell, {&sampling, 1, 1}, 0};
-    study->planned += study->request->config.runs;
+    const struct dc_sample_pass sampled = {sampling->cell, {&sampling, 1, 1}, 0};
+    study->session.runner.total += study->request->config.runs;
     for (unsigned i = 0; i < study->request->config.runs; i++)
-        if (dc_sample_take(study, &job, purpose, error))
+        if (dc_sample_take(study, &sampled, purpose, error))
             return NULL;
     judge(study, sampling);
     dc_append(study->pool, &study->all, sampling);
@@ -158,13 +158,13 @@ static int advise(struct dc_sample_study *study, struct dc_sample_subject *subje
 /* Each round has every job and a bare run, in a fresh order, so that drift favours none. */
 static int take_rounds(struct dc_sample_study *study, struct dc_error *error)
 {
-    const struct dc_sample_job bare = {0};
-    size_t count = study->jobs.len + 1, *order = dc_new(study->pool, size_t, count);
+
+    size_t count = study->passes.len + 1, *order = dc_new(study->pool, size_t, count);
     for (unsigned round = 0; round < study->request->config.runs; round++) {
         dc_round_order(study->request->seed, round, order, count);
         for (size_t i = 0; i < count; i++)
-            if (dc_sample_take(study, order[i] ? &study->jobs.at[order[i] - 1] : &bare, NULL,
-                               error))
+            if (order[i] ? dc_sample_take(study, &study->passes.at[order[i] - 1], NULL, error)
+                         : dc_sample_take_bare(study, error))
                 return -1;
     }
     return 0;
@@ -173,20 +173,14 @@ static int take_rounds(struct dc_sample_study *study, struct dc_error *error)
 static int get_ready(struct dc_sample_study *study, struct dc_error *error)
 {
     const struct dc_configuration *config = &study->request->config;
-    if (dc_launch_init(study->pool, &study->launch, &config->workload, error))
-        return -1;
-    study->launch.file_limit = dc_probe_file_limit(study->probe);
-    study->planned = config->warmup + (uint64_t)config->runs * (study->jobs.len + 1);
+    study->session.runner.total = (uint64_t)config->runs * (study->passes.len + 1);
     bool has_kernel = false;
     dc_each (subject, &study->subjects)
         has_kernel |= (*subject)->planned->privilege != DC_USER;
     if (has_kernel)
-        study->objects.kernel = dc_image_of_kernel(study->pool, "/proc/kallsyms");
-    for (unsigned i = 0; i < config->warmup; i++)
-        if (dc_sample_take(study, &(struct dc_sample_job){0}, "warming up", error))
-            return -1;
-    study->bare_walls.len = 0;
-    return 0;
+        study->names.objects.kernel = dc_image_of_kernel(study->pool, "/proc/kallsyms");
+    return dc_runner_warm_up(&study->session.runner, study->session.launches, config->warmup,
+                             error);
 }
 
 static int carry_out(struct dc_sample_study *study, struct dc_error *error)

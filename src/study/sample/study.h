@@ -4,12 +4,9 @@
 
 #include "analysis/profile/period.h"
 #include "analysis/profile/sampled_total.h"
-#include "backend/sample/sampler.h"
 #include "base/number.h"
-#include "counter/probe.h"
-#include "plan/plan.h"
-#include "symbol/address_maps.h"
-#include "workload/launch.h"
+#include "measure/session.h"
+#include "record/run_warnings.h"
 
 /* The kernel's timer fires no more often than this, whatever the period of a clock. */
 #define DC_CLOCK_FLOOR (10 * DC_US)
@@ -23,8 +20,7 @@ struct dc_sample_request {
     bool wants_data;
     double accuracy;
     uint64_t seed;
-    void (*progress)(void *context, uint64_t done, uint64_t total, const char *detail);
-    void *context;
+    struct dc_progress progress;
 };
 
 /* What makes an event's samples. */
@@ -45,9 +41,6 @@ struct dc_sample_subject {
     struct dc_period_advice advice;
     const struct dc_sampling *recommended; /* at that period or just below; or NULL */
 };
-
-/* Ways to add up samples' data, with the study's locations of the same index. */
-enum dc_data_view { DC_DATA_PLACES, DC_DATA_REGIONS, DC_DATA_LEVELS, DC_DATA_VIEWS };
 
 typedef DC_ARRAY(long double) dc_walls;
 
@@ -82,23 +75,21 @@ typedef DC_ARRAY(struct dc_sampling *) dc_samplings;
 struct dc_sample_study {
     struct dc_pool *pool;
     const struct dc_sample_request *request;
-    struct dc_machine *machine;
-    struct dc_catalog *catalog;
-    struct dc_probe *probe;
-    struct dc_plan plan;
-    struct dc_launch launch;
+    struct dc_experiment experiment;
+    struct dc_session session;
+    const struct dc_machine *machine;
     uint64_t max_per_second; /* kernel.perf_event_max_sample_rate */
 
     DC_ARRAY(struct dc_sample_subject *) subjects;
     dc_samplings rows; /* those that were asked for */
     dc_samplings all;  /* with those that serve to judge them */
-    DC_ARRAY(struct dc_sample_job) jobs;
+    DC_ARRAY(struct dc_sample_pass) passes;
     dc_walls bare_walls; /* of runs without any event */
-    uint64_t done, planned;
+    struct dc_run_tally tally;
 
-    struct dc_object_cache objects;
-    struct dc_locations functions, data[DC_DATA_VIEWS];
-    bool lost_sideband, loss_is_rough, left_running;
+    struct dc_sample_names names;
+    bool lost_sideband, loss_is_rough;
+    struct dc_findings findings;
     dc_strings notes;
 };
 

@@ -1,0 +1,94 @@
+/*
+ * Every kind of finding. The codes are an interface, listed in docs/report.md. An urgent one is
+ * also printed on stderr, since the report may go to a file that nobody reads.
+ */
+#pragma once
+
+// clang-format off
+#define DC_CODES(X) \
+    /* Planning */ \
+    X(COUNTERS_BUSY, "counters-busy", DC_WARNING, 0) \
+    X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
+    X(NOT_MULTIPLEXED, "not-multiplexed", DC_INFO, 0) \
+    X(OPTION_UNUSED, "option-unused", DC_INFO, 0) \
+    X(PINNED_CPU, "pinned-cpu", DC_INFO, 0) \
+    X(SET_UID, "set-uid", DC_WARNING, DC_URGENT) \
+    X(SLICE_ROUNDED, "slice-rounded", DC_INFO, 0) \
+    X(SYSTEM_WIDE, "system-wide", DC_INFO, 0) \
+    X(TWIN_TAKES_COUNTER, "twin-takes-counter", DC_INFO, 0) \
+    X(USER_ONLY, "user-only", DC_INFO, 0) \
+    /* Runs */ \
+    X(CHILDREN_KILLED, "children-killed", DC_INVALID, DC_URGENT) \
+    X(COUNTERS_LOST, "counters-lost", DC_INVALID, DC_URGENT) \
+    X(INCOMPLETE, "incomplete", DC_WARNING, 0) \
+    X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
+    /* Files */ \
+    X(CORE_TYPES, "core-types", DC_WARNING, 0) \
+    X(CUT_SHORT, "cut-short", DC_WARNING, DC_URGENT) \
+    X(IMPLAUSIBLE, "implausible", DC_INVALID, DC_URGENT) \
+    X(INPUT_ASSUMED, "input-assumed", DC_INFO, 0) \
+    X(INPUT_DOUBTFUL, "input-doubtful", DC_WARNING, DC_URGENT) \
+    X(INPUT_LEFT_OUT, "input-left-out", DC_WARNING, DC_URGENT) \
+    X(PERF_SUMMARY, "perf-summary", DC_WARNING, 0) \
+    X(SAVED_NOTE, "saved-note", DC_INFO, 0) \
+    X(UNITS_CONVERTED, "units-converted", DC_INFO, 0) \
+    /* Rows */ \
+    X(ALWAYS_ZERO, "always-zero", DC_INFO, 0) \
+    X(BREAKPOINT_BIAS, "breakpoint-bias", DC_WARNING, 0) \
+    X(COUNTER_TAKEN, "counter-taken", DC_WARNING, 0) \
+    X(ERROR_UNDETECTABLE, "error-undetectable", DC_INFO, 0) \
+    X(IN_STEP, "in-step", DC_WARNING, 0) \
+    X(INTERVAL_WITHHELD, "interval-withheld", DC_INFO, 0) \
+    X(NO_TRUTH, "no-truth", DC_WARNING, 0) \
+    X(NO_TURN, "no-turn", DC_WARNING, 0) \
+    X(NOT_COUNTED, "not-counted", DC_WARNING, 0) \
+    X(ODD_RUNS, "odd-runs", DC_INFO, 0) \
+    X(ORDER_BIAS, "order-bias", DC_WARNING, 0) \
+    X(PRIVILEGE_IGNORED, "privilege-ignored", DC_INFO, 0) \
+    X(RANDOM_ADDRESSES, "random-addresses", DC_INFO, 0) \
+    X(REFERENCE_COUNTER, "reference-counter", DC_INFO, 0) \
+    X(SEPARATE_TRUTH, "separate-truth", DC_INFO, 0) \
+    X(SWITCHING_COUNTED, "switching-counted", DC_WARNING, 0) \
+    /* Formulas */ \
+    X(DIVIDED_BY_ZERO, "divided-by-zero", DC_WARNING, 0) \
+    X(NEGATIVE_ESTIMATE, "negative-estimate", DC_WARNING, 0) \
+    X(SPREAD_CHANGED, "spread-changed", DC_INFO, 0) \
+    X(UNITS_DIFFER, "units-differ", DC_WARNING, 0) \
+    /* Comparisons and gates */ \
+    X(ESTIMATE, "estimate", DC_WARNING, 0) \
+    X(GATE_SCOPE, "gate-scope", DC_INFO, 0) \
+    X(GATE_SKIPPED, "gate-skipped", DC_INFO, 0) \
+    X(MACHINE_DIFFERS, "machine-differs", DC_WARNING, 0) \
+    X(MACHINE_UNKNOWN, "machine-unknown", DC_INFO, 0) \
+    X(MANY_TESTS, "many-tests", DC_INFO, 0) \
+    X(METHOD_DIFFERS, "method-differs", DC_WARNING, 0) \
+    X(NO_INTERVAL, "no-interval", DC_INFO, 0) \
+    X(NOT_PAIRED, "not-paired", DC_WARNING, 0) \
+    X(VALUES_MISSING, "values-missing", DC_WARNING, 0) \
+    /* sample */ \
+    X(DATA_MISSING, "data-missing", DC_INFO, 0) \
+    X(LATENCY_SCOPE, "latency-scope", DC_INFO, 0) \
+    X(NO_REFERENCE, "no-reference", DC_WARNING, 0) \
+    X(NO_SYMBOLS, "no-symbols", DC_INFO, 0) \
+    X(PERIOD_ROUNDED, "period-rounded", DC_INFO, 0) \
+    X(PROFILE_MOVED, "profile-moved", DC_WARNING, 0) \
+    X(PROFILE_UNMOVED, "profile-unmoved", DC_INFO, 0) \
+    X(SAMPLED_REFERENCE, "sampled-reference", DC_INFO, 0) \
+    X(SAMPLES_LOST, "samples-lost", DC_WARNING, 0) \
+    X(SCALING_ERROR, "scaling-error", DC_WARNING, 0) \
+    X(SIDEBAND_LOST, "sideband-lost", DC_WARNING, 0) \
+    X(SKID, "skid", DC_WARNING, 0) \
+    X(THROTTLED, "throttled", DC_WARNING, 0) \
+    X(TOO_SHORT, "too-short", DC_INFO, 0) \
+    X(UNSAMPLED, "unsampled", DC_WARNING, 0) \
+    /* explain and doctor */ \
+    X(CONCLUSION, "conclusion", DC_INFO, 0) \
+    X(CONTROL_FAILED, "control-failed", DC_INFO, 0) \
+    X(CONTROL_UNAVAILABLE, "control-unavailable", DC_INFO, 0) \
+    X(KNOWN_COUNT, "known-count", DC_WARNING, 0) \
+    X(NO_COVARIATE, "no-covariate", DC_INFO, 0) \
+    X(UNAVAILABLE, "unavailable", DC_INFO, 0) \
+    /* The report itself */ \
+    X(DISPLAY, "display", DC_INFO, 0) \
+    X(HINT, "hint", DC_INFO, 0)
+// clang-format on

@@ -1,0 +1,85 @@
+#include "measure/multiplexer.h"
+
+#include "base/clock.h"
+
+struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
+{
+    struct dc_multiplexer multiplexer = {.job = job, .turn_ends = DC_NEVER};
+    const struct dc_plan_cell *cell = job->backend->clock && job->pass ? job->pass->cell : NULL;
+    if (!cell || cell->mux == DC_MUX_KERNEL || cell->counters >= cell->slots)
+        return multiplexer;
+
+    dc_indexes sizes = dc_group_sizes(job->pool, &job->pass->events);
+    multiplexer.random = dc_random_seed(dc_random_next(&job->random), 0);
+    struct dc_rotation *rotation = job->rotation = dc_new(job->pool, struct dc_rotation, 1);
+    *rotation =
+        dc_rotation_new(job->pool, cell->mux, &sizes, cell->counters, cell->slots, job->random);
+    rotation->first_slice_ns = cell->first_slice_ns;
+    rotation->longest_slice_ns = cell->slice_ns;
+    dc_rotation_turn(rotation);
+    job->leaders = dc_new(job->pool, dc_fds, rotation->groups.len);
+    return multiplexer;
+}
+
+void dc_multiplexer_prepare(struct dc_multiplexer *multiplexer)
+{
+    struct dc_job *job = multiplexer->job;
+    /* A late switch does most harm at the start. */
+    multiplexer->is_real_time = job->rotation && job->rotation->mux == DC_MUX_SHUFFLED;
+    if (multiplexer->is_real_time)
+        dc_process_set_real_time(&job->process, true);
+}
+
+void dc_multiplexer_start(struct dc_multiplexer *multiplexer)
+{
+    const struct dc_job *job = multiplexer->job;
+    if (job->rotation)
+        multiplexer->turn_ends = job->process.started + dc_rotation_slice(job->rotation);
+}
+
+static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
+{
+    struct dc_job *job = multiplexer->job;
+    struct dc_rotation *rotation = job->rotation;
+    uint64_t rounds = rotation->rounds;
+    dc_rotation_turn(rotation);
+
+    multiplexer->going_off.len = multiplexer->going_on.len = 0;
+    for (size_t i = 0; i < rotation->groups.len; i++) {
+        const struct dc_rotation_group *group = &rotation->groups.at[i];
+        dc_fds *changing = group->on ? &multiplexer->going_on : &multiplexer->going_off;
+        if (group->on != group->was_on)
+            dc_each (fd, &job->leaders[i])
+                dc_append(job->pool, changing, *fd);
+    }
+    dc_counters_switch(&multiplexer->going_off, &multiplexer->going_on,
+                       job->may_overlap ? &multiplexer->random : NULL);
+    if (job->backend->turn && job->backend->turn(job, error))
+        return -1;
+    /* A group that stays on is not read, so then its time is not known. */
+    if (dc_rotation_evens_out(rotation) && multiplexer->going_off.len && rotation->rounds != rounds)
+        dc_rotation_even_out(rotation);
+    return 0;
+}
+
+int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, struct dc_error *error)
+{
+    struct dc_job *job = multiplexer->job;
+    if (now < multiplexer->turn_ends)
+        return 0;
+    /* Exec enables the first turn's counters, and would undo a switch made before it. */
+    multiplexer->has_begun = multiplexer->has_begun || job->backend->clock(job);
+    if (multiplexer->has_begun && next_turn(multiplexer, error))
+        return -1;
+
+    /* A slow exec is asked less and less often, or asking could keep it from ending. */
+    uint64_t elapsed = now - job->process.started;
+    uint64_t slice = DC_MAX(dc_rotation_slice(job->rotation), multiplexer->has_begun ? 0 : elapsed);
+    multiplexer->turn_ends =
+        dc_turn_end(job->rotation->mux, slice, multiplexer->turn_ends, now, dc_now());
+    if (multiplexer->is_real_time && elapsed >= DC_LENGTHENING_TIME) {
+        multiplexer->is_real_time = false;
+        dc_process_set_real_time(&job->process, false);
+    }
+    return 0;
+}

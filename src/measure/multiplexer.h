@@ -1,0 +1,21 @@
+/* detcount's own multiplexing: a back end's counters, switched while the workload runs. */
+#pragma once
+
+#include "backend/backend.h"
+
+struct dc_multiplexer {
+    struct dc_job *job;
+    uint64_t turn_ends; /* DC_NEVER if nothing is multiplexed */
+    bool has_begun, is_real_time;
+    struct dc_random random;
+    dc_fds going_off, going_on;
+};
+
+/* Gives the job its rotation, if its pass needs one. Otherwise the others here do nothing. */
+struct dc_multiplexer dc_multiplexer_new(struct dc_job *job);
+/* Just before the workload is released, and just after. */
+void dc_multiplexer_prepare(struct dc_multiplexer *multiplexer);
+void dc_multiplexer_start(struct dc_multiplexer *multiplexer);
+/* Begins the next turn if it is time. */
+int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now,
+                           struct dc_error *error);

@@ -1,0 +1,28 @@
+/* Starts, watches and ends a workload. Every command makes its runs here. */
+#pragma once
+
+#include "backend/backend.h"
+
+/* Called before each run, and now and then during a slow one. `detail` may be NULL. */
+struct dc_progress {
+    void (*show)(void *context, uint64_t done, uint64_t total, const char *detail);
+    void *context;
+};
+
+/* Set the first two and zero the rest. */
+struct dc_runner {
+    const struct dc_machine *machine;
+    struct dc_progress progress; /* `show` may be NULL */
+    uint64_t done, total;        /* runs; the caller keeps `total` up to date */
+    struct dc_pool *scratch;
+};
+
+/*
+ * Runs --prepare and then the job, whose `run` lasts until the next call. A workload that fails is
+ * an error, unless the job or --ignore-failure allows it. Call dc_supervise first.
+ */
+int dc_runner_run(struct dc_runner *runner, struct dc_job *job, struct dc_error *error);
+/* Runs that nothing measures, and that don't count as done. */
+int dc_runner_warm_up(struct dc_runner *runner, struct dc_launch *launch, unsigned runs,
+                      struct dc_error *error);
+void dc_runner_close(struct dc_runner *runner);

@@ -1,0 +1,86 @@
+#include "record/run_warnings.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+static const struct {
+    enum dc_code code;
+    struct dc_reason words;
+} warnings[DC_RUN_WARNINGS] = {
+    [DC_RUN_FAILED] = {DC_CODE_WORKLOAD_FAILED,
+                       {"the workload exited with a status other than 0. They count like any "
+                        "other, as --ignore-failure asks.",
+                        NULL}},
+    [DC_RUN_KILLED] = {DC_CODE_WORKLOAD_FAILED,
+                       {"the workload was killed by a signal. They are left out.",
+                        "--show-output may say why."}},
+    [DC_RUN_TIMED_OUT] = {DC_CODE_WORKLOAD_FAILED,
+                          {"the workload timed out. They are left out, so the rest lean to the "
+                           "quick side.",
+                           "Raise --timeout to keep them."}},
+    [DC_RUN_STOPPED] = {DC_CODE_WORKLOAD_FAILED,
+                        {"the workload was stopped by a signal and not continued. They are left "
+                         "out.",
+                         NULL}},
+    [DC_RUN_LEFT_CHILDREN] = {DC_CODE_CHILDREN_KILLED,
+                              {"the command ended with children still running. What they would "
+                               "have done is not counted, and they were killed.",
+                               "Make the command wait for them."}},
+    [DC_RUN_LOST_COUNTERS] = {DC_CODE_COUNTERS_LOST,
+                              {"the workload used CPU time that the counters did not see, so the "
+                               "counts are too low. The kernel drops counters at a set-uid program "
+                               "such as sudo.",
+                               "Run detcount as that user instead."}},
+};
+
+uint64_t dc_run_counted_time(const struct dc_run *run)
+{
+    uint64_t counted = run->clock_ns;
+    dc_each (entry, &run->entries)
+        counted = DC_MAX(counted, entry->counts.at[0].enabled);
+    return counted;
+}
+
+unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, uint64_t counted_ns)
+{
+    const struct dc_run_outcome *outcome = &run->outcome;
+    bool exited = outcome->ending == DC_EXITED;
+    const bool has[DC_RUN_WARNINGS] = {
+        [DC_RUN_FAILED] = exited && outcome->code,
+        [DC_RUN_KILLED] = outcome->ending == DC_KILLED,
+        [DC_RUN_TIMED_OUT] = outcome->ending == DC_TIMED_OUT,
+        [DC_RUN_STOPPED] = outcome->ending == DC_STOPPED,
+        [DC_RUN_LEFT_CHILDREN] = exited && outcome->left_running,
+        /* The kernel charges time by ticks, hence the wide margin. */
+        [DC_RUN_LOST_COUNTERS] = exited && counted_ns != DC_NEVER &&
+                                 outcome->user_ns > counted_ns + counted_ns / 2 + 20 * DC_MS,
+    };
+    unsigned bits = 0;
+    tally->runs++;
+    for (int warning = 0; warning < DC_RUN_WARNINGS; warning++) {
+        tally->with[warning] += has[warning];
+        bits |= (unsigned)has[warning] << warning;
+    }
+    return bits;
+}
+
+struct dc_finding *dc_run_tally_finding(struct dc_pool *pool, const struct dc_run_tally *tally,
+                                        enum dc_run_warning warning, struct dc_findings *findings)
+{
+    if (!tally->with[warning])
+        return NULL;
+    const char *text =
+        dc_format(pool, "In %" PRIu64 " of %" PRIu64 " run%s %s", tally->with[warning], tally->runs,
+                  dc_plural(tally->runs), warnings[warning].words.text);
+    return dc_finding_add(pool, findings, warnings[warning].code, text,
+                          warnings[warning].words.remedy);
+}
+
+void dc_run_tally_findings(struct dc_pool *pool, const struct dc_run_tally *tally,
+                           struct dc_findings *findings)
+{
+    for (enum dc_run_warning warning = 0; warning < DC_RUN_WARNINGS; warning++)
+        dc_run_tally_finding(pool, tally, warning, findings);
+}
