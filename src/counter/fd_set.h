@@ -1,17 +1,17 @@
-/* The descriptors of one run or one trial of what fits. */
+/* The descriptors of one run or one test of what fits. */
 #pragma once
 
 #include "counter/counter.h"
 #include "plan/planned_event.h"
 
-/* A member's descriptors, one for each of its sites. */
+/* An event's descriptors, one for each of its targets. */
 struct dc_event_fds {
     const struct dc_planned_event *planned;
     const int *fds;           /* NULL while it waits for a shared debug register */
     struct dc_count *carried; /* what to add to theirs, if they are shared; else NULL */
 };
 
-/* Members that are switched as one. They form a kernel group where the kernel allows it. */
+/* Events that are switched as one. They form a kernel group where the kernel allows it. */
 struct dc_fd_group {
     DC_ARRAY(struct dc_event_fds) events;
     dc_fds leaders;
@@ -30,15 +30,15 @@ enum {
     DC_GROUP_PINNED = 1 << 1, /* the kernel may not rotate it */
 };
 
-/* 0, or minus the errno. A unit without members keeps time only, on `cpu` or -1 for the task. */
+/* 0, or minus the errno. A group without events keeps time only, on `cpu` or -1 for the task. */
 int dc_fd_group_open(struct dc_fd_set *set, const dc_planned_events *events, int cpu,
                      unsigned flags, struct dc_fd_group *group);
-/* Opens each {group} and each lone event as a unit that starts. Appends their slots to `unit`. */
+/* Opens each {group} and each lone event to count from the start. Appends them all to `group`. */
 int dc_fd_groups_open(struct dc_fd_set *set, const dc_planned_events *events,
                       struct dc_fd_group *group);
 void dc_fd_set_close(struct dc_fd_set *set);
 
-/* What a site's descriptor is opened with, less what depends on its unit. */
+/* What a target's descriptor is opened with, less what depends on its group. */
 struct perf_event_attr dc_fd_set_attr(const struct dc_fd_set *set,
                                       const struct dc_planned_event *planned,
                                       const struct dc_fd_target *target);

@@ -101,7 +101,7 @@ struct watched {
     struct dc_count before;
 };
 
-/* A site of this core type (NULL: any) that does not count through a moment of work, or NULL. */
+/* A target of this core type (NULL: any) that does not count through a moment of work, or NULL. */
 static const struct dc_fd_target *
 idle_target(const struct dc_fd_set *set, const struct dc_fd_group *group, const struct dc_pmu *core)
 {

@@ -14,7 +14,7 @@ void dc_probe_close(struct dc_probe *probe);
 size_t dc_probe_slow_closes(const struct dc_probe *probe);
 
 /*
- * OK if the members all count together, all the time. Otherwise why not; the status
+ * OK if the events all count together, all the time. Otherwise why not; the status
  * is NOT_COUNTED where they would, if others did not hold counters.
  */
 enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events *events,

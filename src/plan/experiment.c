@@ -83,7 +83,7 @@ int dc_counters_parse(const char *text, unsigned *counters, unsigned *slots, str
         return 0;
     dc_fail(error, DC_USAGE, "can't use '%s'", text);
     return dc_remedy(error,
-                     "Give K counters, or K/N for K counters shared by N places, each from 1 to "
+                     "Give K counters, or K/N for K counters shared by N slots, each from 1 to "
                      "%d: 4/16.",
                      DC_MAX_SLOTS);
 }

@@ -54,9 +54,9 @@ struct dc_experiment {
     uint64_t shard, shards; /* from 1; 0 for the whole */
 };
 
-/* All that decides what a trial measures, by option name: what a result file keeps of it. */
+/* All that decides what a configuration measures, by option name, for the result file. */
 dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configuration *config);
 
-/* "K" or "K/N". Leaves `places` 0 for the first. */
+/* "K" or "K/N". Leaves `slots` 0 for the first. */
 int dc_counters_parse(const char *text, unsigned *counters, unsigned *slots,
                       struct dc_error *error);

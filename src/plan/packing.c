@@ -46,7 +46,7 @@ bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_ev
     return dc_same(name, event->name);
 }
 
-/* Members with one label make a bundle; the label is the index of the first. */
+/* Events with one label make a bundle; the label is the index of the first. */
 static void tie(size_t *labels, size_t count, size_t a, size_t b)
 {
     size_t kept = DC_MIN(labels[a], labels[b]), dropped = DC_MAX(labels[a], labels[b]);
@@ -55,11 +55,11 @@ static void tie(size_t *labels, size_t count, size_t a, size_t b)
             labels[i] = kept;
 }
 
-/* A formula may use an earlier one's name, so each remembers one member that it stands on. */
+/* A formula may use an earlier one's name, so each remembers one event that it stands on. */
 static void tie_operands(struct dc_planner *planner, const dc_planned_events *events,
                          size_t *labels)
 {
-    size_t *anchors = dc_new(planner->pool, size_t, planner->formulas.len), none = events->len;
+    size_t *bases = dc_new(planner->pool, size_t, planner->formulas.len), none = events->len;
     for (size_t f = 0; f < planner->formulas.len; f++) {
         const struct dc_formula *formula = &planner->formulas.at[f];
         dc_indexes used = {0};
@@ -70,13 +70,13 @@ static void tie_operands(struct dc_planner *planner, const dc_planned_events *ev
                 dc_append(planner->pool, &used, i);
         for (size_t earlier = 0; earlier < f; earlier++) {
             const char *name = planner->formulas.at[earlier].name;
-            if (anchors[earlier] != none &&
+            if (bases[earlier] != none &&
                 (dc_same(name, formula->left) || dc_same(name, formula->right)))
-                dc_append(planner->pool, &used, anchors[earlier]);
+                dc_append(planner->pool, &used, bases[earlier]);
         }
-        anchors[f] = used.len ? used.at[0] : none;
+        bases[f] = used.len ? used.at[0] : none;
         dc_each (index, &used)
-            tie(labels, events->len, anchors[f], *index);
+            tie(labels, events->len, bases[f], *index);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The matrix: trials x sets x privileges x modes. */
+/* The matrix: configurations x sets x privileges x modes. */
 #include "plan/plan.h"
 
 #include "base/random.h"
@@ -7,10 +7,10 @@
 /* Stepping is slow and repeats well; where it is only a truth, a few runs are enough. */
 #define STEPPED_TRUTH_ROUNDS 3
 
-/* One set of one trial at one privilege. Its cells are one another's truth. */
-struct family {
+/* One set of one configuration at one privilege. Its cells are one another's truth. */
+struct set_plan {
     const struct dc_configuration *config;
-    const char *set;
+    const char *name;
     enum dc_privilege privilege;
     dc_planned_events events;
     dc_packs packs;
@@ -23,15 +23,15 @@ void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const 
     dc_finding_add(planner->pool, &planner->plan->findings, code, text, remedy);
 }
 
-static struct dc_plan_cell *new_cell(struct dc_pool *pool, const struct family *family,
+static struct dc_plan_cell *new_cell(struct dc_pool *pool, const struct set_plan *set,
                                      enum dc_mux mux)
 {
     struct dc_plan_cell *cell = dc_new(pool, struct dc_plan_cell, 1);
-    *cell = (struct dc_plan_cell){.config = family->config,
-                                  .set = family->set,
-                                  .privilege = family->privilege,
+    *cell = (struct dc_plan_cell){.config = set->config,
+                                  .set = set->name,
+                                  .privilege = set->privilege,
                                   .mux = mux,
-                                  .off_passes = (unsigned)family->packs.len};
+                                  .off_passes = (unsigned)set->packs.len};
     return cell;
 }
 
@@ -43,44 +43,44 @@ static bool records_any(const dc_planned_events *events)
     return false;
 }
 
-static void add_pass(struct dc_planner *planner, const struct family *family,
+static void add_pass(struct dc_planner *planner, const struct set_plan *set,
                      const struct dc_plan_cell *cell, const dc_planned_events *events)
 {
     if (!events->at || !records_any(events))
         return;
-    const struct dc_configuration *config = family->config;
+    const struct dc_configuration *config = set->config;
     const struct dc_provider *provider = events->at[0]->event->provider;
     bool only_truth =
         provider && provider->abilities & DC_IS_EXACT_TRUTH && config->truth == DC_TRUTH_STEP;
     dc_append(planner->pool, &planner->plan->passes,
               {cell, provider, *events,
                only_truth ? DC_MIN(config->runs, STEPPED_TRUTH_ROUNDS) : config->runs,
-               family->first_shard});
+               set->first_shard});
 }
 
-static void add_off_cell(struct dc_planner *planner, const struct family *family)
+static void add_off_cell(struct dc_planner *planner, const struct set_plan *set)
 {
-    struct dc_plan_cell *cell = new_cell(planner->pool, family, DC_MUX_OFF);
-    cell->events = family->events;
+    struct dc_plan_cell *cell = new_cell(planner->pool, set, DC_MUX_OFF);
+    cell->events = set->events;
     dc_append(planner->pool, &planner->plan->cells, cell);
-    dc_each (pack, &family->packs)
-        add_pass(planner, family, cell, pack);
+    dc_each (pack, &set->packs)
+        add_pass(planner, set, cell, pack);
     dc_providers providers = dc_catalog_providers(planner->catalog);
     dc_each (provider, &providers) {
         dc_planned_events events = {0};
-        dc_each (planned, &family->events)
+        dc_each (planned, &set->events)
             if ((*planned)->event->provider == *provider && (*planned)->status == DC_STATUS_OK &&
                 (*planned)->recorded)
                 dc_append(planner->pool, &events, *planned);
-        add_pass(planner, family, cell, &events);
+        add_pass(planner, set, cell, &events);
     }
 }
 
-static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner,
-                                             const struct family *family, enum dc_mux mux)
+static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner, const struct set_plan *set,
+                                             enum dc_mux mux)
 {
-    struct dc_plan_cell *cell = new_cell(planner->pool, family, mux);
-    dc_each (planned, &family->events) {
+    struct dc_plan_cell *cell = new_cell(planner->pool, set, mux);
+    dc_each (planned, &set->events) {
         if ((*planned)->event->provider)
             continue;
         struct dc_planned_event *copy = dc_new(planner->pool, struct dc_planned_event, 1);
@@ -98,12 +98,12 @@ static bool needs_separate_truth(const struct dc_plan_cell *cell)
     return false;
 }
 
-/* Which modes to run, as a bit for each. Also true of `off` if some member can't be multiplexed. */
-static unsigned choose_modes(struct dc_planner *planner, const struct family *family)
+/* Which modes to run, as a bit for each. Also true of `off` if some event can't be multiplexed. */
+static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *set)
 {
-    const struct dc_configuration *config = family->config;
+    const struct dc_configuration *config = set->config;
     bool is_survey = false, has_reference = false;
-    dc_each (planned, &family->events) {
+    dc_each (planned, &set->events) {
         is_survey |= (*planned)->event->from_glob;
         has_reference |= (*planned)->recorded && (*planned)->event->provider;
     }
@@ -120,32 +120,32 @@ static unsigned choose_modes(struct dc_planner *planner, const struct family *fa
     if (!modes)
         modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);
     if (modes & 1U << DC_MUX_ON)
-        modes |= 1U << dc_mux_for(planner, &family->events);
+        modes |= 1U << dc_mux_for(planner, &set->events);
     return modes | (has_reference ? 1U << DC_MUX_OFF : 0);
 }
 
-static int plan_family(struct dc_planner *planner, struct family *family)
+static int plan_cells(struct dc_planner *planner, struct set_plan *set)
 {
     DC_ARRAY(struct dc_plan_cell *) cells = {0};
-    if (dc_pack(planner, &family->events, &family->packs))
+    if (dc_pack(planner, &set->events, &set->packs))
         return -1;
-    unsigned modes = choose_modes(planner, family);
+    unsigned modes = choose_modes(planner, set);
     bool wants_off = modes & 1U << DC_MUX_OFF;
     for (enum dc_mux mux = DC_MUX_KERNEL; mux <= DC_MUX_SHUFFLED; mux++) {
         if (!(modes & 1U << mux))
             continue;
-        struct dc_plan_cell *cell = multiplexed_cell(planner, family, mux);
+        struct dc_plan_cell *cell = multiplexed_cell(planner, set, mux);
         if (!cell)
             return -1;
         wants_off |= needs_separate_truth(cell);
         dc_append(planner->pool, &cells, cell);
     }
     if (wants_off)
-        add_off_cell(planner, family);
+        add_off_cell(planner, set);
     dc_each (cell, &cells) {
         dc_planned_events events = dc_countable(planner->pool, &(*cell)->events);
         dc_append(planner->pool, &planner->plan->cells, *cell);
-        add_pass(planner, family, *cell, &events);
+        add_pass(planner, set, *cell, &events);
     }
     return 0;
 }
@@ -180,15 +180,15 @@ static struct privileges choose_privileges(const struct dc_planner *planner,
 }
 
 /* An event with its own privilege has its row in that privilege's cell, or else in the first. */
-static void record_once(struct dc_planner *planner, const struct family *family,
+static void record_once(struct dc_planner *planner, const struct set_plan *set,
                         const struct privileges *privileges)
 {
-    dc_each (each, &family->events) {
+    dc_each (each, &set->events) {
         struct dc_planned_event *planned = *each;
         planned->recorded = has_privilege(privileges, planned->privilege)
-                                ? planned->privilege == family->privilege
-                                : privileges->at[0] == family->privilege;
-        if (planner->prober->no_kernel.text && !family->config->privileges.len &&
+                                ? planned->privilege == set->privilege
+                                : privileges->at[0] == set->privilege;
+        if (planner->prober->no_kernel.text && !set->config->privileges.len &&
             !planned->event->has_privilege)
             dc_plan_finding(planner, DC_CODE_USER_ONLY,
                             dc_format(planner->pool, "Only 'user' is measured: %s",
@@ -205,16 +205,16 @@ static int plan_set(struct dc_planner *planner, const struct dc_configuration *c
     if (dc_resolve_set(planner, config, set->value, privileges.at[0], &events))
         return -1;
     for (size_t i = 0; i < privileges.len; i++) {
-        struct family family = {.config = config,
-                                .set = set->name,
-                                .privilege = privileges.at[i],
-                                .first_shard = *rounds};
-        if (dc_plan_events(planner, config, &events, family.privilege, &family.events))
+        struct set_plan planned = {.config = config,
+                                   .name = set->name,
+                                   .privilege = privileges.at[i],
+                                   .first_shard = *rounds};
+        if (dc_plan_events(planner, config, &events, planned.privilege, &planned.events))
             return -1;
-        record_once(planner, &family, &privileges);
-        if (!records_any(&family.events))
+        record_once(planner, &planned, &privileges);
+        if (!records_any(&planned.events))
             continue;
-        if (plan_family(planner, &family))
+        if (plan_cells(planner, &planned))
             return -1;
         *rounds += config->runs;
     }

@@ -3,7 +3,7 @@
 
 #include "plan/planned_event.h"
 
-/* One set of one trial, at one privilege and in one mode. */
+/* One set of one configuration, at one privilege and in one mode. */
 struct dc_plan_cell {
     const struct dc_configuration *config;
     const char *set;
@@ -14,10 +14,10 @@ struct dc_plan_cell {
     uint64_t slice_ns;
     uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
     bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
-    unsigned off_passes;     /* what the same members take unmultiplexed */
+    unsigned off_passes;     /* what the same events take unmultiplexed */
 };
 
-/* Members that are measured together, once in each round. */
+/* Events that are measured together, once in each round. */
 struct dc_pass {
     const struct dc_plan_cell *cell;
     const struct dc_provider *provider; /* NULL for the kernel's events */
@@ -35,7 +35,7 @@ struct dc_plan {
 
 struct dc_prober {
     void *context;
-    /* OK if the members all count together, all the time. Only otherwise it sets why not. */
+    /* OK if the events all count together, all the time. Only otherwise it sets why not. */
     enum dc_status (*attempt)(void *context, const dc_planned_events *events,
                               struct dc_reason *why);
     size_t descriptors;         /* that one pass may take */

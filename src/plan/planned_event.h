@@ -29,7 +29,7 @@ struct dc_planned_event {
 };
 typedef DC_ARRAY(struct dc_planned_event *) dc_planned_events;
 
-/* The event at `privilege`, unless it has its own, with its sites and places. */
+/* The event at `privilege`, unless it has its own, with its targets and places. */
 int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned,
                           const struct dc_event *event, enum dc_privilege privilege,
                           const struct dc_scope *scope, const struct dc_machine *machine,
@@ -38,7 +38,7 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
 /* Whether it competes for a hardware counter or a debug register. */
 bool dc_takes_counter(const struct dc_planned_event *planned);
 const char *dc_planned_source(const struct dc_planned_event *planned);
-/* One twin serves all members that count the same thing. */
+/* One twin serves all events that count the same thing. */
 bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b);
 size_t dc_descriptors(const dc_planned_events *events);
 /* Those that take a counter. */

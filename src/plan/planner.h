@@ -18,7 +18,7 @@ typedef DC_ARRAY(dc_planned_events) dc_packs;
 /* sets.c: the events of a list, with fallbacks chosen. NULL is the machine's default set. */
 int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *config,
                    const char *list, enum dc_privilege privilege, dc_events *events);
-/* sets.c: a member for each event, each with the status that trying it gave. */
+/* sets.c: a planned event for each, with the status that trying it gave. */
 int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *config,
                    const dc_events *listed, enum dc_privilege privilege, dc_planned_events *events);
 /* plan.c */
@@ -27,14 +27,14 @@ void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const 
 
 /* packing.c */
 bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events);
-/* packing.c: the fewest passes that count every member all the time. */
+/* packing.c: the fewest passes that count every event all the time. */
 int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs);
 /* packing.c: whether a formula's operand is this event. */
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event);
 
 /* sharing.c: what `on` stands for. */
 enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *events);
-/* sharing.c: fills in a multiplexed cell's counters, places, slice, order and twins. */
+/* sharing.c: fills in a multiplexed cell's counters, slots, slice, order and twins. */
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell);
 
 /* Those that perf_event can count. */

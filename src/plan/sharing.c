@@ -1,4 +1,4 @@
-/* The multiplexed modes: how many counters, for how many places, and which truth. */
+/* The multiplexed modes: how many counters, for how many slots, and which truth. */
 #include "plan/planner.h"
 #include "plan/rotation.h"
 
@@ -21,7 +21,7 @@ enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *even
 }
 
 /* What keeps its counters while the others take turns. */
-struct residents {
+struct always_on {
     dc_planned_events pinned;
     bool twin;
 };
@@ -40,15 +40,15 @@ static struct dc_planned_event *ungrouped(struct dc_pool *pool,
 
 /* The twin, if there is one, is of the first. */
 static bool fit_beside(struct dc_planner *planner, const dc_planned_events *events,
-                       const struct residents *residents)
+                       const struct always_on *always_on)
 {
     struct dc_pool *pool = dc_pool_new();
     dc_planned_events all = {0}, competitors = dc_competitors(pool, events);
-    dc_each (planned, &residents->pinned)
+    dc_each (planned, &always_on->pinned)
         dc_append(pool, &all, *planned);
     dc_each (planned, &competitors)
         dc_append(pool, &all, *planned);
-    if (residents->twin && competitors.len)
+    if (always_on->twin && competitors.len)
         dc_append(pool, &all, ungrouped(pool, competitors.at[0]));
     bool fits = dc_fit_together(planner, &all);
     dc_pool_free(pool);
@@ -57,26 +57,26 @@ static bool fit_beside(struct dc_planner *planner, const dc_planned_events *even
 
 /* Tries `size` neighbours from `first` on, going round. A window may cut through a group. */
 static bool window_fits(struct dc_planner *planner, const dc_planned_events *competitors,
-                        size_t first, size_t size, const struct residents *residents)
+                        size_t first, size_t size, const struct always_on *always_on)
 {
     struct dc_pool *pool = dc_pool_new();
     dc_planned_events window = {0};
     for (size_t i = 0; i < size; i++)
         dc_append(pool, &window, ungrouped(pool, competitors->at[(first + i) % competitors->len]));
-    bool fits = fit_beside(planner, &window, residents);
+    bool fits = fit_beside(planner, &window, always_on);
     dc_pool_free(pool);
     return fits;
 }
 
 /* The most that fit at once wherever the rotation stands. */
 static unsigned capacity(struct dc_planner *planner, const dc_planned_events *competitors,
-                         const struct residents *residents)
+                         const struct always_on *always_on)
 {
     size_t size = 0;
-    while (size < competitors->len && window_fits(planner, competitors, 0, size + 1, residents))
+    while (size < competitors->len && window_fits(planner, competitors, 0, size + 1, always_on))
         size++;
     for (size_t first = 1; first < competitors->len; first++)
-        while (size && !window_fits(planner, competitors, first, size, residents))
+        while (size && !window_fits(planner, competitors, first, size, always_on))
             size--;
     return (unsigned)size;
 }
@@ -130,11 +130,11 @@ static dc_packs groups_of(struct dc_pool *pool, const dc_planned_events *events)
 
 /* A twin is pinned, so a group that does not fit beside it would never run. */
 static int check_room_for_twin(struct dc_planner *planner, const dc_planned_events *events,
-                               const struct residents *residents)
+                               const struct always_on *always_on)
 {
     dc_packs groups = groups_of(planner->pool, events);
     dc_each (group, &groups) {
-        if (!residents->twin || fit_beside(planner, group, residents))
+        if (!always_on->twin || fit_beside(planner, group, always_on))
             continue;
         dc_fail(planner->error, DC_CANNOT, "no counter is left for a twin beside %s%s",
                 group->len > 1 ? "the {group} of " : "", group->at[0]->event->name);
@@ -151,7 +151,7 @@ static bool is_pinned(const dc_planned_events *group)
 
 /* Linux places the pinned groups first, in order. Gives the events that it is left to rotate. */
 static dc_planned_events place_pinned(struct dc_planner *planner, const dc_planned_events *events,
-                                      struct residents *residents)
+                                      struct always_on *always_on)
 {
     dc_planned_events flexible = {0};
     dc_packs groups = groups_of(planner->pool, events);
@@ -159,7 +159,7 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
         dc_each (group, &groups) {
             if (is_pinned(group) != pinned)
                 continue;
-            bool fits = !residents->pinned.len || fit_beside(planner, group, residents);
+            bool fits = !always_on->pinned.len || fit_beside(planner, group, always_on);
             dc_each (planned, group) {
                 if (!fits) {
                     (*planned)->status = DC_STATUS_NOT_COUNTED;
@@ -169,7 +169,7 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
                                            "Pin fewer, or use --mux off."};
                 } else if (dc_takes_counter(*planned) &&
                            (*planned)->event->kind != DC_EVENT_BREAKPOINT) {
-                    dc_append(planner->pool, pinned ? &residents->pinned : &flexible, *planned);
+                    dc_append(planner->pool, pinned ? &always_on->pinned : &flexible, *planned);
                 }
             }
         }
@@ -180,15 +180,15 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
 static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
                            const dc_planned_events *events)
 {
-    struct residents residents = {0};
+    struct always_on always_on = {0};
     refuse_extra_breakpoints(planner, events);
     dc_planned_events countable = dc_countable(planner->pool, events);
-    dc_planned_events flexible = place_pinned(planner, &countable, &residents);
+    dc_planned_events flexible = place_pinned(planner, &countable, &always_on);
     if (cell->config->counters || cell->config->slice_ns)
         dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
                         "--counters and --slice don't apply to --mux kernel, where Linux decides.",
                         NULL);
-    if (!flexible.len || fit_beside(planner, &flexible, &residents)) {
+    if (!flexible.len || fit_beside(planner, &flexible, &always_on)) {
         dc_plan_finding(
             planner, DC_CODE_NOT_MULTIPLEXED,
             "Under --mux kernel nothing needs multiplexing, so there is no error to give: Linux "
@@ -198,10 +198,10 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
     }
     for (size_t i = 0; i < flexible.len; i++)
         flexible.at[i]->order = (unsigned)i + 1;
-    residents.twin = cell->config->truth == DC_TRUTH_TWIN;
-    if (check_room_for_twin(planner, &flexible, &residents))
+    always_on.twin = cell->config->truth == DC_TRUTH_TWIN;
+    if (check_room_for_twin(planner, &flexible, &always_on))
         return -1;
-    cell->counters = capacity(planner, &flexible, &residents);
+    cell->counters = capacity(planner, &flexible, &always_on);
     cell->slots = (unsigned)flexible.len;
     const struct dc_pmu *pmu = flexible.at[0]->targets.at->encoding->pmu;
     cell->slice_ns = pmu ? pmu->mux_ns : 0;
@@ -220,9 +220,9 @@ static int choose_slots(struct dc_planner *planner, struct dc_plan_cell *cell, s
         return dc_remedy(planner->error, "Use --mux off, or a smaller set.");
     }
     if (cell->slots < events) {
-        dc_fail(planner->error, DC_USAGE, "--counters %u/%u has too few places for %zu events",
+        dc_fail(planner->error, DC_USAGE, "--counters %u/%u has too few slots for %zu events",
                 config->counters, config->slots, events);
-        return dc_remedy(planner->error, "Give at least as many places: --counters %u/%zu.",
+        return dc_remedy(planner->error, "Give at least as many slots: --counters %u/%zu.",
                          config->counters, events);
     }
     return 0;
@@ -235,7 +235,7 @@ static int choose_counters(struct dc_planner *planner, struct dc_plan_cell *cell
     unsigned asked = cell->config->counters, holds = DC_MAX_SLOTS, largest = 1;
     dc_planned_events competitors = dc_competitors(pool, events);
     bool with_twin = cell->config->truth == DC_TRUTH_TWIN;
-    unsigned fitting = capacity(planner, &competitors, &(struct residents){.twin = with_twin});
+    unsigned fitting = capacity(planner, &competitors, &(struct always_on){.twin = with_twin});
     if (fitting < competitors.len)
         holds = fitting;
     dc_indexes groups = dc_group_sizes(pool, events);
@@ -262,9 +262,9 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
                              const dc_planned_events *events)
 {
     dc_planned_events breakpoints = of_kind(planner->pool, events, true);
-    const struct residents residents = {.twin = cell->config->truth == DC_TRUTH_TWIN};
+    const struct always_on always_on = {.twin = cell->config->truth == DC_TRUTH_TWIN};
     cell->shares_breakpoints =
-        breakpoints.len && !window_fits(planner, &breakpoints, 0, breakpoints.len, &residents);
+        breakpoints.len && !window_fits(planner, &breakpoints, 0, breakpoints.len, &always_on);
     dc_each (planned, &breakpoints) {
         if (cell->shares_breakpoints && (*planned)->privilege != breakpoints.at[0]->privilege) {
             dc_fail(planner->error, DC_USAGE,
@@ -301,7 +301,7 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
         events->at[i]->order = (unsigned)i + 1;
     give_twins(planner, cell, events);
     return check_room_for_twin(planner, events,
-                               &(struct residents){.twin = cell->config->truth == DC_TRUTH_TWIN});
+                               &(struct always_on){.twin = cell->config->truth == DC_TRUTH_TWIN});
 }
 
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)

@@ -16,7 +16,7 @@
 #define ALL_RINGS (64 << 20)
 #define SIDEBAND_RING (256 << 10)
 
-/* Notices have a ring of their own, so that a flood of samples can't crowd them out. */
+/* Sideband records have a ring of their own, so that a flood of samples can't crowd them out. */
 struct dc_cpu_rings {
     int sample_fd, sideband_fd; /* the owners; -1 for none */
     struct dc_ring samples, sideband;
@@ -274,7 +274,7 @@ static void take_sample(struct dc_sampler *sampler, const struct dc_listener *li
 void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener)
 {
     struct dc_cpu_rings *end = sampler->cpus + sampler->machine->cpus.len;
-    /* Marked first: whatever these samples depend on is then in some CPU's notices. */
+    /* Marked first: whatever these samples depend on is then in some CPU's sideband records. */
     for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++) {
         dc_ring_mark(&rings->samples);
         const struct dc_ring *ring = &rings->samples;

@@ -33,7 +33,7 @@ struct dc_cursor {
     enum dc_instruction_class class;
     struct dc_kinds kinds;
 
-    /* The rest is for leaps. */
+    /* The rest is for running to a breakpoint. */
     uint64_t end;
     uint32_t word;
     struct user_regs_struct rewound;
@@ -53,10 +53,10 @@ void dc_isa_decode(struct dc_cursor *cursor);
 long dc_isa_result(const struct dc_cursor *cursor);
 
 /*
- * A leap runs freely to a hardware breakpoint, over code that is slow or impossible to step.
- * Call this after each decoding; `stepped` says that the thread came here by one step. 1 if a leap
- * is ready, 0 if the instruction is to be stepped, -1 if it needs a leap and can't have one.
+ * Code that is slow or impossible to step runs freely to a hardware breakpoint. Call this after
+ * each decoding; `stepped` says that the thread came here by one step. 1 if a breakpoint is set, 0
+ * if the instruction is to be stepped, -1 if it needs a breakpoint and can't have one.
  */
 int dc_isa_set_breakpoint(struct dc_cursor *cursor, bool stepped);
-/* Once located at the stop that ends a leap. Gives what to add to the count of instructions. */
+/* Once located at that breakpoint. Gives what to add to the count of instructions. */
 int dc_isa_reach_breakpoint(struct dc_cursor *cursor);

@@ -61,14 +61,14 @@ static int proceed(struct dc_tracee *tracee, bool stepped, struct dc_error *erro
 {
     struct dc_cursor *cursor = &tracee->cursor;
     dc_isa_decode(cursor);
-    int leaps = dc_isa_set_breakpoint(cursor, stepped);
-    if (leaps < 0)
+    int has_breakpoint = dc_isa_set_breakpoint(cursor, stepped);
+    if (has_breakpoint < 0)
         return errno == ESRCH ? 0 : cannot_leap(cursor, error);
     if (cursor->class == DC_SYSTEM_CALL) {
         dc_saved_state_reblock(&tracee->saved_state, cursor->tid);
         tracee->state = DC_CALLING;
     } else {
-        tracee->state = leaps ? DC_RUNNING_TO_BREAKPOINT : DC_STEPPING;
+        tracee->state = has_breakpoint ? DC_RUNNING_TO_BREAKPOINT : DC_STEPPING;
     }
     return resume(tracee, 0);
 }
@@ -168,7 +168,7 @@ static int at_trap(struct dc_tracee *tracee, struct dc_totals *retired, struct d
         return retire(tracee, moved, retired, error);
     if (ptrace(PTRACE_GETSIGINFO, cursor->tid, NULL, &cause))
         return lost(error);
-    /* A program that saves and restores its flags keeps the trap flag, and steps even in a leap. */
+    /* A program that restores its flags keeps the trap flag, and steps even when it runs freely. */
     if (tracee->state == DC_RUNNING_TO_BREAKPOINT &&
         (cause.si_code == TRAP_HWBKPT || cause.si_code == TRAP_TRACE)) {
         if (dc_isa_reach_breakpoint(cursor))
