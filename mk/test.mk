@@ -9,6 +9,9 @@ $(ALL_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(DC_LIBS) -lcmocka $(LDLIBS)
 
+# Its table of back ends takes the place of the library's.
+$(BUILD)/tests/unit/test_runner: $(BUILD)/obj/tests/backend/scripted.o
+
 .PHONY: test test-programs test-slurm demo
 test-programs: all $(TESTS)
 
