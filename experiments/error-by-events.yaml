@@ -1,5 +1,5 @@
 # How does multiplexing error grow with the number of events that share two counters?
-# Places that no event fills stand idle, so two events show what each of many would get.
+# Slots that no event fills stand idle, so two events show what each of many would get.
 events:
   - instructions|minor-faults
   - page-faults

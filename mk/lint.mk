@@ -11,6 +11,7 @@ LINT := $(BUILD)/obj/lint
 .PHONY: lint lint-files
 lint:
 	@$(DEPS) build test lint
+	@scripts/check-structure
 	@+$(SUBMAKE) --keep-going --output-sync lint-files
 
 ifeq ($(MAKECMDGOALS),lint-files)

@@ -58,7 +58,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--detcount", type=Path, default=TOP / "build/detcount")
     detcount = parser.parse_args().detcount.resolve()
-    print("| Command | Options | Finding | Best controls | Witness | Search runs | Seconds |")
+    print("| Command | Options | Finding | Best controls | Covariate | Search runs | Seconds |")
     print("|---|---|---|---|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         numbers = random.Random(1)

@@ -73,7 +73,7 @@ def overhead() -> None:
 
 def shuffled() -> None:
     begin("Mean absolute error with 4 counters for 16 events, 5 runs (target: at most 1/7)",
-          "Workload", "`kernel`", "`shuffled`", "Ratio", "Bars that hold")
+          "Workload", "`kernel`", "`shuffled`", "Ratio", "Intervals that hold")
     # Of 6 counters, one is held and the twin takes one.
     reports = measure([f"-r 5 -w 0 -e {copies(16)} --mux kernel,shuffled --counters 4 --truth twin "
                        f"-- {workload}" for workload in PHASED], held=1)

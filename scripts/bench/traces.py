@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Replay unmultiplexed interval traces, and print a Markdown table of error and error bars.
+"""Replay unmultiplexed interval traces, and print a Markdown table of error and per-run intervals.
 
 Replays involve no timing, so the figures are the same on any machine. Each event of a trace has
 the same weight, and so has each trace in the last row, which is held to the targets.
@@ -25,8 +25,8 @@ class Figures:
     """Means over events. The last three are shares of the shuffled runs."""
     emulated: float
     shuffled: float
-    half_width: float  # of the bars that were given, over the truth
-    barred: float  # the mean error of the events that have bars
+    half_width: float  # of the intervals that were given, over the truth
+    barred: float  # the mean error of the events that have intervals
     bars: float
     held: float
     withheld: float
@@ -90,7 +90,7 @@ def main() -> int:
     arguments = parser.parse_args()
     options = ["--counters", arguments.counters]
     options += ["--slice", arguments.slice] if arguments.slice else []
-    print("| Trace | Error, emulated | Error, shuffled | Ratio | Bars that held "
+    print("| Trace | Error, emulated | Error, shuffled | Ratio | Intervals that held "
           "| Half-width / error | Withheld |\n|---|--:|--:|--:|--:|--:|--:|")
     each = []
     for trace in arguments.traces:
