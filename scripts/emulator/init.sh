@@ -19,7 +19,9 @@ echo detcount-guest-listens
 
 # Kept in files until the end, so that the serial line's interrupts disturb no measurement.
 cd /work || exit
-sh /job/command </dev/null >>/result/stdout 2>>/result/stderr &
+DETCOUNT_GUEST_PHASE=$(cat /job/phase)
+export DETCOUNT_GUEST_PHASE
+(await-phase && exec sh /job/command) </dev/null >>/result/stdout 2>>/result/stderr &
 job=$!
 # The host types a line when time is up.
 (read -r _ </dev/console && touch /result/timed-out && kill -KILL "$job") &

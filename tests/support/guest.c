@@ -24,7 +24,9 @@ static struct outcome boot(void)
     dc_append(pool, &lines, "mkdir kept");
     for (size_t i = 0; i < commands.len; i++)
         dc_append(pool, &lines,
-                  dc_format(pool, "(%s\n) >kept/%zu.out 2>kept/%zu.err; echo $? >kept/%zu.status",
+                  dc_format(pool,
+                            "await-phase || exit\n"
+                            "(%s\n) >kept/%zu.out 2>kept/%zu.err; echo $? >kept/%zu.status",
                             *commands.at[i], i, i, i));
     write_file("jobs", dc_join(pool, &lines, "\n"));
     return shell("top='%s'; \"$top/scripts/guest\" %s --with jobs --fetch kept 'sh jobs'",

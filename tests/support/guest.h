@@ -1,6 +1,7 @@
 /*
  * Tests on the emulated machine. A test's initial state is a list of shell commands that ends with
- * NULL. One boot runs the lists of all tests in a program, in order, in one folder.
+ * NULL. One boot runs the lists of all tests in a program, in order, in one folder. Each
+ * command starts at the same phase of the timer tick, whatever ran before it.
  */
 #pragma once
 
