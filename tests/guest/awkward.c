@@ -8,6 +8,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ADDITIONS 20
@@ -45,9 +47,20 @@ static int threads(char **argv)
     return total != 2 * ADDITIONS;
 }
 
-/* Atomics and signals, with nothing left to timing. */
+/* Not through the vDSO, which starts again after every tick and so may never end when stepped. */
+static void await_tick(void)
+{
+    struct timespec tick, now;
+    syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    tick.tv_nsec -= now.tv_nsec % tick.tv_nsec;
+    nanosleep(&tick, NULL);
+}
+
+/* Atomics and signals, with nothing left to timing. A tick would make an exclusive store retry. */
 static int alone(char **argv)
 {
+    await_tick();
     add(argv);
     signal(SIGUSR1, handle);
     signal(SIGUSR2, SIG_IGN);
