@@ -32,6 +32,7 @@ static void harness_adds_no_instruction(void **state)
 {
     json_t *report = guest_json(state, 0);
     assert_exact(find_row(report, "privilege=user runs=30"), KNOWN_LOOP_INSTRUCTIONS);
+    /* A tick adds to one run in four, which leaves the medians alone. */
     double kernel = number_at(find_row(report, "privilege=kernel"), "median");
     assert_in_range(kernel, 10000, 200000);
     assert_near(number_at(find_row(report, "privilege=all"), "median"),

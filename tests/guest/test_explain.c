@@ -18,6 +18,7 @@ static void every_pass_is_searched(void **state)
     }
 }
 
+/* The seed follows the clock. Five runs do equal work once in 50^4 seeds. */
 #define RESTLESS " -- sh -c 'exec touch-pages $((RANDOM % 50))0'"
 
 static const char *const more_instructions_are_traced_to_more_work_commands[] = {

@@ -67,6 +67,7 @@ static const char *const each_cpu_multiplexes_on_its_own_commands[] = {
 static void each_cpu_multiplexes_on_its_own(void **state)
 {
     json_t *report = guest_json(state, 0);
+    /* A partial round puts an event up to 6 ms ahead or behind, and the run takes over 90. */
     assert_near(number_at(find_row(report, "mux=kernel place=CPU0"), "running"), 0.5, 0.1);
     assert_near(number_at(find_row(report, "mux=kernel place=CPU2"), "running"), 1, 0);
     assert_near(number_at(find_row(report, "mux=off place=CPU0"), "running"), 1, 0);
