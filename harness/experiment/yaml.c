@@ -4,7 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "import/input.h"
+#include "base/decoder.h"
 #include "table/escape.h"
 
 enum {
@@ -70,11 +70,11 @@ static int add_line(struct loader *loader, const char *text)
     return 0;
 }
 
-static int read_lines(struct loader *loader, struct dc_input *input)
+static int read_lines(struct loader *loader, struct dc_decoder *decoder)
 {
     struct dc_line line;
     for (size_t bytes = 0; bytes <= MAX_BYTES; bytes += line.length + 1) {
-        int got = dc_input_line(input, &line, loader->error);
+        int got = dc_decoder_line(decoder, &line, loader->error);
         if (got < 0)
             return dc_locate(loader->error, "%s:%zu", loader->path, line.number);
         if (!got)
@@ -93,9 +93,10 @@ static int read_file(struct loader *loader)
         dc_fail(loader->error, DC_USAGE, "can't read %s: %s", loader->path, strerror(errno));
         return dc_remedy(loader->error, "Give the path of an experiment file.");
     }
-    struct dc_input *input = dc_input_open(file, loader->error);
-    int result = input ? read_lines(loader, input) : dc_locate(loader->error, "%s", loader->path);
-    dc_input_close(input);
+    struct dc_decoder *decoder = dc_decoder_open(file, loader->error);
+    int result =
+        decoder ? read_lines(loader, decoder) : dc_locate(loader->error, "%s", loader->path);
+    dc_decoder_close(decoder);
     if (file != stdin)
         fclose(file);
     return result;

@@ -28,7 +28,7 @@ static int refuse_other_kinds(struct dc_reader *reader)
          "a program", "To measure it, use detcount run -- PROGRAM."},
     };
     size_t length;
-    const char *start = dc_input_peek(reader->input, &length);
+    const char *start = dc_decoder_peek(reader->decoder, &length);
     if (!length)
         return dc_refuse(reader,
                          "perf stat prints to standard error: save it with -o FILE or 2>FILE.",
@@ -88,7 +88,7 @@ static int read_lines(struct dc_reader *reader)
 
 static int read_result(const struct dc_reader *reader)
 {
-    FILE *stream = dc_input_stream(reader->input);
+    FILE *stream = dc_decoder_stream(reader->decoder);
     int result = dc_result_read(stream, reader->name, reader->dataset, reader->error);
     fclose(stream);
     return result;
@@ -97,7 +97,7 @@ static int read_result(const struct dc_reader *reader)
 static int read_input(struct dc_reader *reader)
 {
     size_t length;
-    const char *start = dc_input_peek(reader->input, &length);
+    const char *start = dc_decoder_peek(reader->decoder, &length);
     if (dc_result_recognise(start, length))
         return read_result(reader);
     if (refuse_other_kinds(reader) < 0)
@@ -113,13 +113,13 @@ int dc_import_stream(FILE *file, const char *name, struct dc_dataset *dataset,
                      struct dc_error *error)
 {
     struct dc_reader reader = {.name = name, .dataset = dataset, .error = error};
-    reader.input = dc_input_open(file, error);
-    if (!reader.input)
+    reader.decoder = dc_decoder_open(file, error);
+    if (!reader.decoder)
         return dc_locate(error, "%s", name);
     reader.pool = dc_pool_new();
     int result = read_input(&reader);
     dc_pool_free(reader.pool);
-    dc_input_close(reader.input);
+    dc_decoder_close(reader.decoder);
     return result;
 }
 

@@ -1,14 +1,14 @@
 /* What the reader of every form needs: where it is in the file, and a way into the dataset. */
 #pragma once
 
-#include "import/input.h"
+#include "base/decoder.h"
 #include "record/dataset.h"
 
 /* The workload of a file that names none, so that such files pool. */
 #define DC_UNNAMED "unnamed"
 
 struct dc_reader {
-    struct dc_input *input;
+    struct dc_decoder *decoder;
     const char *name;
     struct dc_line line; /* a failure is reported at `line.number` */
     struct dc_dataset *dataset;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "import/input.h"
+#include "base/decoder.h"
 #include "support/datasets.h"
 #include "support/imports.h"
 #include "support/support.h"

@@ -16,15 +16,15 @@ struct dc_line {
     const char *ending; /* "\n", "\r\n", "\r", or "" where the file just stops */
 };
 
-struct dc_input;
+struct dc_decoder;
 
 /* NULL on failure. Closing leaves the file open. */
-struct dc_input *dc_input_open(FILE *file, struct dc_error *error);
-void dc_input_close(struct dc_input *input);
+struct dc_decoder *dc_decoder_open(FILE *file, struct dc_error *error);
+void dc_decoder_close(struct dc_decoder *decoder);
 
 /* The bytes at hand that no line has taken yet: after opening, the start of the file. */
-const char *dc_input_peek(const struct dc_input *input, size_t *length);
+const char *dc_decoder_peek(const struct dc_decoder *decoder, size_t *length);
 /* 1 for a line, 0 at the end. On failure too, `line->number` is where it happened. */
-int dc_input_line(struct dc_input *input, struct dc_line *line, struct dc_error *error);
-/* All the rest as a stream, to be closed before the input is. */
-FILE *dc_input_stream(struct dc_input *input);
+int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line, struct dc_error *error);
+/* All the rest as a stream, to be closed before the decoder is. */
+FILE *dc_decoder_stream(struct dc_decoder *decoder);
