@@ -5,7 +5,7 @@
 #include <yaml.h>
 
 #include "base/decoder.h"
-#include "table/escape.h"
+#include "base/map.h"
 
 enum {
     MAX_BYTES = 1 << 20,
@@ -15,18 +15,13 @@ enum {
     MAX_WEIGHT = 4 * MAX_BYTES,
 };
 
-struct anchor {
-    const char *name;
-    const struct node *node;
-};
-
 struct loader {
     struct dc_pool *pool;
     const char *path;
     dc_strings lines;
     yaml_parser_t parser;
-    yaml_event_t event; /* the one at hand */
-    DC_ARRAY(struct anchor) anchors;
+    yaml_event_t event;    /* the one at hand */
+    struct dc_map anchors; /* from names to nodes */
     struct dc_error *error;
 };
 
@@ -47,40 +42,18 @@ static int refuse_here(const struct loader *loader, const char *cause, const cha
     return refuse(loader, loader->event.start_mark.line, cause, remedy);
 }
 
-static bool is_utf8(const char *text)
-{
-    while (*text && dc_character_at(text).valid)
-        text += dc_character_at(text).length;
-    return !*text;
-}
-
-static int add_line(struct loader *loader, const char *text)
-{
-    const char *start = text + strspn(text, " \t");
-    size_t index = loader->lines.len;
-    if (dc_starts_with(start, "\xc2\xa0"))
-        return refuse(loader, index, "the line is indented with a no-break space",
-                      "Type the indent again with plain spaces.");
-    /* Neither a blank line's tabs nor a comment's encoding can matter. */
-    if (!*start || (*start == '#' && !is_utf8(text)))
-        text = "";
-    if (!is_utf8(text))
-        return refuse(loader, index, "the line is not UTF-8", "Save the file again as UTF-8.");
-    dc_append(loader->pool, &loader->lines, dc_strdup(loader->pool, text));
-    return 0;
-}
-
 static int read_lines(struct loader *loader, struct dc_decoder *decoder)
 {
     struct dc_line line;
     for (size_t bytes = 0; bytes <= MAX_BYTES; bytes += line.length + 1) {
-        int got = dc_decoder_line(decoder, &line, loader->error);
+        int got = dc_decoder_line(decoder, &line);
         if (got < 0)
             return dc_locate(loader->error, "%s:%zu", loader->path, line.number);
         if (!got)
             return 0;
-        if (add_line(loader, line.text))
-            return -1;
+        /* YAML allows tabs on a blank line, but libyaml does not. */
+        bool is_blank = !line.text[strspn(line.text, " \t")];
+        dc_append(loader->pool, &loader->lines, is_blank ? "" : dc_strdup(loader->pool, line.text));
     }
     dc_fail(loader->error, DC_USAGE, "%s is larger than the limit of 1 MiB", loader->path);
     return dc_remedy(loader->error, "Is it an experiment file? Measured runs go to 'report'.");
@@ -93,7 +66,7 @@ static int read_file(struct loader *loader)
         dc_fail(loader->error, DC_USAGE, "can't read %s: %s", loader->path, strerror(errno));
         return dc_remedy(loader->error, "Give the path of an experiment file.");
     }
-    struct dc_decoder *decoder = dc_decoder_open(file, loader->error);
+    struct dc_decoder *decoder = dc_decoder_open(file, DC_STRAY_REPLACED, loader->error);
     int result =
         decoder ? read_lines(loader, decoder) : dc_locate(loader->error, "%s", loader->path);
     dc_decoder_close(decoder);
@@ -110,11 +83,25 @@ static size_t line_at_offset(const struct loader *loader, size_t offset)
     return index;
 }
 
-static const char *syntax_remedy(const char *line, const char *problem)
+static const char *line_at(const struct loader *loader, size_t index)
+{
+    return index < loader->lines.len ? loader->lines.at[index] : "";
+}
+
+/* The scanner stopped at a backslash's line, within a token that began on a double quote's. */
+static bool stopped_at_escape(const struct loader *loader)
+{
+    const yaml_parser_t *parser = &loader->parser;
+    return parser->error == YAML_SCANNER_ERROR && parser->context &&
+           strchr(line_at(loader, parser->context_mark.line), '"') &&
+           strchr(line_at(loader, parser->problem_mark.line), '\\');
+}
+
+static const char *syntax_remedy(const struct loader *loader, const char *line)
 {
     if (memchr(line, '\t', strspn(line, " \t-")))
         return "YAML is indented with spaces, not tabs.";
-    if (strstr(problem, "escape") || strstr(problem, "hexdecimal"))
+    if (stopped_at_escape(loader))
         return "A backslash is special in double quotes. Use single quotes.";
     if (strchr(line, '{') || strchr(line, '*'))
         return "Put quotes around a whole value that starts with { or *, or has a { in a [list].";
@@ -132,7 +119,6 @@ static int refuse_syntax(const struct loader *loader)
     /* An unclosed quote or bracket is noticed at the end, but begins at the context. */
     bool past_end = parser->context && parser->problem_mark.line + 1 >= loader->lines.len;
     size_t index = past_end ? parser->context_mark.line : parser->problem_mark.line;
-    const char *line = index < loader->lines.len ? loader->lines.at[index] : "";
     const char *cause = parser->problem;
     if (parser->context && parser->context_mark.line != index)
         cause = dc_format(loader->pool, "%s %s that began on line %zu", cause, parser->context,
@@ -140,7 +126,7 @@ static int refuse_syntax(const struct loader *loader)
     else if (parser->context)
         cause = dc_format(loader->pool, "%s %s", cause, parser->context);
     return refuse(loader, index, dc_format(loader->pool, "not YAML: %s", cause),
-                  syntax_remedy(line, parser->problem));
+                  syntax_remedy(loader, line_at(loader, index)));
 }
 
 static int advance(struct loader *loader)
@@ -246,6 +232,11 @@ static int load_text(struct loader *loader, struct node *node)
     if (strlen(text) != length)
         return refuse_here(loader, "a value holds a NUL byte", "No argument can; remove it.");
     bool plain = loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (strstr(text, DC_REPLACEMENT))
+        return refuse_here(loader, "the text is not UTF-8", "Save the file again as UTF-8.");
+    if (plain && dc_starts_with(text, "\u00a0"))
+        return refuse_here(loader, "YAML does not read a no-break space as a space",
+                           "Type the indent again with plain spaces.");
     node->kind = plain && !length ? NODE_NOTHING : NODE_TEXT;
     node->text = dc_strdup(loader->pool, text);
     node->weight += length;
@@ -255,9 +246,9 @@ static int load_text(struct loader *loader, struct node *node)
 static const struct node *load_alias(struct loader *loader)
 {
     const char *name = (const char *)loader->event.data.alias.anchor;
-    for (size_t i = loader->anchors.len; i--;)
-        if (dc_same(loader->anchors.at[i].name, name))
-            return loader->anchors.at[i].node;
+    const struct node *node = dc_map_get(&loader->anchors, name);
+    if (node)
+        return node;
     refuse_here(loader, dc_format(loader->pool, "YAML reads *%s as an alias, with no anchor", name),
                 "Put quotes around a pattern that starts with *.");
     return NULL;
@@ -287,7 +278,7 @@ static const struct node *load_node(struct loader *loader, size_t depth)
         refuse_here(loader, "YAML reads a leading ! as a tag", "Put quotes around the value.");
         return NULL;
     }
-    if (anchor && loader->anchors.len == MAX_KEYS) {
+    if (anchor && loader->anchors.entries.len == MAX_KEYS) {
         refuse_here(loader, "the file has more than 1,000 anchors", "Split the experiment.");
         return NULL;
     }
@@ -296,7 +287,7 @@ static const struct node *load_node(struct loader *loader, size_t depth)
         return NULL;
     node->bare_braces &= node->entries.len > 0;
     if (name)
-        dc_append(loader->pool, &loader->anchors, {name, node});
+        dc_map_add(loader->pool, &loader->anchors, name)->value = node;
     return node;
 }
 

@@ -2,21 +2,25 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16, LONGEST_DECODED_CHUNK = 2 * CHUNK };
+/* A byte becomes three at most, when it is replaced. */
+enum { CHUNK = 1 << 16, MAX_DECODED_CHUNK = 3 * CHUNK };
 
 static const char utf8_mark[] = "\xef\xbb\xbf";
 
 struct dc_decoder {
     struct dc_pool *pool;
     FILE *file;
+    struct dc_error *error;
     bool at_end;
     size_t lines;
 
-    const char *encoding; /* NULL for UTF-8 and other supersets of ASCII, which pass unchanged */
+    const char *encoding; /* NULL where the bytes pass unchanged */
     iconv_t converter;
+    bool replaces;
     char undecoded[CHUNK];
     size_t undecoded_length;
 
@@ -24,7 +28,7 @@ struct dc_decoder {
     size_t start, end;
 };
 
-/* Without a byte-order mark, the zero bytes of ASCII text tell. */
+/* By the byte-order mark or, as in JSON and YAML, by the zero bytes of the first characters. */
 static const char *wide_encoding(const char *bytes, size_t length)
 {
     static const struct {
@@ -48,29 +52,45 @@ static const char *wide_encoding(const char *bytes, size_t length)
     return NULL;
 }
 
-static int read_chunk(struct dc_decoder *decoder, struct dc_error *error)
+static int read_chunk(struct dc_decoder *decoder)
 {
     size_t room = CHUNK - decoder->undecoded_length;
     size_t got = fread(decoder->undecoded + decoder->undecoded_length, 1, room, decoder->file);
     if (ferror(decoder->file))
-        return dc_fail(error, DC_USAGE, "cannot read it: %s", strerror(errno));
+        return dc_fail(decoder->error, DC_USAGE, "cannot read it: %s", strerror(errno));
     decoder->undecoded_length += got;
     decoder->at_end = got < room;
     return 0;
 }
 
-static int decode_chunk(struct dc_decoder *decoder, struct dc_error *error)
+static int convert(struct dc_decoder *decoder, char **from, char **to)
+{
+    size_t room = MAX_DECODED_CHUNK;
+    while (iconv(decoder->converter, from, &decoder->undecoded_length, to, &room) == (size_t)-1) {
+        /* The rest of the character is in the next chunk, or was cut off with the file. */
+        if (errno == EINVAL && !(decoder->at_end && decoder->replaces))
+            break;
+        if (!decoder->replaces) {
+            dc_fail(decoder->error, DC_USAGE, "it starts as %s but does not go on so",
+                    decoder->encoding);
+            return dc_remedy(decoder->error, "Save it again as UTF-8.");
+        }
+        *to = stpcpy(*to, DC_REPLACEMENT);
+        room -= strlen(DC_REPLACEMENT);
+        ++*from;
+        decoder->undecoded_length--;
+    }
+    return 0;
+}
+
+static int decode_chunk(struct dc_decoder *decoder)
 {
     char *from = decoder->undecoded, *to = decoder->text + decoder->end;
-    size_t room = LONGEST_DECODED_CHUNK;
     if (!decoder->encoding) {
         to = mempcpy(to, from, decoder->undecoded_length);
         decoder->undecoded_length = 0;
-    } else if (iconv(decoder->converter, &from, &decoder->undecoded_length, &to, &room) ==
-                   (size_t)-1 &&
-               errno != EINVAL) {
-        dc_fail(error, DC_USAGE, "it starts as %s but does not go on so", decoder->encoding);
-        return dc_remedy(error, "Save it again as UTF-8.");
+    } else if (convert(decoder, &from, &to) < 0) {
+        return -1;
     }
     memmove(decoder->undecoded, from, decoder->undecoded_length);
     decoder->end = (size_t)(to - decoder->text);
@@ -78,12 +98,12 @@ static int decode_chunk(struct dc_decoder *decoder, struct dc_error *error)
     return 0;
 }
 
-static int refill(struct dc_decoder *decoder, struct dc_error *error)
+static int refill(struct dc_decoder *decoder)
 {
     decoder->end -= decoder->start;
     memmove(decoder->text, decoder->text + decoder->start, decoder->end);
     decoder->start = 0;
-    return read_chunk(decoder, error) < 0 ? -1 : decode_chunk(decoder, error);
+    return read_chunk(decoder) < 0 ? -1 : decode_chunk(decoder);
 }
 
 /* Files joined with cat have a mark at the start of each. */
@@ -93,33 +113,38 @@ static void skip_mark(struct dc_decoder *decoder)
         decoder->start += strlen(utf8_mark);
 }
 
-static int start_reading(struct dc_decoder *decoder, struct dc_error *error)
+static int start_reading(struct dc_decoder *decoder, enum dc_stray_bytes stray)
 {
-    if (read_chunk(decoder, error) < 0)
+    if (read_chunk(decoder) < 0)
         return -1;
     const char *encoding = wide_encoding(decoder->undecoded, decoder->undecoded_length);
+    decoder->replaces = !encoding && stray == DC_STRAY_REPLACED;
+    if (decoder->replaces)
+        encoding = "UTF-8";
     if (encoding) {
         decoder->converter = iconv_open("UTF-8", encoding);
         if ((intptr_t)decoder->converter == -1) {
-            dc_fail(error, DC_USAGE, "it is in %s, which this system cannot convert", encoding);
-            return dc_remedy(error, "Save it again as UTF-8.");
+            dc_fail(decoder->error, DC_USAGE, "it is in %s, which this system cannot convert",
+                    encoding);
+            return dc_remedy(decoder->error, "Save it again as UTF-8.");
         }
         decoder->encoding = encoding;
     }
-    if (decode_chunk(decoder, error) < 0)
+    if (decode_chunk(decoder) < 0)
         return -1;
     skip_mark(decoder);
     return 0;
 }
 
-struct dc_decoder *dc_decoder_open(FILE *file, struct dc_error *error)
+struct dc_decoder *dc_decoder_open(FILE *file, enum dc_stray_bytes stray, struct dc_error *error)
 {
     struct dc_pool *pool = dc_pool_new();
     struct dc_decoder *decoder = dc_new(pool, struct dc_decoder, 1);
     decoder->pool = pool;
     decoder->file = file;
-    decoder->text = dc_resize(pool, NULL, DC_MAX_LINE + LONGEST_DECODED_CHUNK + 2, 1);
-    if (start_reading(decoder, error) == 0)
+    decoder->error = error;
+    decoder->text = dc_resize(pool, NULL, DC_MAX_LINE + MAX_DECODED_CHUNK + 2, 1);
+    if (start_reading(decoder, stray) == 0)
         return decoder;
     dc_decoder_close(decoder);
     return NULL;
@@ -152,21 +177,23 @@ static size_t line_length(struct dc_decoder *decoder)
     }
 }
 
-int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line, struct dc_error *error)
+int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line)
 {
     line->number = decoder->lines + 1;
     for (;;) {
         skip_mark(decoder);
         line->length = line_length(decoder);
         if (line->length > DC_MAX_LINE) {
-            dc_fail(error, DC_USAGE, "the line is longer than the limit of %d bytes", DC_MAX_LINE);
-            return dc_remedy(error, "If it is a program's output, remove it; perf stat -o FILE "
-                                    "keeps the counts apart.");
+            dc_fail(decoder->error, DC_USAGE, "the line is longer than the limit of %d bytes",
+                    DC_MAX_LINE);
+            return dc_remedy(decoder->error,
+                             "If it is a program's output, remove it; perf stat -o FILE "
+                             "keeps the counts apart.");
         }
         /* One byte more must be at hand, to tell CR from CRLF. */
         if (decoder->at_end || decoder->start + line->length + 1 < decoder->end)
             break;
-        if (refill(decoder, error) < 0)
+        if (refill(decoder) < 0)
             return -1;
     }
     if (decoder->start == decoder->end)
@@ -183,9 +210,8 @@ int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line, struct dc_
 static ssize_t read_stream(void *cookie, char *bytes, size_t size)
 {
     struct dc_decoder *decoder = cookie;
-    struct dc_error unreported; /* the stream's reader learns the cause from errno */
     while (decoder->start == decoder->end && !decoder->at_end)
-        if (refill(decoder, &unreported) < 0)
+        if (refill(decoder) < 0)
             return -1;
     size = DC_MIN(size, decoder->end - decoder->start);
     memcpy(bytes, decoder->text + decoder->start, size);

@@ -4,8 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Digits that fit 128 bits, and bytes in a mark that was decoded wrongly and encoded again. */
-enum { MAX_DIGITS = 38, LONGEST_MARK = 9 };
+#include "base/text.h"
+
+enum { MAX_DIGITS = 38 }; /* as many as fit 128 bits */
 
 /* Sets the value from the digits in `length` bytes, of which the last `decimals` are a fraction. */
 static bool evaluate(const char *text, struct dc_digits *number)
@@ -44,19 +45,27 @@ bool dc_scan_plain(const char *text, struct dc_digits *number)
 }
 
 /* A mark and the digits after it. */
-struct group {
+struct digit_group {
     const char *mark;
     size_t mark_length, digits;
 };
 
-/* No digits if the number ends here. */
-static struct group group_at(const char *text)
+/* A mark is one character: ASCII punctuation, a UTF-8 sequence, or a byte of another encoding. */
+static size_t mark_length(const char *text)
 {
-    struct group group = {.mark = text};
-    while (group.mark_length < LONGEST_MARK && (unsigned char)text[group.mark_length] > 0x7f)
-        group.mark_length++;
-    if (!group.mark_length && *text && strchr(".,' ", *text))
-        group.mark_length = 1;
+    unsigned char lead = (unsigned char)*text;
+    if (lead < 0x80)
+        return lead && strchr(".,' ", lead);
+    size_t length = 1;
+    while (lead >= 0xc0 && ((unsigned char)text[length] & 0xc0) == 0x80)
+        length++;
+    return length;
+}
+
+/* No digits if the number ends here. */
+static struct digit_group group_at(const char *text)
+{
+    struct digit_group group = {.mark = text, .mark_length = mark_length(text)};
     if (group.mark_length)
         group.digits = dc_count_digits(text + group.mark_length);
     if (*text == ' ' && (group.digits != 3 || isalpha((unsigned char)text[4])))
@@ -64,24 +73,23 @@ static struct group group_at(const char *text)
     return group;
 }
 
-static bool same_mark(const struct group *a, const struct group *b)
+static bool same_mark(const struct digit_group *a, const struct digit_group *b)
 {
     return a->mark_length == b->mark_length && memcmp(a->mark, b->mark, a->mark_length) == 0;
 }
 
-static bool may_be_decimal(const struct group *group)
+static bool may_be_decimal(const struct digit_group *group)
 {
-    return *group->mark == '.' || *group->mark == ',' ||
-           strncmp(group->mark, "\u066b", group->mark_length) == 0;
+    return *group->mark == '.' || *group->mark == ',' || dc_starts_with(group->mark, "\u066b");
 }
 
 /* Groups have three digits, or two before the last in India, or four in Taiwan. */
-static bool starts_groups(const char *text, size_t lead, const struct group *first)
+static bool starts_groups(const char *text, size_t lead, const struct digit_group *first)
 {
     if (*text == '0')
         return false;
     if (first->digits == 2) {
-        struct group second = group_at(first->mark + first->mark_length + first->digits);
+        struct digit_group second = group_at(first->mark + first->mark_length + first->digits);
         return lead <= 2 && second.digits && same_mark(first, &second);
     }
     return lead <= first->digits &&
@@ -93,9 +101,9 @@ bool dc_scan_grouped(const char *text, struct dc_digits *number)
     size_t lead = dc_count_digits(text);
     if (!lead)
         return false;
-    const struct group first = group_at(text + lead);
+    const struct digit_group first = group_at(text + lead);
     *number = (struct dc_digits){.length = lead, .grouped = starts_groups(text, lead, &first)};
-    struct group next = first;
+    struct digit_group next = first;
     size_t last_digits = 3;
     while (number->grouped && next.digits && same_mark(&first, &next)) {
         if (next.digits != first.digits && !(first.digits == 2 && next.digits == 3))

@@ -49,7 +49,8 @@ static int refuse_unknown(struct dc_reader *reader, bool is_report)
         reader,
         "detcount reads its own result files, the output of perf stat (text, -x or -j, "
         "without --metric-only) and of perf script for perf stat record, and CSV with "
-        "the columns event, raw, enabled and running.",
+        "the columns event, raw, enabled and running. The text must be in UTF-8, UTF-16, "
+        "UTF-32 or a superset of ASCII.",
         "found no counts from here to the end of the file");
 }
 
@@ -89,7 +90,13 @@ static int read_lines(struct dc_reader *reader)
 static int read_result(const struct dc_reader *reader)
 {
     FILE *stream = dc_decoder_stream(reader->decoder);
-    int result = dc_result_read(stream, reader->name, reader->dataset, reader->error);
+    struct dc_error error = {0};
+    int result = dc_result_read(stream, reader->name, reader->dataset, &error);
+    /* Where the stream failed, the decoder has given the cause. */
+    if (ferror(stream))
+        result = dc_locate(reader->error, "%s", reader->name);
+    else if (result < 0)
+        *reader->error = error;
     fclose(stream);
     return result;
 }
@@ -113,7 +120,7 @@ int dc_import_stream(FILE *file, const char *name, struct dc_dataset *dataset,
                      struct dc_error *error)
 {
     struct dc_reader reader = {.name = name, .dataset = dataset, .error = error};
-    reader.decoder = dc_decoder_open(file, error);
+    reader.decoder = dc_decoder_open(file, DC_STRAY_KEPT, error);
     if (!reader.decoder)
         return dc_locate(error, "%s", name);
     reader.pool = dc_pool_new();

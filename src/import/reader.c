@@ -2,7 +2,7 @@
 
 int dc_reader_next(struct dc_reader *reader)
 {
-    return dc_decoder_line(reader->decoder, &reader->line, reader->error);
+    return dc_decoder_line(reader->decoder, &reader->line);
 }
 
 int dc_reader_check_room(struct dc_reader *reader, size_t rows)

@@ -38,6 +38,7 @@ enum dc_perf_line {
     DC_PERF_METRIC,  /* a further figure about the count before; `share` and `repeated` are its */
     DC_PERF_ASIDE,   /* perf's, but of no use */
     DC_PERF_DAMAGED, /* plainly meant as a count, but unreadable */
+    DC_PERF_GARBLED, /* the same, where the cause is the mark between its digits */
     DC_PERF_COUNT,
 };
 

@@ -234,20 +234,22 @@ static int take_count(struct dc_perf_stat *stat, const struct dc_perf_count *cou
     return 0;
 }
 
-static int refuse_line(struct dc_perf_stat *stat, const char *text)
+static int refuse_line(struct dc_perf_stat *stat, const char *text, enum dc_perf_line kind)
 {
     if (!*stat->reader->line.ending && stat->form) {
         dc_note_cut_line(stat->reader);
         return 0;
     }
-    return dc_refuse(
-        stat->reader,
-        strstr(text, "E+")
-            ? "A spreadsheet seems to have rounded it. Use the file as perf wrote it."
-            : "Mend or remove the line. If the program's output ran into it, perf stat "
-              "-o FILE keeps the two apart.",
-        "this looks like a count of perf's, but cannot be read: '%.200s'",
-        text + strspn(text, " \t"));
+    const char *remedy = "Fix or remove the line. If the program's output ran into it, perf stat "
+                         "-o FILE keeps the two apart.";
+    if (kind == DC_PERF_GARBLED)
+        remedy = "The mark between its digits seems to have been converted from the wrong "
+                 "encoding. Use the file as perf wrote it.";
+    else if (strstr(text, "E+"))
+        remedy = "A spreadsheet seems to have rounded it. Use the file as perf wrote it.";
+    return dc_refuse(stat->reader, remedy,
+                     "this looks like a count of perf's, but cannot be read: '%.200s'",
+                     text + strspn(text, " \t"));
 }
 
 static bool ends_block(const char *text)
@@ -306,11 +308,13 @@ int dc_perf_stat_take_line(struct dc_perf_stat *stat)
         return end_output(stat);
     struct dc_perf_count count = dc_perf_blank;
     parser *form = NULL;
-    switch (parse(stat, text, &count, &form)) {
+    enum dc_perf_line kind = parse(stat, text, &count, &form);
+    switch (kind) {
     case DC_PERF_COUNT:
         return take_count(stat, &count, form);
     case DC_PERF_DAMAGED:
-        return refuse_line(stat, text);
+    case DC_PERF_GARBLED:
+        return refuse_line(stat, text, kind);
     case DC_PERF_METRIC:
         return take_metric(stat, text, &count);
     case DC_PERF_ASIDE:

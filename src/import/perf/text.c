@@ -13,7 +13,7 @@
 #include "import/perf/line.h"
 
 /* perf's counts end in column 18, or 14 in its first releases. */
-enum { NARROWEST_COLUMN = 14, LONGEST_THREAD = 32 };
+enum { MIN_COLUMN = 14, MAX_THREAD_NAME = 32 };
 
 static const char *skip_blanks(const char *text)
 {
@@ -68,7 +68,7 @@ static const char *parse_value(const char *text, struct dc_perf_count *count)
 /* A thread's name may hold spaces. */
 static struct dc_span thread_at(const char *text)
 {
-    for (struct dc_span word = word_at(text); word.length && word.at - text < LONGEST_THREAD;
+    for (struct dc_span word = word_at(text); word.length && word.at - text < MAX_THREAD_NAME;
          word = word_at(after(word))) {
         struct dc_span name = {text, (size_t)(word.at - text) + word.length};
         if (dc_perf_place_kind(name) == DC_PLACE_THREAD)
@@ -170,11 +170,24 @@ static bool is_stray_share(const char *text)
            !isnan(count.share);
 }
 
+/* A count with other text for a mark, as a wrong conversion of the file's encoding leaves. */
+static bool is_garbled(const char *text)
+{
+    struct dc_span word = word_at(text);
+    size_t lead = dc_count_digits(text);
+    if (!lead || (unsigned char)text[lead] < 0x80 || !dc_is_digit(text[word.length - 1]))
+        return false;
+    return strstr(text, "     ") || names_known_event(text) ||
+           dc_perf_is_like_event(word_at(after(word)));
+}
+
 /* For a line that is not a count. `text` is what follows its time and place. */
 static enum dc_perf_line classify(const char *text, const struct dc_perf_context *context,
                                   struct dc_perf_count *count)
 {
     bool timed = !isnan(count->time);
+    if (is_garbled(text))
+        return DC_PERF_GARBLED;
     if (!context->in_block && !context->in_intervals)
         return DC_PERF_FOREIGN;
     /* "(software)" and "(cpu_atom)" are titles of metrics. */
@@ -200,7 +213,7 @@ static enum dc_perf_line classify(const char *text, const struct dc_perf_context
 static bool is_perfs(const char *line, const char *value_end, const struct dc_perf_context *context,
                      const struct dc_perf_count *count)
 {
-    bool in_column = value_end - line >= NARROWEST_COLUMN;
+    bool in_column = value_end - line >= MIN_COLUMN;
     if (!isnan(count->time))
         return context->in_intervals || dc_perf_is_like_event(count->event);
     if (context->in_block)
@@ -234,6 +247,6 @@ enum dc_perf_line dc_perf_parse_text(const char *line, struct dc_perf_context *c
     if (doubtful || !parse_brackets(rest, count))
         return DC_PERF_DAMAGED;
     context->in_intervals |= !isnan(count->time);
-    context->in_column |= value_end - line >= NARROWEST_COLUMN;
+    context->in_column |= value_end - line >= MIN_COLUMN;
     return DC_PERF_COUNT;
 }
