@@ -6,11 +6,6 @@
 /* No CPU retires this many instructions without a cycle or a branch, or the reverse. */
 #define MANY 100000
 
-static bool is_new(const struct dc_series *series, uint32_t first_run)
-{
-    return series->readings.len && series->readings.at[series->readings.len - 1].run >= first_run;
-}
-
 static bool on_core_type(const char *event, const char *pmu)
 {
     const char *found = strstr(event, pmu);
@@ -28,27 +23,27 @@ static const char *sibling_name(struct dc_pool *pool, const char *event, const c
 }
 
 /* Readings come in the order of their runs, in all but a table that was sorted another way. */
-static bool zero_beside_many(const struct dc_series *series, const struct dc_series *covariate,
+static bool zero_beside_many(const struct dc_series *series, const struct dc_series *sibling,
                              uint32_t first_run)
 {
-    size_t other = covariate->readings.len;
+    size_t other = sibling->readings.len;
     for (size_t i = series->readings.len; i-- && series->readings.at[i].run >= first_run;) {
         const struct dc_reading *reading = &series->readings.at[i];
-        while (other && covariate->readings.at[other - 1].run > reading->run)
+        while (other && sibling->readings.at[other - 1].run > reading->run)
             other--;
-        if (other && reading->value == 0 && covariate->readings.at[other - 1].run == reading->run &&
-            covariate->readings.at[other - 1].value >= MANY)
+        if (other && reading->value == 0 && sibling->readings.at[other - 1].run == reading->run &&
+            sibling->readings.at[other - 1].value >= MANY)
             return true;
     }
     return false;
 }
 
 /* The event that shows a 0 of this series to be wrong, or NULL. */
-static const char *find_covariate(struct dc_reader *reader, const struct dc_series *series,
-                                  uint32_t first_run)
+static const char *contradicting_event(struct dc_reader *reader, const struct dc_series *series,
+                                       uint32_t first_run)
 {
     static const struct {
-        const char *zero, *covariate;
+        const char *zero, *many;
     } pairs[] = {
         {"cycles", "instructions"},   {"cpu-cycles", "instructions"},
         {"branches", "instructions"}, {"branch-instructions", "instructions"},
@@ -57,11 +52,10 @@ static const char *find_covariate(struct dc_reader *reader, const struct dc_seri
     struct dc_key key = series->key;
     key.copy = 0;
     for (size_t i = 0; i < DC_LENGTH(pairs); i++) {
-        key.event =
-            sibling_name(reader->pool, series->key.event, pairs[i].zero, pairs[i].covariate);
+        key.event = sibling_name(reader->pool, series->key.event, pairs[i].zero, pairs[i].many);
         for (key.mux = DC_MUX_OFF; key.event && key.mux <= DC_MUX_KERNEL; key.mux++) {
-            const struct dc_series *covariate = dc_dataset_find(reader->dataset, &key);
-            if (covariate && zero_beside_many(series, covariate, first_run))
+            const struct dc_series *sibling = dc_dataset_find(reader->dataset, &key);
+            if (sibling && zero_beside_many(series, sibling, first_run))
                 return key.event;
         }
     }
@@ -85,48 +79,55 @@ void dc_note_crash(struct dc_reader *reader)
     };
     for (size_t i = 0; i < DC_LENGTH(signals); i++)
         if (dc_ends_with(reader->line.text, signals[i]))
-            dc_note(reader,
-                    "%s says '%s'. perf prints counts for a command that died too, and they were "
-                    "read like any others: remove such runs.",
-                    reader->name, signals[i] + 2);
+            dc_reader_finding(reader, DC_CODE_WORKLOAD_FAILED, "Remove such runs.",
+                              "%s says '%s'. perf prints counts for a command that died too, and "
+                              "they were read like any others.",
+                              reader->name, signals[i] + 2);
 }
 
-void dc_note_doubts(struct dc_reader *reader, uint32_t first_run)
+static void note_implausible(struct dc_reader *reader, const struct dc_series *series,
+                             uint32_t first_run)
 {
-    const struct dc_series *zero = NULL, *wrapped = NULL;
-    const char *covariate = NULL;
-    bool hybrid = false, repeated = false;
-    dc_each (each, &reader->dataset->series) {
-        const struct dc_series *series = *each;
-        if (!dc_same(series->method.source, DC_SOURCE_IMPORT) || !is_new(series, first_run))
-            continue;
-        const char *event = series->key.event;
-        hybrid |= on_core_type(event, "cpu_atom") ||
-                  (on_core_type(event, "cpu_core") && series->key.mux == DC_MUX_KERNEL);
-        repeated |= series->method.is_summary;
-        if (!zero && (covariate = find_covariate(reader, series, first_run)))
-            zero = series;
-        if (!wrapped && has_wrapped(series, first_run))
-            wrapped = series;
-    }
-    if (hybrid)
-        dc_note(
-            reader,
+    struct dc_pool *pool = reader->pool;
+    const char *many = contradicting_event(reader, series, first_run);
+    if (many)
+        dc_finding_add_row(
+            pool, &reader->findings, DC_CODE_IMPLAUSIBLE, &series->key,
+            dc_format(pool,
+                      "0 in a run of %s that counted many %s, which is implausible. The counter "
+                      "probably did not work, as in some virtual machines.",
+                      reader->name, many),
+            "Do not take that 0 for a count.");
+    if (has_wrapped(series, first_run))
+        dc_finding_add_row(pool, &reader->findings, DC_CODE_IMPLAUSIBLE, &series->key,
+                           dc_format(pool,
+                                     "a count of 2^63 or more in %s, which is implausible: perf "
+                                     "prints one where a counter went backwards.",
+                                     reader->name),
+                           "Remove that run or interval.");
+}
+
+void dc_note_doubts(struct dc_reader *reader, const struct dc_series *series, uint32_t first_run)
+{
+    const struct dc_key *key = &series->key;
+    if (!dc_same(series->method.source, DC_SOURCE_IMPORT))
+        return;
+    if (on_core_type(key->event, "cpu_atom") ||
+        (on_core_type(key->event, "cpu_core") && key->mux == DC_MUX_KERNEL)) {
+        struct dc_finding *finding = dc_reader_finding(
+            reader, DC_CODE_CORE_TYPES,
+            "For whole counts, pin the workload to one type with taskset.",
             "On a hybrid CPU, the cpu_core and cpu_atom counts are each scaled up as if the "
             "workload had run on that type of core all the time, so they stay in separate rows "
-            "and must not be added. For whole counts, pin the workload to one type with taskset.");
-    if (repeated)
-        dc_note(reader, "Under -r, some releases of perf do not print the mean: 6.1 gave the last "
-                        "run's count, and 6.3 the sum of all runs. Check against a single run.");
-    if (zero)
-        dc_note(
-            reader,
-            "In %s, %s is 0 in a run that counted many %s, which is implausible. The counter "
-            "probably did not work, as in some virtual machines: do not take that 0 for a count.",
-            reader->name, dc_key_label(reader->pool, &zero->key), covariate);
-    if (wrapped)
-        dc_note(reader,
-                "In %s, %s has a count of 2^63 or more, which is implausible: perf prints one "
-                "where a counter went backwards. Remove that run or interval.",
-                reader->name, dc_key_label(reader->pool, &wrapped->key));
+            "and must not be added.");
+        dc_finding_cover(reader->pool, finding, key);
+    }
+    if (series->method.is_summary) {
+        struct dc_finding *finding =
+            dc_reader_finding(reader, DC_CODE_PERF_SUMMARY, "Check against a single run.",
+                              "Under -r, some releases of perf do not print the mean: 6.1 gave "
+                              "the last run's count, and 6.3 the sum of all runs.");
+        dc_finding_cover(reader->pool, finding, key);
+    }
+    note_implausible(reader, series, first_run);
 }

@@ -23,7 +23,7 @@ bool dc_readings_recognise(const char *line);
 /* Reads to the end of the file. */
 int dc_readings_read(struct dc_reader *reader);
 
-/* Adds a note if the reader's line is perf's word that the command died. */
+/* Adds a finding if the reader's line is perf's word that the command died. */
 void dc_note_crash(struct dc_reader *reader);
-/* Adds a note for each kind of figure that can't be right, among the runs from `first_run` on. */
-void dc_note_doubts(struct dc_reader *reader, uint32_t first_run);
+/* Adds a finding for each reason to doubt the series' runs from `first_run` on. */
+void dc_note_doubts(struct dc_reader *reader, const struct dc_series *series, uint32_t first_run);

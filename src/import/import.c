@@ -101,6 +101,25 @@ static int read_result(const struct dc_reader *reader)
     return result;
 }
 
+/* Hands the file's findings to the dataset, each with the rows that it is about. */
+static void add_findings(struct dc_reader *reader, uint32_t first_run)
+{
+    struct dc_dataset *dataset = reader->dataset;
+    DC_ARRAY(const struct dc_key *) rows = {0};
+    dc_each (each, &dataset->series) {
+        const struct dc_series *series = *each;
+        if (!series->readings.len || series->readings.at[series->readings.len - 1].run < first_run)
+            continue;
+        dc_append(reader->pool, &rows, &series->key);
+        dc_note_doubts(reader, series, first_run);
+    }
+    dc_each (finding, &reader->findings)
+        if (!(*finding)->rows.len)
+            dc_each (row, &rows)
+                dc_finding_cover(reader->pool, *finding, *row);
+    dc_findings_merge(dataset->pool, &dataset->findings, &reader->findings);
+}
+
 static int read_input(struct dc_reader *reader)
 {
     size_t length;
@@ -112,7 +131,7 @@ static int read_input(struct dc_reader *reader)
     uint32_t first_run = reader->dataset->runs;
     if (read_lines(reader) < 0)
         return dc_locate(reader->error, "%s:%zu", reader->name, reader->line.number);
-    dc_note_doubts(reader, first_run);
+    add_findings(reader, first_run);
     return 0;
 }
 

@@ -14,12 +14,26 @@ int dc_reader_check_room(struct dc_reader *reader, size_t rows)
                      DC_MAX_SERIES);
 }
 
+struct dc_finding *dc_reader_finding(struct dc_reader *reader, enum dc_code code,
+                                     const char *remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = dc_vformat(reader->pool, format, arguments);
+    va_end(arguments);
+    struct dc_finding *finding =
+        dc_finding_add(reader->pool, &reader->findings, code, text, remedy);
+    dc_release(text);
+    return finding;
+}
+
 void dc_note_cut_line(struct dc_reader *reader)
 {
-    dc_note(reader,
-            "%s stops in the middle of line %zu, which was left out. If the file was still being "
-            "written or copied, read it again when it is whole.",
-            reader->name, reader->line.number);
+    dc_reader_finding(
+        reader, DC_CODE_CUT_SHORT,
+        "If the file was still being written or copied, read it again when it is whole.",
+        "%s stops in the middle of line %zu, which was left out.", reader->name,
+        reader->line.number);
 }
 
 enum dc_mux dc_mux_of(const struct dc_reading *reading)
@@ -50,8 +64,6 @@ static int match_units(struct dc_reader *reader, const struct dc_series *relativ
 {
     if (factor && nanoseconds_in(unit) && nanoseconds_in(relative->method.unit)) {
         *factor = nanoseconds_in(unit) / nanoseconds_in(relative->method.unit);
-        dc_note(reader, "Times in %s were converted from %s to %s, the unit of earlier readings.",
-                reader->name, unit, relative->method.unit);
         return 0;
     }
     return dc_refuse(reader, "Counts in different units cannot be pooled: report them separately.",
@@ -64,16 +76,22 @@ struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key
 {
     struct dc_dataset *dataset = reader->dataset;
     const struct dc_series *relative = find_relative(dataset, *key);
+    bool converts = relative && relative->readings.len && !dc_same(unit, relative->method.unit);
     if (factor)
         *factor = 1;
-    if (relative && relative->readings.len && !dc_same(unit, relative->method.unit)) {
-        if (match_units(reader, relative, unit, factor) < 0)
-            return NULL;
-        unit = relative->method.unit;
-    }
+    if (converts && match_units(reader, relative, unit, factor) < 0)
+        return NULL;
     if (!dc_dataset_find(dataset, key) && dc_reader_check_room(reader, dataset->series.len) < 0)
         return NULL;
     struct dc_series *series = dc_dataset_series(dataset, key, DC_SOURCE_IMPORT);
+    if (converts) {
+        struct dc_finding *finding = dc_reader_finding(
+            reader, DC_CODE_UNITS_CONVERTED, NULL,
+            "Times in %s were converted from %s to %s, the unit of earlier readings.", reader->name,
+            unit, relative->method.unit);
+        dc_finding_cover(reader->pool, finding, &series->key);
+        unit = relative->method.unit;
+    }
     if (!dc_same(unit, series->method.unit))
         series->method.unit = dc_strdup(dataset->pool, unit);
     return series;

@@ -12,7 +12,8 @@ struct dc_reader {
     const char *name;
     struct dc_line line; /* a failure is reported at `line.number` */
     struct dc_dataset *dataset;
-    struct dc_pool *pool; /* lasts while the file is read */
+    struct dc_pool *pool;        /* lasts while the file is read */
+    struct dc_findings findings; /* of this file; the dataset gets them at its end */
     struct dc_error *error;
 };
 
@@ -27,9 +28,11 @@ int dc_reader_next(struct dc_reader *reader);
 /* Fails if one more row would pass DC_MAX_SERIES. */
 int dc_reader_check_room(struct dc_reader *reader, size_t rows);
 
-/* Adds the note unless the dataset has it. */
-#define dc_note(reader, ...)                                                                       \
-    dc_add_once((reader)->dataset->pool, &(reader)->dataset->notes, __VA_ARGS__)
+/* The text is formatted. Unless it is given rows, it is about all that this file adds to. */
+struct dc_finding *dc_reader_finding(struct dc_reader *reader, enum dc_code code,
+                                     const char *remedy, const char *format, ...) DC_PRINTF(4);
+/* The same for something that was assumed, with no remedy. */
+#define dc_note(reader, ...) dc_reader_finding(reader, DC_CODE_INPUT_ASSUMED, NULL, __VA_ARGS__)
 void dc_note_cut_line(struct dc_reader *reader);
 
 /* `off` if it ran for 99.9% of its time or more, otherwise `kernel`. */

@@ -49,37 +49,45 @@ static const char *event_text(struct dc_pool *pool, struct dc_span event)
     return dc_format(pool, "%.*s/%.*s", (int)(colon - text), text, (int)letters, colon + 1);
 }
 
-static void add_label(struct dc_perf_runs *runs, const struct dc_perf_count *count)
+static struct dc_perf_label *new_label(struct dc_perf_runs *runs, const struct dc_perf_count *count)
 {
     struct dc_pool *pool = runs->reader->pool;
-    struct dc_perf_label *label = dc_push(pool, &runs->labels);
+    struct dc_perf_label *label = dc_new(pool, struct dc_perf_label, 1);
     dc_event_split_privilege(pool, event_text(pool, count->event), &label->event,
                              &label->privilege);
     label->unit = span_text(pool, unit_of(count));
     label->place = place_text(pool, count);
-    dc_names_add_text(pool, &runs->listing_names, label->event);
-    dc_names_add_text(pool, &runs->listing_names, label->place);
-    dc_names_add_text(pool, &runs->listing_names, dc_privilege_names[label->privilege]);
-    if (dc_names_finish(pool, &runs->listing_names, &label->listing))
-        dc_append(pool, &runs->ticks, {0});
+    const char *row = dc_format(pool, "%s\n%s\n%d", label->event, label->place ? label->place : "",
+                                label->privilege);
+    struct dc_map_entry *listing = dc_map_add(pool, &runs->listings, row);
+    if (!listing->value)
+        listing->value = dc_new(pool, struct dc_perf_listing, 1);
+    label->listing = listing->value;
+    return label;
 }
 
-static int find_label(struct dc_perf_runs *runs, const struct dc_perf_count *count, size_t *label)
+static int find_label(struct dc_perf_runs *runs, const struct dc_perf_count *count,
+                      const struct dc_perf_label **label)
 {
     struct dc_reader *reader = runs->reader;
     const struct dc_span parts[] = {count->event, unit_of(count), count->place, count->cgroup};
+    char spelling[DC_LENGTH(parts) * (DC_MAX_NAME + 1) + 1], *end = spelling;
     for (size_t i = 0; i < DC_LENGTH(parts); i++) {
         if (parts[i].length > DC_MAX_NAME)
             return dc_refuse(reader, "Give the event a short name with its name= term.",
                              "a name is longer than the limit of %d bytes", DC_MAX_NAME);
         if (parts[i].length)
-            dc_names_add_bytes(reader->pool, &runs->label_names, parts[i].at, parts[i].length);
-        dc_names_add_text(reader->pool, &runs->label_names, NULL);
+            end = mempcpy(end, parts[i].at, parts[i].length);
+        *end++ = '\n';
     }
-    if (!dc_names_finish(reader->pool, &runs->label_names, label))
+    *end = '\0';
+    *label = dc_map_get(&runs->labels, spelling);
+    if (*label)
         return 0;
-    add_label(runs, count);
-    return dc_reader_check_room(reader, *label);
+    struct dc_map_entry *entry =
+        dc_map_add(reader->pool, &runs->labels, dc_strdup(reader->pool, spelling));
+    *label = entry->value = new_label(runs, count);
+    return dc_reader_check_room(reader, runs->labels.entries.len - 1);
 }
 
 /* The time enabled may come out below the time running, or stay 0 where the share is 0.00%. */
@@ -100,14 +108,14 @@ static struct dc_reading reading_of(const struct dc_perf_count *count)
 int dc_perf_make_entry(struct dc_perf_runs *runs, const struct dc_perf_count *count,
                        struct dc_perf_entry *entry)
 {
-    size_t label;
+    const struct dc_perf_label *label;
     if (find_label(runs, count, &label) < 0)
         return -1;
     *entry = (struct dc_perf_entry){
         .reading = reading_of(count),
         .share = count->share,
         .line = runs->reader->line.number,
-        .label = (uint32_t)label,
+        .label = label,
         .state = count->state,
         .repeated = count->repeated,
         .is_total = count->is_total,
@@ -115,19 +123,12 @@ int dc_perf_make_entry(struct dc_perf_runs *runs, const struct dc_perf_count *co
     return 0;
 }
 
-static size_t listing_of(const struct dc_perf_runs *runs, const struct dc_perf_entry *entry)
+unsigned dc_perf_count_copy(const struct dc_perf_runs *runs, const struct dc_perf_entry *entry)
 {
-    return runs->labels.at[entry->label].listing;
-}
-
-struct dc_perf_tick *dc_perf_tick(struct dc_perf_runs *runs, const struct dc_perf_entry *entry,
-                                  size_t index)
-{
-    struct dc_perf_tick *tick = &runs->ticks.at[listing_of(runs, entry)];
-    if (tick->round != runs->round)
-        *tick = (struct dc_perf_tick){.round = runs->round, .first = index};
-    tick->copies++;
-    return tick;
+    struct dc_perf_listing *listing = entry->label->listing;
+    if (listing->round != runs->round)
+        *listing = (struct dc_perf_listing){.round = runs->round};
+    return listing->copies++;
 }
 
 /* Whether the entries from `at` on list again those from `start`, as far as the file goes. */
@@ -136,7 +137,7 @@ static bool starts_over(const struct dc_perf_runs *runs, size_t start, size_t at
     const struct dc_perf_entry *entries = runs->entries.at;
     size_t i = 0;
     for (; start + i < at && at + i < runs->entries.len && i < LOOK_AHEAD; i++)
-        if (listing_of(runs, &entries[start + i]) != listing_of(runs, &entries[at + i]))
+        if (entries[start + i].label->listing != entries[at + i].label->listing)
             return false;
     return start + i == at || i > 1;
 }
@@ -170,15 +171,6 @@ static enum timing compare_times(const struct dc_perf_runs *runs, size_t start, 
     return timing;
 }
 
-static void note_doubtful_repeat(struct dc_reader *reader, const char *reading)
-{
-    dc_note(reader,
-            "%s repeats its events with nothing to tell runs apart, so each repeat was read as "
-            "another %s. To leave no doubt, put \"# started on\" before each run, as perf stat -o "
-            "FILE --append does.",
-            reader->name, reading);
-}
-
 /*
  * Without headings, an event that comes again was either listed twice or measured in another run.
  * The copies of one run have the same time enabled, and runs repeat the whole list.
@@ -203,7 +195,13 @@ static bool starts_run(struct dc_perf_runs *runs, size_t start, size_t first, si
     enum timing timing = compare_times(runs, start, at);
     bool copy = timing == ALIKE && (has_copies || at - start <= 2);
     if (again->state == DC_PERF_COUNTED && (at - start == 1 || timing == ALIKE))
-        note_doubtful_repeat(runs->reader, copy ? "copy in the same run" : "run");
+        dc_reader_finding(
+            runs->reader, DC_CODE_INPUT_DOUBTFUL,
+            "To leave no doubt, put \"# started on\" before each run, as perf stat -o FILE "
+            "--append does.",
+            "%s repeats its events with nothing to tell runs apart, so each repeat was read as "
+            "another %s.",
+            runs->reader->name, copy ? "copy in the same run" : "run");
     return !copy;
 }
 
@@ -212,10 +210,13 @@ static size_t end_of_run(struct dc_perf_runs *runs, size_t start)
     bool has_copies = false;
     runs->round++;
     for (size_t at = start; at < runs->entries.len && !runs->command; at++) {
-        const struct dc_perf_tick *tick = dc_perf_tick(runs, &runs->entries.at[at], at);
-        if (tick->copies > 1 && starts_run(runs, start, tick->first, at, has_copies))
+        struct dc_perf_listing *listing = runs->entries.at[at].label->listing;
+        if (!dc_perf_count_copy(runs, &runs->entries.at[at]))
+            listing->first = at;
+        else if (starts_run(runs, start, listing->first, at, has_copies))
             return at;
-        has_copies |= tick->copies > 1;
+        else
+            has_copies = true;
     }
     return runs->entries.len;
 }

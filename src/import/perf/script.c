@@ -6,27 +6,50 @@
 #include "import/cumulative.h"
 #include "import/digits.h"
 #include "import/forms.h"
-#include "import/names.h"
 
 enum { CPU, THREAD, VAL, ENA, RUN, TIME, NUMBERS };
 #define MAX_COPIES 256
 #define ANY UINT64_MAX /* printed as -1 */
 
-struct counter {
-    struct dc_key key;
+struct script_counter {
+    const char *event; /* as printed */
     uint64_t cpu, thread;
+    unsigned copy; /* with those three, its key */
     struct dc_progress progress;
     uint64_t time;
 };
 
-struct listing {
+struct script {
     struct dc_reader *reader;
-    struct dc_names names;
-    DC_ARRAY(struct counter) counters;
+    struct dc_pool *pool;   /* lasts for one run */
+    struct dc_map counters; /* of that run */
     uint64_t time;
     bool repeating; /* past the first time, so every event is known */
     size_t runs;
 };
+
+static uint64_t hash_counter(const void *key)
+{
+    const struct script_counter *counter = key;
+    const uint64_t numbers[] = {counter->cpu, counter->thread, counter->copy};
+    return dc_hash_text(dc_hash_bytes(0, numbers, sizeof(numbers)), counter->event);
+}
+
+static bool same_counter(const void *first, const void *second)
+{
+    const struct script_counter *a = first, *b = second;
+    return a->cpu == b->cpu && a->thread == b->thread && a->copy == b->copy &&
+           dc_same(a->event, b->event);
+}
+
+static void start_run(struct script *script)
+{
+    static const struct dc_map_type by_counter = {hash_counter, same_counter};
+    *script = (struct script){.reader = script->reader,
+                              .pool = dc_pool_new(),
+                              .counters.type = &by_counter,
+                              .runs = script->runs};
+}
 
 bool dc_perf_script_recognise(const char *line)
 {
@@ -56,7 +79,8 @@ static size_t parse_numbers(char **text, uint64_t *numbers)
     return NUMBERS;
 }
 
-static const char *place_of(struct dc_pool *pool, const struct counter *counter, bool by_thread)
+static const char *place_of(struct dc_pool *pool, const struct script_counter *counter,
+                            bool by_thread)
 {
     dc_strings parts = {0};
     if (counter->cpu != ANY)
@@ -66,72 +90,79 @@ static const char *place_of(struct dc_pool *pool, const struct counter *counter,
     return parts.len ? dc_join(pool, &parts, " ") : NULL;
 }
 
-static int store_run(struct listing *listing)
+static int store_counter(struct script *script, struct script_counter *counter, bool by_thread)
 {
-    struct dc_reader *reader = listing->reader;
-    uint64_t thread = ANY;
-    bool several_threads = false;
-    dc_each (counter, &listing->counters) {
-        thread = thread == ANY ? counter->thread : thread;
-        several_threads |= counter->thread != ANY && counter->thread != thread;
-    }
-    dc_each (counter, &listing->counters) {
-        struct dc_key *key = &counter->key;
-        struct dc_reading *total = &counter->progress.total;
-        key->place = place_of(reader->pool, counter, several_threads && counter->thread != ANY);
-        key->mux = dc_mux_of(total);
-        total->run = reader->dataset->runs;
-        bool is_clock = dc_same(key->event, "task-clock") || dc_same(key->event, "cpu-clock");
-        struct dc_series *series = dc_reader_series(reader, key, is_clock ? "ns" : NULL, NULL);
-        if (!series)
-            return -1;
-        dc_reader_add(reader, series, *total, &counter->progress.intervals);
-    }
-    reader->dataset->runs += listing->counters.len > 0;
-    listing->runs += listing->counters.len > 0;
-    listing->counters.len = 0;
-    listing->time = 0;
-    listing->repeating = false;
-    dc_names_release(&listing->names);
+    struct dc_reader *reader = script->reader;
+    struct dc_reading total = counter->progress.total;
+    total.run = reader->dataset->runs;
+    struct dc_key key = {
+        .workload = DC_UNNAMED,
+        .set = "default",
+        .copy = counter->copy,
+        .mux = dc_mux_of(&total),
+        .place = place_of(script->pool, counter, by_thread && counter->thread != ANY),
+    };
+    dc_event_split_privilege(script->pool, counter->event, &key.event, &key.privilege);
+    bool is_clock = dc_same(key.event, "task-clock") || dc_same(key.event, "cpu-clock");
+    struct dc_series *series = dc_reader_series(reader, &key, is_clock ? "ns" : NULL, NULL);
+    if (!series)
+        return -1;
+    dc_reader_add(reader, series, total, &counter->progress.intervals);
     return 0;
 }
 
-/* An event that comes again at one time is another copy. */
-static struct counter *find_counter(struct listing *listing, const uint64_t *numbers,
-                                    const char *event)
+static int store_run(struct script *script)
 {
-    struct dc_pool *pool = listing->reader->pool;
-    for (unsigned copy = 0; copy < MAX_COPIES; copy++) {
-        size_t number;
-        dc_names_add_bytes(pool, &listing->names, numbers, 2 * sizeof(*numbers));
-        dc_names_add_bytes(pool, &listing->names, &copy, sizeof(copy));
-        dc_names_add_text(pool, &listing->names, event);
-        if (dc_names_finish(pool, &listing->names, &number)) {
-            struct dc_key key = {.workload = DC_UNNAMED, .set = "default", .copy = copy};
-            dc_event_split_privilege(pool, dc_strdup(pool, event), &key.event, &key.privilege);
-            dc_append(pool, &listing->counters,
-                      {.key = key, .cpu = numbers[CPU], .thread = numbers[THREAD]});
-        }
-        struct counter *counter = &listing->counters.at[number];
-        if (!counter->progress.started || counter->time != numbers[TIME])
-            return counter;
+    if (!script->counters.entries.len)
+        return 0;
+    uint64_t thread = ANY;
+    bool several_threads = false;
+    dc_each (entry, &script->counters.entries) {
+        const struct script_counter *counter = entry->value;
+        thread = thread == ANY ? counter->thread : thread;
+        several_threads |= counter->thread != ANY && counter->thread != thread;
     }
-    return NULL;
+    dc_each (entry, &script->counters.entries)
+        if (store_counter(script, entry->value, several_threads) < 0)
+            return -1;
+    script->reader->dataset->runs++;
+    script->runs++;
+    dc_pool_free(script->pool);
+    start_run(script);
+    return 0;
 }
 
-static int take_row(struct listing *listing, const uint64_t *numbers, const char *event)
+/* An event that comes again at one time is another copy. NULL if it is new, with `key` set. */
+static struct script_counter *find_counter(const struct script *script, const uint64_t *numbers,
+                                           const char *event, struct script_counter *key)
 {
-    struct dc_reader *reader = listing->reader;
-    if (numbers[TIME] < listing->time && store_run(listing) < 0)
+    *key = (struct script_counter){.event = event, .cpu = numbers[CPU], .thread = numbers[THREAD]};
+    for (;; key->copy++) {
+        struct script_counter *counter = dc_map_get(&script->counters, key);
+        if (!counter || counter->time != numbers[TIME])
+            return counter;
+    }
+}
+
+static int take_row(struct script *script, const uint64_t *numbers, const char *event)
+{
+    struct dc_reader *reader = script->reader;
+    if (numbers[TIME] < script->time && store_run(script) < 0)
         return -1;
-    struct counter *counter = find_counter(listing, numbers, event);
-    if (!counter)
+    struct script_counter key, *counter = find_counter(script, numbers, event, &key);
+    if (key.copy == MAX_COPIES)
         return dc_refuse(reader, "Keep perf script's header line before each run.",
                          "%s comes more than the limit of %d times at one time", event, MAX_COPIES);
-    if (dc_reader_check_room(reader, listing->counters.len - 1) < 0)
-        return -1;
-    listing->repeating |= counter->progress.started;
-    counter->time = listing->time = numbers[TIME];
+    if (!counter) {
+        if (dc_reader_check_room(reader, script->counters.entries.len) < 0)
+            return -1;
+        counter = dc_new(script->pool, struct script_counter, 1);
+        *counter = key;
+        counter->event = dc_strdup(script->pool, event);
+        dc_map_add(script->pool, &script->counters, counter)->value = counter;
+    }
+    script->repeating |= counter->progress.started;
+    counter->time = script->time = numbers[TIME];
     struct dc_reading total = {
         .value = dc_scale(numbers[VAL], numbers[ENA], numbers[RUN]),
         .raw = numbers[VAL],
@@ -142,44 +173,47 @@ static int take_row(struct listing *listing, const uint64_t *numbers, const char
                                1);
 }
 
-static int take_line(struct listing *listing)
+static int take_line(struct script *script)
 {
-    struct dc_reader *reader = listing->reader;
+    struct dc_reader *reader = script->reader;
     char *text = reader->line.text;
     if (dc_perf_script_recognise(text))
-        return store_run(listing);
+        return store_run(script);
     uint64_t numbers[NUMBERS];
     size_t found = parse_numbers(&text, numbers);
     if (found < 2)
         return 0;
     const char *event = dc_trim(text);
-    size_t known = listing->counters.len;
-    if (found == NUMBERS && *event) {
-        /* A last line without its end may have lost part of its name, which would then be new. */
-        if (*reader->line.ending || !listing->repeating ||
-            (find_counter(listing, numbers, event) && listing->counters.len == known))
-            return take_row(listing, numbers, event);
-        listing->counters.len = known;
-    }
+    struct script_counter key;
+    /* A last line without its end may have lost part of its name, which would then be new. */
+    if (found == NUMBERS && *event &&
+        (*reader->line.ending || !script->repeating || find_counter(script, numbers, event, &key)))
+        return take_row(script, numbers, event);
     if (*reader->line.ending)
-        return dc_refuse(reader, "Mend or remove the line.",
+        return dc_refuse(reader, "Fix or remove the line.",
                          "expected CPU, THREAD, VAL, ENA, RUN, TIME and EVENT");
     dc_note_cut_line(reader);
     return 0;
 }
 
+static int read_runs(struct script *script)
+{
+    int got;
+    while ((got = dc_reader_next(script->reader)) > 0)
+        if (take_line(script) < 0)
+            return -1;
+    return got < 0 ? -1 : store_run(script);
+}
+
 int dc_perf_script_read(struct dc_reader *reader)
 {
-    struct listing listing = {.reader = reader};
+    struct script script = {.reader = reader};
     size_t header = reader->line.number;
-    int got;
-    while ((got = dc_reader_next(reader)) > 0)
-        if (take_line(&listing) < 0)
-            return -1;
-    if (got < 0 || store_run(&listing) < 0)
-        return -1;
-    if (listing.runs)
-        return 0;
+    start_run(&script);
+    int result = read_runs(&script);
+    dc_pool_free(script.pool);
+    if (result < 0 || script.runs)
+        return result;
     reader->line.number = header;
     return dc_refuse(reader, "Record with perf stat record, and then run perf script.",
                      "no counts follow perf script's header");

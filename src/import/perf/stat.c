@@ -50,11 +50,13 @@ static int release_held(struct dc_perf_stat *stat)
 static int end_output(struct dc_perf_stat *stat)
 {
     if (stat->context.in_block && !stat->block_counts)
-        dc_note(stat->reader,
-                "A block of %s has a heading but no counts, and was left out. perf prints none "
-                "with --metric-only or --null. If several perfs printed at once, as under mpirun, "
-                "their lines are mixed: give each its own -o FILE.",
-                stat->reader->name);
+        dc_reader_finding(
+            stat->reader, DC_CODE_INPUT_LEFT_OUT,
+            "If several perfs printed at once, as under mpirun, their lines are mixed: give "
+            "each its own -o FILE.",
+            "A block of %s has a heading but no counts, and was left out. perf prints none "
+            "with --metric-only or --null.",
+            stat->reader->name);
     stat->context = (struct dc_perf_context){0};
     dc_release((char *)stat->margin);
     stat->margin = NULL;
@@ -210,20 +212,20 @@ static int take_count(struct dc_perf_stat *stat, const struct dc_perf_count *cou
         stat->context = context;
         stat->context.in_block = false;
     }
-    if (form == dc_perf_parse_csv && !count->has_running && !stat->runs.labels.len)
-        dc_note(reader,
-                "%s comes from a perf that printed no running times, so its counts were taken as "
-                "not multiplexed. If it lists more events than the CPU had counters, they are "
-                "estimates.",
-                reader->name);
-    if (form == dc_perf_parse_text && !stat->context.in_block && isnan(count->time))
-        dc_note(
-            reader,
-            "%s has counts without perf's heading, so they were read as the workload '" DC_UNNAMED
-            "'. Keep the headings to tell commands and runs apart.",
+    if (form == dc_perf_parse_csv && !count->has_running && !stat->runs.labels.entries.len)
+        dc_reader_finding(
+            reader, DC_CODE_INPUT_ASSUMED, NULL,
+            "%s comes from a perf that printed no running times, so its counts were taken as "
+            "not multiplexed. If it lists more events than the CPU had counters, they are "
+            "estimates.",
             reader->name);
     if (dc_perf_make_entry(&stat->runs, count, &stat->held) < 0)
         return -1;
+    if (form == dc_perf_parse_text && !stat->context.in_block && isnan(count->time))
+        stat->held.finding = dc_reader_finding(
+            reader, DC_CODE_INPUT_ASSUMED, "Keep the headings to tell commands and runs apart.",
+            "%s has counts without perf's heading, so they were read as the workload '%s'.",
+            reader->name, DC_UNNAMED);
     stat->held.after_foreign = stat->after_foreign;
     stat->held_time = count->time;
     stat->held_top_down = form == dc_perf_parse_text && is_top_down(reader->line.text);
@@ -330,10 +332,11 @@ int dc_perf_stat_finish(struct dc_perf_stat *stat)
     struct dc_reader *reader = stat->reader;
     if (stat->holding && stat->form == dc_perf_parse_text && isnan(stat->held.share) &&
         stat->held.line == reader->line.number - 1 && !*reader->line.ending)
-        dc_note(reader,
-                "%s stops at the end of a count, on line %zu. If it was cut there, the count may "
-                "have lost the share that marks it as multiplexed.",
-                reader->name, stat->held.line);
+        stat->held.finding = dc_reader_finding(
+            reader, DC_CODE_INPUT_DOUBTFUL, NULL,
+            "%s stops at the end of a count, on line %zu. If it was cut there, the count may "
+            "have lost the share that marks it as multiplexed.",
+            reader->name, stat->held.line);
     if (end_output(stat) < 0)
         return -1;
     if (stat->runs.stored || !stat->heading_line)

@@ -14,12 +14,12 @@ static int store_entry(struct dc_perf_runs *runs, struct dc_perf_entry *entry, s
                        bool repeated)
 {
     struct dc_reader *reader = runs->reader;
-    const struct dc_perf_label *label = &runs->labels.at[entry->label];
+    const struct dc_perf_label *label = entry->label;
     bool supported = entry->state != DC_PERF_NOT_SUPPORTED;
     key.event = label->event;
     key.privilege = label->privilege;
     key.place = label->place;
-    key.copy = dc_perf_tick(runs, entry, 0)->copies - 1;
+    key.copy = dc_perf_count_copy(runs, entry);
     key.mux = supported ? dc_mux_of(&entry->reading) : DC_MUX_OFF;
     keep_summaries_apart(reader->dataset, &key, repeated);
     if (!supported && dc_dataset_find(reader->dataset, &key))
@@ -28,6 +28,8 @@ static int store_entry(struct dc_perf_runs *runs, struct dc_perf_entry *entry, s
     struct dc_series *series = dc_reader_series(reader, &key, label->unit, &factor);
     if (!series)
         return -1;
+    if (entry->finding)
+        dc_finding_cover(reader->pool, entry->finding, &series->key);
     if (!series->method.command && runs->command && key.workload == runs->command)
         series->method.command = series->key.workload;
     if (!supported) {

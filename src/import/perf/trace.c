@@ -5,7 +5,10 @@
 #include "base/number.h"
 #include "import/perf/runs.h"
 
+/* Of one copy of a listing, which is its key. */
 struct sum {
+    const struct dc_perf_listing *listing;
+    unsigned copy;
     struct dc_perf_entry entry;
     double implied_enabled; /* by the printed shares, which may be over 100% */
     size_t intervals;       /* in which it had a line */
@@ -14,8 +17,7 @@ struct sum {
 
 struct dc_perf_trace {
     struct dc_pool *pool;
-    struct dc_names sum_names; /* a listing and its copy */
-    DC_ARRAY(struct sum) sums;
+    struct dc_map sums;
     dc_perf_entries interval; /* the lines of the latest */
     double time, previous_time, first_time, longest;
     size_t intervals;
@@ -90,18 +92,31 @@ static void add_to_sum(struct dc_dataset *dataset, struct sum *sum,
         dc_append(dataset->pool, &sum->entry.intervals, {part, time});
 }
 
+static uint64_t hash_sum(const void *key)
+{
+    const struct sum *sum = key;
+    return dc_hash_number(dc_hash_number(0, (uintptr_t)sum->listing), sum->copy);
+}
+
+static bool same_sum(const void *first, const void *second)
+{
+    const struct sum *a = first, *b = second;
+    return a->listing == b->listing && a->copy == b->copy;
+}
+
 static struct sum *find_sum(struct dc_perf_runs *runs, const struct dc_perf_entry *entry)
 {
     struct dc_perf_trace *trace = runs->trace;
-    size_t name[] = {runs->labels.at[entry->label].listing, dc_perf_tick(runs, entry, 0)->copies};
-    size_t number;
-    dc_names_add_bytes(trace->pool, &trace->sum_names, name, sizeof(name));
-    if (dc_names_finish(trace->pool, &trace->sum_names, &number)) {
-        struct sum *sum = dc_push(trace->pool, &trace->sums);
+    struct sum key = {.listing = entry->label->listing, .copy = dc_perf_count_copy(runs, entry)};
+    struct sum *sum = dc_map_get(&trace->sums, &key);
+    if (!sum) {
+        sum = dc_new(trace->pool, struct sum, 1);
+        *sum = key;
         sum->entry = *entry;
         sum->entry.reading = (struct dc_reading){0};
+        dc_map_add(trace->pool, &trace->sums, sum)->value = sum;
     }
-    return &trace->sums.at[number];
+    return sum;
 }
 
 static int close_interval(struct dc_perf_runs *runs)
@@ -115,15 +130,17 @@ static int close_interval(struct dc_perf_runs *runs)
         trace->longest = fmax(trace->longest, trace->time - trace->previous_time);
     trace->previous_time = trace->time;
     trace->interval.len = 0;
-    return dc_reader_check_room(runs->reader, trace->sums.len - 1);
+    return dc_reader_check_room(runs->reader, trace->sums.entries.len - 1);
 }
 
 int dc_perf_trace_add(struct dc_perf_runs *runs, const struct dc_perf_entry *entry, double time)
 {
     if (!runs->trace) {
-        runs->trace = dc_new(runs->reader->pool, struct dc_perf_trace, 1);
-        *runs->trace =
-            (struct dc_perf_trace){.pool = runs->reader->pool, .time = time, .first_time = time};
+        static const struct dc_map_type by_copy = {hash_sum, same_sum};
+        struct dc_pool *pool = runs->reader->pool;
+        runs->trace = dc_new(pool, struct dc_perf_trace, 1);
+        *runs->trace = (struct dc_perf_trace){
+            .pool = pool, .sums.type = &by_copy, .time = time, .first_time = time};
     }
     struct dc_perf_trace *trace = runs->trace;
     if (time != trace->time && close_interval(runs) < 0)
@@ -161,19 +178,18 @@ static size_t summary_length(const struct dc_perf_runs *runs)
     size_t marked = 0;
     while (marked < runs->entries.len && runs->entries.at[marked].is_total)
         marked++;
-    if (marked || runs->entries.len < trace->sums.len)
+    if (marked || runs->entries.len < trace->sums.entries.len)
         return marked;
-    for (size_t i = 0; i < trace->sums.len; i++) {
-        const struct sum *sum = &trace->sums.at[i];
+    for (size_t i = 0; i < trace->sums.entries.len; i++) {
+        const struct sum *sum = trace->sums.entries.at[i].value;
         const struct dc_perf_entry *total = &runs->entries.at[i];
         /* The tool's own clocks are not summed by perf. */
-        bool comparable = !runs->repeated && !total->repeated &&
-                          !dc_ends_with(runs->labels.at[total->label].event, "_time");
-        if (runs->labels.at[sum->entry.label].listing != runs->labels.at[total->label].listing ||
-            (comparable && !agrees(sum, total)))
+        bool comparable =
+            !runs->repeated && !total->repeated && !dc_ends_with(total->label->event, "_time");
+        if (sum->listing != total->label->listing || (comparable && !agrees(sum, total)))
             return 0;
     }
-    return trace->sums.len;
+    return trace->sums.entries.len;
 }
 
 /* Gives the command that the summary names, if it is about this run alone. */
@@ -181,11 +197,12 @@ static const char *drop_summary(struct dc_perf_runs *runs)
 {
     size_t length = summary_length(runs);
     if (runs->entries.len && !length)
-        dc_note(runs->reader,
-                "In %s, counts without a time follow intervals that do not add up to them, so they "
-                "were read as another run. If they are the summary, some intervals are missing: "
-                "keep only the summary.",
-                runs->reader->name);
+        dc_reader_finding(
+            runs->reader, DC_CODE_INPUT_DOUBTFUL,
+            "If they are the summary, some intervals are missing: keep only the summary.",
+            "In %s, counts without a time follow intervals that do not add up to them, so they "
+            "were read as another run.",
+            runs->reader->name);
     runs->entries.len -= length;
     for (size_t i = 0; i < runs->entries.len; i++)
         runs->entries.at[i] = runs->entries.at[i + length];
@@ -195,21 +212,22 @@ static const char *drop_summary(struct dc_perf_runs *runs)
 static struct dc_perf_entry finish_sum(struct dc_perf_runs *runs, const struct sum *sum)
 {
     struct dc_perf_entry entry = sum->entry;
-    const char *place = runs->labels.at[entry.label].place;
+    const char *place = entry.label->place;
     /* perf leaves out the threads that counted nothing. */
     bool is_thread =
         place && dc_perf_place_kind((struct dc_span){place, strlen(place)}) == DC_PLACE_THREAD;
     bool missing = sum->intervals < runs->trace->intervals && !is_thread;
     if (missing && entry.state != DC_PERF_NOT_SUPPORTED)
-        dc_note(runs->reader,
-                "Some events are missing from some intervals of %s, so their sums are partial. If "
-                "the file was cut short, remove its last interval.",
-                runs->reader->name);
+        entry.finding = dc_reader_finding(
+            runs->reader, DC_CODE_CUT_SHORT, "If the file was cut short, remove its last interval.",
+            "Some events are missing from some intervals of %s, so their sums are partial.",
+            runs->reader->name);
     if (entry.repeated)
-        dc_note(runs->reader,
-                "%s was recorded with both -I and -r, where some releases of perf print running "
-                "averages in place of each interval's count. Record it again without -r.",
-                runs->reader->name);
+        dc_reader_finding(
+            runs->reader, DC_CODE_PERF_SUMMARY, "Record it again without -r.",
+            "%s was recorded with both -I and -r, where some releases of perf print running "
+            "averages in place of each interval's count.",
+            runs->reader->name);
     if (sum->has_gap && entry.state != DC_PERF_COUNTED)
         entry.reading.value = NAN;
     else if (sum->has_gap || missing)
@@ -219,8 +237,9 @@ static struct dc_perf_entry finish_sum(struct dc_perf_runs *runs, const struct s
 
 static void free_trace(struct dc_perf_trace *trace)
 {
-    dc_names_release(&trace->sum_names);
-    dc_release(trace->sums.at);
+    dc_each (sum, &trace->sums.entries)
+        dc_release(sum->value);
+    dc_map_clear(&trace->sums);
     dc_release(trace->interval.at);
     dc_release(trace);
 }
@@ -233,15 +252,15 @@ int dc_perf_trace_finish(struct dc_perf_runs *runs)
     if (close_interval(runs) < 0)
         return -1;
     if (trace->intervals > 2 && trace->first_time > 1 + 2.5 * trace->longest)
-        dc_note(
-            runs->reader,
+        dc_reader_finding(
+            runs->reader, DC_CODE_INPUT_DOUBTFUL, NULL,
             "The first interval of a run in %s ends at %.3f s, long after the start. If earlier "
             "lines were removed, the sums cover only the part that is left.",
             runs->reader->name, trace->first_time);
     const char *command = drop_summary(runs);
     dc_perf_entries *sums = &trace->interval;
-    dc_each (sum, &trace->sums)
-        dc_append(trace->pool, sums, finish_sum(runs, sum));
+    dc_each (sum, &trace->sums.entries)
+        dc_append(trace->pool, sums, finish_sum(runs, sum->value));
     int result = dc_perf_store(runs, sums->at, sums->len, command, false);
     free_trace(trace);
     runs->trace = NULL;
