@@ -1,4 +1,4 @@
-/* The options that describe one trial. */
+/* The options that describe one configuration. */
 #include "experiment/configuration.h"
 
 #include <string.h>
@@ -8,8 +8,8 @@
 #include "io/assets.h"
 #include "record/header.h"
 
-#define SHORTEST_SLICE (20 * DC_US)
-#define SHORTEST_INTERVAL (100 * DC_US)
+#define MIN_SLICE (20 * DC_US)
+#define MIN_INTERVAL (100 * DC_US)
 
 const struct option_group event_options = {
     "What to measure",
@@ -31,7 +31,7 @@ const struct option_group mux_options = {
          "Any of off, kernel, emulated (Linux's rule, on any event), shuffled and on (kernel where "
          "a PMU is overfilled, else emulated)"},
         {"counters", 0, OPTION_VALUE, "K[/N]",
-         "For emulated and shuffled: K counters shared by N places (half of the set)"},
+         "For emulated and shuffled: K counters shared by N slots (half of the set)"},
         {"slice", 0, OPTION_VALUE, "TIME",
          "The length of one of their turns (emulated: 4ms; shuffled: 50us, lengthening to 1ms)"},
         {0},
@@ -85,19 +85,19 @@ const struct option_group matrix_options = {
     },
 };
 
-struct reader {
+struct config_reader {
     struct dc_pool *pool;
     const setting_list *settings;
     struct dc_configuration *config;
     struct dc_error *error;
 };
 
-static int blame(const struct reader *reader, const char *option)
+static int blame(const struct config_reader *reader, const char *option)
 {
     return option_blame(option_find(reader->settings, option), reader->error);
 }
 
-static int read_sets(const struct reader *reader)
+static int read_sets(const struct config_reader *reader)
 {
     struct dc_pool *pool = reader->pool;
     dc_pairs *sets = &reader->config->sets;
@@ -118,7 +118,7 @@ static int read_sets(const struct reader *reader)
     return 0;
 }
 
-static int read_modes(const struct reader *reader)
+static int read_modes(const struct config_reader *reader)
 {
     static const char *const truths[] = {"auto", "twin", "separate", "step", NULL};
     struct dc_pool *pool = reader->pool;
@@ -148,7 +148,7 @@ static int read_modes(const struct reader *reader)
     return 0;
 }
 
-static int read_time(const struct reader *reader, const char *option, uint64_t bare_unit,
+static int read_time(const struct config_reader *reader, const char *option, uint64_t bare_unit,
                      uint64_t shortest, uint64_t *ns)
 {
     if (option_time(reader->settings, option, bare_unit, ns, reader->error))
@@ -160,7 +160,7 @@ static int read_time(const struct reader *reader, const char *option, uint64_t b
     return blame(reader, option);
 }
 
-static int read_numbers(const struct reader *reader)
+static int read_numbers(const struct config_reader *reader)
 {
     struct dc_configuration *config = reader->config;
     const setting_list *settings = reader->settings;
@@ -168,8 +168,8 @@ static int read_numbers(const struct reader *reader)
     if (option_count(settings, "runs", 1, DC_MAX_RUNS, &runs, reader->error) ||
         option_count(settings, "warmup", 0, DC_MAX_RUNS, &warmup, reader->error) ||
         option_count(settings, "step-limit", 1, INT64_MAX, &config->step_limit, reader->error) ||
-        read_time(reader, "slice", 0, SHORTEST_SLICE, &config->slice_ns) ||
-        read_time(reader, "interval", DC_MS, SHORTEST_INTERVAL, &config->interval_ns) ||
+        read_time(reader, "slice", 0, MIN_SLICE, &config->slice_ns) ||
+        read_time(reader, "interval", DC_MS, MIN_INTERVAL, &config->interval_ns) ||
         read_time(reader, "timeout", 0, 1, &config->workload.timeout_ns))
         return -1;
     config->runs = (unsigned)runs;
@@ -177,7 +177,7 @@ static int read_numbers(const struct reader *reader)
     return 0;
 }
 
-static int read_scope(const struct reader *reader)
+static int read_scope(const struct config_reader *reader)
 {
     static const char *const splits[] = {
         [DC_SPLIT_SOCKET] = "per-socket", [DC_SPLIT_CORE] = "per-core", [DC_SPLIT_CPU] = "no-aggr"};
@@ -199,7 +199,7 @@ static int read_scope(const struct reader *reader)
     return 0;
 }
 
-static int read_workload(const struct reader *reader, const dc_strings *command)
+static int read_workload(const struct config_reader *reader, const dc_strings *command)
 {
     struct dc_pool *pool = reader->pool;
     const setting_list *settings = reader->settings;
@@ -233,7 +233,7 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
                          const dc_strings *command, struct dc_configuration *config,
                          struct dc_error *error)
 {
-    const struct reader reader = {pool, settings, config, error};
+    const struct config_reader reader = {pool, settings, config, error};
     if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
         return -1;
     return read_workload(&reader, command);

@@ -12,7 +12,7 @@ extern const struct option_group event_options, /* -e, -r, -w, --privilege, --se
     reference_options,                          /* --step-limit */
     matrix_options;                             /* --set, --truth, -I, -a, -L ... */
 
-/* One trial, from settings without parameters. `trial->runs` holds the command's default. */
+/* From settings without parameters. `config->runs` holds the command's default. */
 int config_from_settings(struct dc_pool *pool, const setting_list *settings,
                          const dc_strings *command, struct dc_configuration *config,
                          struct dc_error *error);
@@ -20,8 +20,8 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
 /* --seed, or a fresh one. */
 int seed_from_settings(const setting_list *settings, uint64_t *seed, struct dc_error *error);
 
-/* A trial for each workload at each point of the sweep. `flags` override the recipe. */
-int configs_from_file(struct dc_pool *pool, struct experiment_file *spec, const setting_list *flags,
+/* A configuration for each workload at each point of the sweep. `flags` override the file. */
+int configs_from_file(struct dc_pool *pool, struct experiment_file *file, const setting_list *flags,
                       struct dc_experiment *experiment, struct dc_error *error);
 
 /* `base`, less the options that `overrides` has, and then those. */

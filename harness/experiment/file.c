@@ -7,14 +7,14 @@
 #include "experiment/shell_words.h"
 #include "experiment/yaml.h"
 
-/* The keys that are no options, so that a misspelt one is suggested too. */
+/* The keys that are not options, so that a misspelt one is suggested too. */
 static const struct option_group structure = {
     NULL, (const struct option_spec[]){
               {.name = "workloads"}, {.name = "parameters"}, {.name = "command"}, {0}}};
 
-struct reader {
+struct file_reader {
     struct dc_pool *pool;
-    struct experiment_file *spec;
+    struct experiment_file *file;
     DC_ARRAY(const struct option_group *) groups;
     struct dc_error *error;
 };
@@ -30,7 +30,7 @@ static const char *braces_text(struct dc_pool *pool, const struct node *node)
     return dc_format(pool, "{%s}", dc_join(pool, &keys, ","));
 }
 
-static int wrong_type(const struct reader *reader, const char *key, const struct node *node,
+static int wrong_type(const struct file_reader *reader, const char *key, const struct node *node,
                       const char *wanted)
 {
     static const char *const kinds[] = {
@@ -54,7 +54,7 @@ static int wrong_type(const struct reader *reader, const char *key, const struct
 }
 
 /* One text, or a list of at least one. */
-static int read_texts(const struct reader *reader, const char *key, const struct node *node,
+static int read_texts(const struct file_reader *reader, const char *key, const struct node *node,
                       dc_strings *texts)
 {
     if (node->kind == NODE_TEXT) {
@@ -80,16 +80,16 @@ static const char *flag_value(const struct node *node)
     return NULL;
 }
 
-static const char *beside_file(const struct reader *reader, const char *path)
+static const char *beside_file(const struct file_reader *reader, const char *path)
 {
-    const char *directory = reader->spec->directory;
+    const char *directory = reader->file->directory;
     if (!directory || !*path || *path == '/' || dc_same(path, "-"))
         return path;
     return dc_format(reader->pool, "%s/%s", directory, path);
 }
 
 /* A mapping, for an option whose argument is NAME=VALUE. */
-static int read_named(const struct reader *reader, const struct option_spec *option,
+static int read_named(const struct file_reader *reader, const struct option_spec *option,
                       const struct node *node, setting_list *settings)
 {
     const char *equals = strstr(option->argument, " = ") ? " = " : "=";
@@ -104,7 +104,7 @@ static int read_named(const struct reader *reader, const struct option_spec *opt
     return 0;
 }
 
-static int read_value(const struct reader *reader, const struct option_spec *option,
+static int read_value(const struct file_reader *reader, const struct option_spec *option,
                       const struct node *node, setting_list *settings)
 {
     bool named = option->type == OPTION_REPEATED && strchr(option->argument, '=');
@@ -124,7 +124,7 @@ static int read_value(const struct reader *reader, const struct option_spec *opt
     return 0;
 }
 
-static int misplaced(const struct reader *reader, const struct node *key)
+static int misplaced(const struct file_reader *reader, const struct node *key)
 {
     dc_fail(reader->error, DC_USAGE, "%s: '%s' does not belong here", key->origin, key->text);
     return dc_remedy(reader->error, dc_same(key->text, "command")
@@ -132,7 +132,7 @@ static int misplaced(const struct reader *reader, const struct node *key)
                                         : "Move it to the top level, with no indent.");
 }
 
-static int unknown_key(const struct reader *reader, const struct node *key)
+static int unknown_key(const struct file_reader *reader, const struct node *key)
 {
     const char *name = key->text + strspn(key->text, "-");
     for (const struct option_group *const *group = reader->groups.at; *group; group++)
@@ -147,7 +147,7 @@ static int unknown_key(const struct reader *reader, const struct node *key)
     return dc_locate(reader->error, "%s", key->origin);
 }
 
-static int read_option(const struct reader *reader, const struct entry *entry,
+static int read_option(const struct file_reader *reader, const struct entry *entry,
                        setting_list *settings)
 {
     const struct option_spec *option =
@@ -166,7 +166,8 @@ static int read_option(const struct reader *reader, const struct entry *entry,
     return 0;
 }
 
-static int read_command(const struct reader *reader, const struct node *node, dc_strings *words)
+static int read_command(const struct file_reader *reader, const struct node *node,
+                        dc_strings *words)
 {
     if (node->kind == NODE_LIST)
         return read_texts(reader, "command", node, words);
@@ -176,7 +177,7 @@ static int read_command(const struct reader *reader, const struct node *node, dc
                       : wrong_type(reader, "command", node, "a command line or a list of words");
 }
 
-static int read_workload_keys(const struct reader *reader, const struct node *node,
+static int read_workload_keys(const struct file_reader *reader, const struct node *node,
                               struct file_workload *workload)
 {
     dc_each (entry, &node->entries)
@@ -190,7 +191,7 @@ static int read_workload_keys(const struct reader *reader, const struct node *no
     return dc_remedy(reader->error, "Add 'command: PROGRAM ARGUMENTS'.");
 }
 
-static int name_workload(const struct reader *reader, const struct node *name,
+static int name_workload(const struct file_reader *reader, const struct node *name,
                          struct file_workload *workload)
 {
     const struct setting *own = option_find(&workload->settings, "name");
@@ -203,10 +204,10 @@ static int name_workload(const struct reader *reader, const struct node *name,
     return read_option(reader, &(struct entry){&key, name}, &workload->settings);
 }
 
-static int read_workload(const struct reader *reader, const struct entry *entry)
+static int read_workload(const struct file_reader *reader, const struct entry *entry)
 {
     const struct node *node = entry->value;
-    struct file_workload *workload = dc_push(reader->pool, &reader->spec->workloads);
+    struct file_workload *workload = dc_push(reader->pool, &reader->file->workloads);
     if (node->kind == NODE_MAPPING && !node->bare_braces
             ? read_workload_keys(reader, node, workload)
             : read_command(reader, node, &workload->command))
@@ -214,7 +215,7 @@ static int read_workload(const struct reader *reader, const struct entry *entry)
     return entry->key ? name_workload(reader, entry->key, workload) : 0;
 }
 
-static int read_workloads(const struct reader *reader, const struct node *node)
+static int read_workloads(const struct file_reader *reader, const struct node *node)
 {
     if (node->kind == NODE_TEXT || node->bare_braces || node_find(node, "command"))
         return read_workload(reader, &(struct entry){.value = node});
@@ -226,7 +227,7 @@ static int read_workloads(const struct reader *reader, const struct node *node)
     return 0;
 }
 
-static int read_parameters(const struct reader *reader, const struct node *node)
+static int read_parameters(const struct file_reader *reader, const struct node *node)
 {
     if (node->kind != NODE_MAPPING) {
         wrong_type(reader, "parameters", node, "a mapping");
@@ -238,7 +239,7 @@ static int read_parameters(const struct reader *reader, const struct node *node)
             parameter.values = dc_split(reader->pool, entry->value->text, ',');
         else if (read_texts(reader, parameter.name, entry->value, &parameter.values))
             return -1;
-        dc_append(reader->pool, &reader->spec->parameters, parameter);
+        dc_append(reader->pool, &reader->file->parameters, parameter);
     }
     return 0;
 }
@@ -252,28 +253,28 @@ static void drop_false_flags(setting_list *settings)
     settings->len = kept;
 }
 
-static bool some_workload_unsets(const struct experiment_file *spec, const char *name)
+static bool some_workload_unsets(const struct experiment_file *file, const char *name)
 {
-    dc_each (workload, &spec->workloads)
+    dc_each (workload, &file->workloads)
         if (option_text(&workload->settings, name) == switched_off)
             return true;
     return false;
 }
 
 /* No setting can say "false", so a flag that one workload turns off moves to all the others. */
-static void settle_flags(struct dc_pool *pool, struct experiment_file *spec)
+static void settle_flags(struct dc_pool *pool, struct experiment_file *file)
 {
-    dc_each (setting, &spec->settings) {
+    dc_each (setting, &file->settings) {
         const char *name = setting->option->name;
-        if (setting->option->type != OPTION_FLAG || !some_workload_unsets(spec, name))
+        if (setting->option->type != OPTION_FLAG || !some_workload_unsets(file, name))
             continue;
-        dc_each (workload, &spec->workloads)
+        dc_each (workload, &file->workloads)
             if (!option_find(&workload->settings, name))
                 dc_append(pool, &workload->settings, *setting);
         setting->value = switched_off;
     }
-    drop_false_flags(&spec->settings);
-    dc_each (workload, &spec->workloads)
+    drop_false_flags(&file->settings);
+    dc_each (workload, &file->workloads)
         drop_false_flags(&workload->settings);
 }
 
@@ -287,27 +288,27 @@ static const char *folder_of(struct dc_pool *pool, const char *path)
     return dc_strndup(pool, path, slash == path ? 1 : (size_t)(slash - path));
 }
 
-static int read_top_key(const struct reader *reader, const struct entry *entry)
+static int read_top_key(const struct file_reader *reader, const struct entry *entry)
 {
     if (dc_same(entry->key->text, "workloads"))
         return read_workloads(reader, entry->value);
     if (dc_same(entry->key->text, "parameters"))
         return read_parameters(reader, entry->value);
-    return read_option(reader, entry, &reader->spec->settings);
+    return read_option(reader, entry, &reader->file->settings);
 }
 
 int experiment_file_read(struct dc_pool *pool, const char *path,
-                         const struct option_group *const *groups, struct experiment_file *spec,
+                         const struct option_group *const *groups, struct experiment_file *file,
                          struct dc_error *error)
 {
-    *spec = (struct experiment_file){.directory = folder_of(pool, path)};
-    struct reader reader = {.pool = pool, .spec = spec, .error = error};
+    *file = (struct experiment_file){.directory = folder_of(pool, path)};
+    struct file_reader reader = {.pool = pool, .file = file, .error = error};
     dc_append(pool, &reader.groups, &structure);
     for (; *groups; groups++)
         dc_append(pool, &reader.groups, *groups);
     dc_append(pool, &reader.groups, NULL);
 
-    const struct node *top = document_read(pool, path, error);
+    const struct node *top = node_tree_read(pool, path, error);
     if (!top)
         return -1;
     if (top->kind != NODE_MAPPING) {
@@ -317,6 +318,6 @@ int experiment_file_read(struct dc_pool *pool, const char *path,
     dc_each (entry, &top->entries)
         if (read_top_key(&reader, entry))
             return -1;
-    settle_flags(pool, spec);
+    settle_flags(pool, file);
     return 0;
 }

@@ -22,5 +22,5 @@ struct experiment_file {
 
 /* Reads an experiment file whose keys are the options of `groups`, which ends with NULL. */
 int experiment_file_read(struct dc_pool *pool, const char *path,
-                         const struct option_group *const *groups, struct experiment_file *spec,
+                         const struct option_group *const *groups, struct experiment_file *file,
                          struct dc_error *error);

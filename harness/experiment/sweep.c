@@ -1,7 +1,8 @@
-/* Sweeps a recipe's parameters: one trial for each workload and each combination that it uses. */
+/* Makes a configuration for each workload and each combination of the parameters that it uses. */
 #include <ctype.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "experiment/configuration.h"
 
 #define DEFAULT_RUNS 30
@@ -18,7 +19,7 @@ setting_list settings_override(struct dc_pool *pool, const setting_list *base,
     return merged;
 }
 
-static int declare(struct dc_pool *pool, struct experiment_file *spec,
+static int declare(struct dc_pool *pool, struct experiment_file *file,
                    const struct setting *setting, struct dc_error *error)
 {
     const char *equals = strchrnul(setting->value, '=');
@@ -30,13 +31,13 @@ static int declare(struct dc_pool *pool, struct experiment_file *spec,
         dc_remedy(error, "Write -L NAME=A,B,C, and {NAME} where the values go.");
         return option_blame(setting, error);
     }
-    dc_each (earlier, &spec->parameters) {
+    dc_each (earlier, &file->parameters) {
         if (dc_same(earlier->name, parameter.name)) {
             *earlier = parameter;
             return 0;
         }
     }
-    dc_append(pool, &spec->parameters, parameter);
+    dc_append(pool, &file->parameters, parameter);
     return 0;
 }
 
@@ -72,7 +73,7 @@ static bool uses(const struct file_workload *workload, const char *mark)
     return found;
 }
 
-static int check_parameter(struct dc_pool *pool, const struct experiment_file *spec,
+static int check_parameter(struct dc_pool *pool, const struct experiment_file *file,
                            const struct file_parameter *parameter, struct dc_error *error)
 {
     bool plain = *parameter->name, used = false;
@@ -82,25 +83,25 @@ static int check_parameter(struct dc_pool *pool, const struct experiment_file *s
         dc_fail(error, DC_USAGE, "'%s' can't be a parameter's name", parameter->name);
         return dc_remedy(error, "Use letters, digits, '_' and '-'.");
     }
-    dc_each (workload, &spec->workloads)
+    dc_each (workload, &file->workloads)
         used |= uses(workload, placeholder(pool, parameter->name));
     if (!used) {
         dc_fail(error, DC_USAGE, "the parameter '%s' is never used", parameter->name);
         return dc_remedy(error, "Write {%s} in the command or in an option's value.",
                          parameter->name);
     }
-    dc_strings before = {parameter->values.at, 0, 0};
-    for (; before.len < DC_MIN(parameter->values.len, DC_MAX_CONFIGURATIONS); before.len++) {
-        if (dc_contains(&before, before.at[before.len])) {
+    struct dc_map seen = {0};
+    for (size_t i = 0; i < parameter->values.len; i++) {
+        if (dc_map_number(pool, &seen, parameter->values.at[i]) != i) {
             dc_fail(error, DC_USAGE, "the parameter '%s' has the value '%s' twice", parameter->name,
-                    before.at[before.len]);
+                    parameter->values.at[i]);
             return dc_remedy(error, "List each value once, and raise --runs for more runs.");
         }
     }
     return 0;
 }
 
-static int add_config(struct dc_pool *pool, const struct experiment_file *spec,
+static int add_config(struct dc_pool *pool, const struct experiment_file *file,
                       const struct file_workload *workload, dc_pairs values,
                       struct dc_experiment *experiment, struct dc_error *error)
 {
@@ -112,7 +113,7 @@ static int add_config(struct dc_pool *pool, const struct experiment_file *spec,
     dc_each (word, &workload->command)
         dc_append(pool, &command, substitute(pool, *word, &values));
     struct dc_configuration config = {
-        .runs = DEFAULT_RUNS, .parameters = values, .workload.directory = spec->directory};
+        .runs = DEFAULT_RUNS, .parameters = values, .workload.directory = file->directory};
     if (config_from_settings(pool, &settings, &command, &config, error))
         return -1;
     /* Unswept, so that the points of a sweep are one workload's. */
@@ -129,13 +130,13 @@ static int add_config(struct dc_pool *pool, const struct experiment_file *spec,
     return 0;
 }
 
-static int sweep(struct dc_pool *pool, const struct experiment_file *spec,
+static int sweep(struct dc_pool *pool, const struct experiment_file *file,
                  const struct file_workload *workload, struct dc_experiment *experiment,
                  struct dc_error *error)
 {
     DC_ARRAY(const struct file_parameter *) swept = {0};
     size_t points = 1;
-    dc_each (parameter, &spec->parameters) {
+    dc_each (parameter, &file->parameters) {
         if (!uses(workload, placeholder(pool, parameter->name)))
             continue;
         dc_append(pool, &swept, parameter);
@@ -155,29 +156,29 @@ static int sweep(struct dc_pool *pool, const struct experiment_file *spec,
             dc_append(pool, &values,
                       {(*parameter)->name, choices->at[point / stride % choices->len]});
         }
-        if (add_config(pool, spec, workload, values, experiment, error))
+        if (add_config(pool, file, workload, values, experiment, error))
             return -1;
     }
     return 0;
 }
 
-int configs_from_file(struct dc_pool *pool, struct experiment_file *spec, const setting_list *flags,
+int configs_from_file(struct dc_pool *pool, struct experiment_file *file, const setting_list *flags,
                       struct dc_experiment *experiment, struct dc_error *error)
 {
-    const setting_list *sources[] = {&spec->settings, flags};
+    const setting_list *sources[] = {&file->settings, flags};
     for (size_t i = 0; i < DC_LENGTH(sources); i++)
         dc_each (setting, sources[i])
-            if (dc_same(setting->option->name, "parameter") && declare(pool, spec, setting, error))
+            if (dc_same(setting->option->name, "parameter") && declare(pool, file, setting, error))
                 return -1;
-    dc_each (workload, &spec->workloads) {
-        setting_list own = settings_override(pool, &spec->settings, &workload->settings);
+    dc_each (workload, &file->workloads) {
+        setting_list own = settings_override(pool, &file->settings, &workload->settings);
         workload->settings = settings_override(pool, &own, flags);
     }
-    dc_each (parameter, &spec->parameters)
-        if (check_parameter(pool, spec, parameter, error))
+    dc_each (parameter, &file->parameters)
+        if (check_parameter(pool, file, parameter, error))
             return -1;
-    dc_each (workload, &spec->workloads)
-        if (sweep(pool, spec, workload, experiment, error))
+    dc_each (workload, &file->workloads)
+        if (sweep(pool, file, workload, experiment, error))
             return -1;
     return 0;
 }

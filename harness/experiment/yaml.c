@@ -317,7 +317,7 @@ static const struct node *load_stream(struct loader *loader)
     return NULL;
 }
 
-const struct node *document_read(struct dc_pool *pool, const char *path, struct dc_error *error)
+const struct node *node_tree_read(struct dc_pool *pool, const char *path, struct dc_error *error)
 {
     struct loader loader = {.pool = pool, .path = path, .error = error};
     if (read_file(&loader))

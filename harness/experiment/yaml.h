@@ -24,7 +24,7 @@ struct node {
 };
 
 /* "-" is standard input. NULL on failure. */
-const struct node *document_read(struct dc_pool *pool, const char *path, struct dc_error *error);
+const struct node *node_tree_read(struct dc_pool *pool, const char *path, struct dc_error *error);
 
 /* A mapping's value for a key, or NULL. */
 const struct node *node_find(const struct node *mapping, const char *key);

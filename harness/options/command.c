@@ -10,7 +10,7 @@ enum { FIRST_LONG_KEY = 256 };
 static const struct option_group help_options = {
     NULL, (const struct option_spec[]){{"help", 'h', OPTION_FLAG, NULL, "Print this help"}, {0}}};
 
-struct parser {
+struct option_parser {
     struct invocation *invocation;
     DC_ARRAY(const struct option_group *) groups;
     DC_ARRAY(struct argp_option) options;
@@ -18,7 +18,7 @@ struct parser {
     int understood;                             /* words of argv so far */
 };
 
-static void declare_options(struct parser *parser, struct dc_pool *pool,
+static void declare_options(struct option_parser *parser, struct dc_pool *pool,
                             const struct command *command)
 {
     for (const struct option_group *const *group = command->groups; *group; group++)
@@ -32,10 +32,10 @@ static void declare_options(struct parser *parser, struct dc_pool *pool,
                    .group = (int)parser->specs.len});
         for (const struct option_spec *spec = (*group)->options; spec->name; spec++) {
             dc_append(pool, &parser->specs, spec);
-            int place = (int)parser->specs.len;
+            int position = (int)parser->specs.len;
             dc_append(pool, &parser->options,
-                      {spec->name, spec->letter ? spec->letter : FIRST_LONG_KEY + place,
-                       spec->argument, 0, spec->help, place});
+                      {spec->name, spec->letter ? spec->letter : FIRST_LONG_KEY + position,
+                       spec->argument, 0, spec->help, position});
         }
     }
     dc_append(pool, &parser->groups, NULL);
@@ -44,7 +44,7 @@ static void declare_options(struct parser *parser, struct dc_pool *pool,
 
 static error_t take(int key, char *value, struct argp_state *state)
 {
-    struct parser *parser = state->input;
+    struct option_parser *parser = state->input;
     struct invocation *invocation = parser->invocation;
     if (key == ARGP_KEY_ARG) {
         dc_append(invocation->pool, &invocation->operands, value);
@@ -65,7 +65,7 @@ static error_t take(int key, char *value, struct argp_state *state)
 }
 
 /* argp says only that it failed, so look at the word where it stopped. */
-static int explain_refusal(struct parser *parser, const char *word, struct dc_error *error)
+static int explain_refusal(struct option_parser *parser, const char *word, struct dc_error *error)
 {
     struct dc_pool *pool = parser->invocation->pool;
     const struct option_spec *option = NULL;
@@ -89,7 +89,7 @@ static int explain_refusal(struct parser *parser, const char *word, struct dc_er
 
 int command_parse(struct invocation *invocation, int argc, char **argv, struct dc_error *error)
 {
-    struct parser parser = {.invocation = invocation, .understood = 1};
+    struct option_parser parser = {.invocation = invocation, .understood = 1};
     declare_options(&parser, invocation->pool, invocation->command);
     struct argp argp = {.options = parser.options.at, .parser = take};
     if (argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parser))
@@ -114,7 +114,7 @@ static void print_compactly(const char *text, FILE *file)
 void command_help(const struct command *command, FILE *file)
 {
     struct dc_pool *pool = dc_pool_new();
-    struct parser parser = {0};
+    struct option_parser parser = {0};
     declare_options(&parser, pool, command);
     struct argp argp = {
         .options = parser.options.at,
