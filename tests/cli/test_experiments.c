@@ -122,6 +122,8 @@ static void a_mistake_names_its_line_and_remedy(void **state)
         {"mux: off\nname: a: b", "x.yaml:2", "quotes"},
         {"mux: off\nname: caf\xe9", "x.yaml:2", "UTF-8"},
         {"name: \"a\\0b\"", "x.yaml:1", "NUL"},
+        {"mux: off\nprepare: \"grep \\d\"", "x.yaml:2", "backslash"},
+        {"mux: off\nprepare: \"a\n  C:\\Users\"\nruns: 1", "x.yaml:3", "backslash"},
         {"parameters: [1]", "x.yaml:1", "NAME: [A, B]"},
         {"runs: 1\n---\nruns: 2", "x.yaml:2", "one experiment"},
         {"# nothing", "x.yaml:1", "empty"},

@@ -45,7 +45,7 @@ static void check_forms(const char *environment)
         /* perf 6.3 prints the sum of the runs. */
         assert_in_range(printed < 2 * (uint64_t)PAGES ? printed : printed / 2, PAGES,
                         PAGES + START);
-        assert_contains(notes_of(document), "Check against a single run");
+        assert_finding(document, "perf-summary", "page-faults");
     }
 }
 
@@ -133,6 +133,34 @@ static void a_readings_table_reports_as_its_result_file_does(void **state)
                         shell_ok("detcount report runs.jsonl %s", columns).out);
 }
 
+/* The trace is longer than the decoder's chunk, so that characters and line ends straddle two. */
+static void every_kind_of_file_reads_alike_in_every_encoding(void **state)
+{
+    static const char *const files[] = {"trace", "table", "runs"};
+    static const char *const savers[] = {
+        "iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-16BE",
+        "iconv -f UTF-8 -t UTF-32", "iconv -f UTF-8 -t UTF-32BE",
+        "sed 's/$/\\r/'",           "{ printf '\\357\\273\\277'; cat; }",
+    };
+    (void)state;
+    need_event("page-faults:u");
+    shell_ok("seq -f '%%g.000000000,3,,cs,/😀é,9,100.00' 9000 >trace && "
+             "detcount report trace --readings -o table && "
+             "detcount run -r 2 -e page-faults:u --name 😀é --save runs -- true");
+    for (size_t i = 0; i < DC_LENGTH(files); i++) {
+        const char *want = shell_ok("detcount report --format csv %s", files[i]).out;
+        assert_contains(want, "😀é");
+        for (size_t j = 0; j < DC_LENGTH(savers); j++)
+            assert_string_equal(
+                shell_ok("%s <%s | detcount report --format csv -", savers[j], files[i]).out, want);
+        /* Half of a surrogate pair, well past the start. */
+        assert_fails(shell("{ { cat %s; yes '' | head -n 70000; } | iconv -f UTF-8 -t UTF-16LE; "
+                           "printf '\\000\\334a\\000'; } | detcount report -",
+                           files[i]),
+                     2, "UTF-16LE");
+    }
+}
+
 static void unreadable_input_exits_2_with_its_place(void **state)
 {
     (void)state;
@@ -153,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_recording_is_read_through_perf_script),
         cmocka_unit_test(cpus_cores_and_sockets_are_places),
         cmocka_unit_test(a_readings_table_reports_as_its_result_file_does),
+        cmocka_unit_test(every_kind_of_file_reads_alike_in_every_encoding),
         cmocka_unit_test(unreadable_input_exits_2_with_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

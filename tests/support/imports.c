@@ -79,6 +79,19 @@ const char *rows_of(struct dc_dataset *dataset)
     return dc_join(test_pool(), &rows, "; ");
 }
 
+const char *rows_with(const struct dc_dataset *dataset, enum dc_code code)
+{
+    dc_strings labels = {0};
+    dc_each (finding, &dataset->findings) {
+        if (!dc_finding_is(*finding, code))
+            continue;
+        assert_true((*finding)->rows.len);
+        dc_each (row, &(*finding)->rows)
+            dc_add_once(test_pool(), &labels, "%s", dc_key_label(test_pool(), *row));
+    }
+    return dc_join(test_pool(), &labels, "; ");
+}
+
 const char *notes_on(struct dc_dataset *dataset)
 {
     const struct dc_summary *summary = summary_of(dataset);

@@ -17,5 +17,7 @@ const char *import_refusal(const char *text);
  * share if it was multiplexed, the status, and "x3" for three runs.
  */
 const char *rows_of(struct dc_dataset *dataset);
+/* The labels of the rows that findings of this code cover, joined by "; ". "" if there is none. */
+const char *rows_with(const struct dc_dataset *dataset, enum dc_code code);
 /* The summary's notes, a line each. */
 const char *notes_on(struct dc_dataset *dataset);

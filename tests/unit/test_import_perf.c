@@ -156,21 +156,64 @@ static void what_would_need_a_guess_is_refused_at_its_line(void **state)
         assert_contains(import_refusal(cases[i][0]), cases[i][1]);
 }
 
-static void doubtful_figures_get_a_note(void **state)
+static void a_finding_covers_the_rows_that_it_is_about(void **state)
 {
-    static const char *const cases[][2] = {
-        {"0,,cycles,9,100.00\n5000000,,instructions,9,100.00\n", "cycles is 0 in a run"},
-        {"18446744073709551000,,cycles,9,100.00\n", "2^63 or more"},
-        {"./a: Segmentation fault\n" HEADING "                 5      cycles\n", "that died"},
-        {"1,,cs,900,100.00,,\n25,,cycles,90", "stops in the middle of line 2"},
-        {"1,,a.x,7599,75.00\n2,,a.x,7510,75.00\n", "read as another copy"},
-        {"1234567,cycles\n", "no running times"},
+    static const struct {
+        enum dc_code code;
+        const char *rows, *text;
+    } cases[] = {
+        {DC_CODE_IMPLAUSIBLE, "cycles; branches",
+         "0,,cycles,9,100.00\n5000000,,instructions,9,100.00\n0,,branches,9,100.00\n"
+         "0,,cs,9,100.00\n"},
+        {DC_CODE_IMPLAUSIBLE, "cycles on CPU1",
+         "CPU0,0,,cycles,9,100.00\nCPU1,0,,cycles,9,100.00\n"
+         "CPU0,0,,instructions,9,100.00\nCPU1,5000000,,instructions,9,100.00\n"},
+        {DC_CODE_IMPLAUSIBLE, "cycles", "18446744073709551000,,cycles,9,100.00\n1,,cs,9,100.00\n"},
+        {DC_CODE_WORKLOAD_FAILED, "cycles",
+         "./a: Segmentation fault\n" HEADING "                 5      cycles\n"},
+        {DC_CODE_CUT_SHORT, "cs", "1,,cs,900,100.00,,\n25,,cycles,90"},
+        {DC_CODE_CUT_SHORT, "cs",
+         "CPU THREAD VAL ENA RUN TIME EVENT\n-1 7 1 1 1 1 cs\n-1 7 2 2 2 2 cs\n-1 7 3 3 3 3 c"},
+        {DC_CODE_CUT_SHORT, "faults",
+         "1.000100000,1,,cs,9,100.00\n1.000100000,1,,faults,9,100.00\n"
+         "2.000100000,1,,cs,9,100.00\n"},
+        {DC_CODE_INPUT_DOUBTFUL, "a.x; a.x #2", "1,,a.x,7599,75.00\n2,,a.x,7510,75.00\n"},
+        {DC_CODE_INPUT_DOUBTFUL, "cycles",
+         HEADING "                 4      cs\n                 5      cycles"},
+        {DC_CODE_INPUT_ASSUMED, "cycles", "1234567,cycles\n"},
+        {DC_CODE_INPUT_ASSUMED, "cs",
+         HEADING "                 5      cycles\n" ENDING "                 4      cs\n"},
+        {DC_CODE_INPUT_LEFT_OUT, "cs", HEADING ENDING HEADING "                 4      cs\n"},
+        {DC_CODE_PERF_SUMMARY, "cycles",
+         "500,,cycles,0.00%,9,100.00,,\n# started on Monday\n1,,cs,9,100.00\n"},
+        {DC_CODE_UNITS_CONVERTED, "task-clock",
+         "1.50,msec,task-clock,9,100.00\n# started on Monday\n"
+         "2500000,ns,task-clock,9,100.00\n1,,cs,9,100.00\n"},
+        {DC_CODE_CORE_TYPES, "cpu_core/cycles/; cpu_atom/cycles/",
+         "9,,cpu_core/cycles/,9,90.00\n5,,cpu_atom/cycles/,1,10.00\n1,,cs,10,100.00\n"},
     };
     (void)state;
     for (size_t i = 0; i < DC_LENGTH(cases); i++)
-        assert_contains(notes_on(import_text(cases[i][0])), cases[i][1]);
-    assert_contains(notes_on(import_fixture("text-hybrid.txt")), "must not be added");
-    assert_lacks(notes_on(import_fixture("text.txt")), "implausible");
+        assert_string_equal(rows_with(import_text(cases[i].text), cases[i].code), cases[i].rows);
+    assert_int_equal(import_fixture("text.txt")->findings.len, 0);
+}
+
+static void a_mark_from_the_wrong_encoding_is_refused(void **state)
+{
+    (void)state;
+    /* U+202F and U+00A0, each read as Windows-1252 and saved as UTF-8. */
+    assert_contains(import_refusal(HEADING "           1â€¯234      l2.miss\n"), "input:3: ");
+    assert_contains(
+        import_refusal("                 4      cs\n            1Â\u00a0234      uops\n"),
+        "input:2: ");
+    assert_rows("3個のファイル\n" HEADING "             1\u202f234      l2.miss\n", "l2.miss 1234");
+}
+
+static void names_in_another_encoding_stay_apart(void **state)
+{
+    (void)state;
+    assert_rows("1,,cs,/caf\xe9,9,100.00\n2,,cs,/caf\xe8,9,100.00\n",
+                "cs on /caf\xe9 1; cs on /caf\xe8 2");
 }
 
 static void means_of_repeated_runs_show_no_determinism(void **state)
@@ -179,7 +222,7 @@ static void means_of_repeated_runs_show_no_determinism(void **state)
     const char *block = "# started on Monday\n500,,cycles,0.00%,9,100.00,,\n";
     struct dc_dataset *dataset = import_text(dc_format(test_pool(), "%s%s%s", block, block, block));
     assert_int_equal(summary_of(dataset)->rows.at->verdict, DC_VERDICT_UNKNOWN);
-    assert_contains(notes_on(dataset), "perf stat --append");
+    assert_string_equal(rows_with(dataset, DC_CODE_PERF_SUMMARY), "cycles");
 }
 
 static void limits_are_named(void **state)
@@ -209,7 +252,9 @@ int main(void)
         cmocka_unit_test(a_metrics_share_is_not_its_neighbours),
         cmocka_unit_test(logs_and_terminals_change_nothing),
         cmocka_unit_test(what_would_need_a_guess_is_refused_at_its_line),
-        cmocka_unit_test(doubtful_figures_get_a_note),
+        cmocka_unit_test(a_finding_covers_the_rows_that_it_is_about),
+        cmocka_unit_test(a_mark_from_the_wrong_encoding_is_refused),
+        cmocka_unit_test(names_in_another_encoding_stay_apart),
         cmocka_unit_test(means_of_repeated_runs_show_no_determinism),
         cmocka_unit_test(limits_are_named),
     };
