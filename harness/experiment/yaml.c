@@ -15,6 +15,9 @@ enum {
     MAX_WEIGHT = 4 * MAX_BYTES,
 };
 
+/* Text copied from a web page is often indented with these. */
+static const char no_break_space[] = "\u00a0";
+
 struct loader {
     struct dc_pool *pool;
     const char *path;
@@ -101,6 +104,8 @@ static const char *syntax_remedy(const struct loader *loader, const char *line)
 {
     if (memchr(line, '\t', strspn(line, " \t-")))
         return "YAML is indented with spaces, not tabs.";
+    if (dc_starts_with(line + strspn(line, " "), no_break_space))
+        return "The line is indented with a no-break space. Type the indent again.";
     if (stopped_at_escape(loader))
         return "A backslash is special in double quotes. Use single quotes.";
     if (strchr(line, '{') || strchr(line, '*'))
@@ -234,7 +239,7 @@ static int load_text(struct loader *loader, struct node *node)
     bool plain = loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     if (strstr(text, DC_REPLACEMENT))
         return refuse_here(loader, "the text is not UTF-8", "Save the file again as UTF-8.");
-    if (plain && dc_starts_with(text, "\u00a0"))
+    if (plain && dc_starts_with(text, no_break_space))
         return refuse_here(loader, "YAML does not read a no-break space as a space",
                            "Type the indent again with plain spaces.");
     node->kind = plain && !length ? NODE_NOTHING : NODE_TEXT;

@@ -210,11 +210,16 @@ int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line)
 static ssize_t read_stream(void *cookie, char *bytes, size_t size)
 {
     struct dc_decoder *decoder = cookie;
-    while (decoder->start == decoder->end && !decoder->at_end)
+    /* As for a line, one byte more must be at hand. */
+    while (decoder->start + 1 >= decoder->end && !decoder->at_end)
         if (refill(decoder) < 0)
             return -1;
-    size = DC_MIN(size, decoder->end - decoder->start);
-    memcpy(bytes, decoder->text + decoder->start, size);
+    const char *text = decoder->text + decoder->start;
+    size = DC_MIN(size, decoder->end - decoder->start - !decoder->at_end);
+    memcpy(bytes, text, size);
+    for (const char *cr = text; (cr = memchr(cr, '\r', size - (size_t)(cr - text))); cr++)
+        if (cr[1] != '\n')
+            bytes[cr - text] = '\n';
     decoder->start += size;
     return (ssize_t)size;
 }

@@ -36,5 +36,5 @@ void dc_decoder_close(struct dc_decoder *decoder);
 const char *dc_decoder_peek(const struct dc_decoder *decoder, size_t *length);
 /* 1 for a line, 0 at the end. On failure too, `line->number` is where it happened. */
 int dc_decoder_line(struct dc_decoder *decoder, struct dc_line *line);
-/* All the rest as a stream, to be closed before the decoder is. */
+/* All the rest as a stream, whose lines end with LF or CRLF. Close it before the decoder. */
 FILE *dc_decoder_stream(struct dc_decoder *decoder);

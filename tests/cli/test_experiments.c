@@ -111,6 +111,7 @@ static void a_mistake_names_its_line_and_remedy(void **state)
         {"workloads:\n  - {program} 1", "x.yaml:2", "quotes"},
         {"workloads:\n\t- true", "x.yaml:2", "not tabs"},
         {"workloads:\n\xc2\xa0\xc2\xa0- true", "x.yaml:2", "no-break space"},
+        {"workloads:\n\xc2\xa0\xc2\xa0one: true", "x.yaml:2", "no-break space"},
         {"workloads:\n  - ls | wc", "x.yaml:2", "sh -c"},
         {"workloads:\n  - ls >x", "x.yaml:2", "sh -c"},
         {"workloads:\n  - |\n    ls\n    ls", "x.yaml:2", "sh -c"},

@@ -138,9 +138,13 @@ static void every_kind_of_file_reads_alike_in_every_encoding(void **state)
 {
     static const char *const files[] = {"trace", "table", "runs"};
     static const char *const savers[] = {
-        "iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-16BE",
-        "iconv -f UTF-8 -t UTF-32", "iconv -f UTF-8 -t UTF-32BE",
-        "sed 's/$/\\r/'",           "{ printf '\\357\\273\\277'; cat; }",
+        "iconv -f UTF-8 -t UTF-16",
+        "iconv -f UTF-8 -t UTF-16BE",
+        "iconv -f UTF-8 -t UTF-32",
+        "iconv -f UTF-8 -t UTF-32BE",
+        "sed 's/$/\\r/'",
+        "tr '\\n' '\\r'",
+        "{ printf '\\357\\273\\277'; cat; }",
     };
     (void)state;
     need_event("page-faults:u");

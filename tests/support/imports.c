@@ -91,10 +91,3 @@ const char *rows_with(const struct dc_dataset *dataset, enum dc_code code)
     }
     return dc_join(test_pool(), &labels, "; ");
 }
-
-const char *notes_on(struct dc_dataset *dataset)
-{
-    const struct dc_summary *summary = summary_of(dataset);
-    return dc_format(test_pool(), "%s%s", findings_text(&summary->findings),
-                     lines_of(&summary->notes));
-}

@@ -19,5 +19,3 @@ const char *import_refusal(const char *text);
 const char *rows_of(struct dc_dataset *dataset);
 /* The labels of the rows that findings of this code cover, joined by "; ". "" if there is none. */
 const char *rows_with(const struct dc_dataset *dataset, enum dc_code code);
-/* The summary's notes, a line each. */
-const char *notes_on(struct dc_dataset *dataset);
