@@ -25,10 +25,10 @@ static void show_progress(void *context, uint64_t done, uint64_t most, const cha
     progress_show(context, done, most, text);
 }
 
-static int check_counted(const dc_subjects *subjects, struct dc_error *error)
+static int check_counted(const dc_explain_subjects *subjects, struct dc_error *error)
 {
     dc_each (subject, subjects)
-        if (dc_subject_answer(subject).finding != DC_FOUND_UNCOUNTED)
+        if (dc_subject_answer(subject).conclusion != DC_FOUND_UNCOUNTED)
             return 0;
     dc_fail(error, DC_CANNOT, "none of the events can be counted here");
     return dc_remedy(error, "The report's notes say why, and 'detcount doctor' what this machine "
@@ -54,7 +54,7 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
     print_urgent(&explain->explainer.session.header.findings);
 
     const struct dc_explain_options options = {config.privileges.len, (unsigned)runs};
-    dc_subjects subjects = {0};
+    dc_explain_subjects subjects = {0};
     explain->progress = progress_new(!config.workload.show_output);
     int status = dc_explain(&explain->explainer, &options, &subjects, error);
     progress_clear(&explain->progress);

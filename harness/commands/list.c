@@ -33,7 +33,7 @@ static const struct dc_pair kinds[] = {
     {"tracepoint", "Tracepoints"},
 };
 
-struct layout {
+struct list_layout {
     struct dc_pool *pool;
     const struct dc_host *host;
     const dc_listing *listing;
@@ -41,7 +41,7 @@ struct layout {
     struct dc_page page;
 };
 
-static const char *finding_of(const struct dc_listed_event *event)
+static const char *verdict_of(const struct dc_listed_event *event)
 {
     const struct dc_availability *found = &event->availability;
     if (found->status == DC_STATUS_NOT_PERMITTED)
@@ -63,7 +63,7 @@ static void add_row(struct dc_table *table, const struct dc_listed_event *event)
         dc_text_cell(event->known.name),
         dc_text_cell(event->known.origin),
         dc_bool_cell(opens),
-        dc_text_cell(finding_of(event)),
+        dc_text_cell(verdict_of(event)),
         dc_text_cell(dc_status_names[found->status]),
         dc_bool_cell(event->tried),
         dc_text_cell(opens ? dc_privilege_names[found->privilege] : NULL),
@@ -75,7 +75,7 @@ static void add_row(struct dc_table *table, const struct dc_listed_event *event)
     memcpy(dc_table_add_row(table), values, sizeof(values));
 }
 
-static void note_systems(struct layout *layout, const bool *keep, size_t count, bool open)
+static void note_systems(struct list_layout *layout, const bool *keep, size_t count, bool open)
 {
     dc_strings systems = {0};
     for (size_t i = 0; i < layout->listing->len; i++) {
@@ -93,7 +93,7 @@ static void note_systems(struct layout *layout, const bool *keep, size_t count, 
                 dc_join(layout->pool, &systems, ", "));
 }
 
-static void add_section(struct layout *layout, const struct dc_pair *kind)
+static void add_section(struct list_layout *layout, const struct dc_pair *kind)
 {
     struct dc_pool *pool = layout->pool;
     bool *keep = dc_new(pool, bool, layout->listing->len);
@@ -136,7 +136,7 @@ static const char *less_pointer(struct dc_pool *pool, const char *why)
     return pointer ? dc_strndup(pool, why, (size_t)(pointer - why)) : why;
 }
 
-static void note_refusals(struct layout *layout)
+static void note_refusals(struct list_layout *layout)
 {
     enum { MAX_REASONS = 6, MAX_NAMES = 3 };
     struct dc_pool *pool = layout->pool;
@@ -156,7 +156,7 @@ static void note_refusals(struct layout *layout)
         dc_add_once(pool, &layout->page.notes, "--columns event,why gives the other reasons.");
 }
 
-static void note_limits(struct layout *layout)
+static void note_limits(struct list_layout *layout)
 {
     struct dc_pool *pool = layout->pool;
     dc_strings *notes = &layout->page.notes;
@@ -191,7 +191,7 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     struct dc_pool *pool = invocation->pool;
     dc_strings patterns = invocation->operands;
     dc_known_events events = {0};
-    struct layout layout = {
+    struct list_layout layout = {
         .pool = pool,
         .host = host,
         .is_overview = !patterns.len,

@@ -16,11 +16,11 @@ static const struct option_group replay_options = {
     (const struct option_spec[]){
         {"mux", 0, OPTION_LIST, "LIST", "Either or both of emulated (Linux's rule) and shuffled"},
         {"counters", 0, OPTION_LIST, "K[/N],...",
-         "K counters shared by N places (half of the trace's events)"},
+         "K counters shared by N slots (half of the trace's events)"},
         {"slice", 0, OPTION_LIST, "TIME,...",
          "The length of a turn, in whole intervals of the trace (one interval)"},
         {"runs", 'r', OPTION_VALUE, "N",
-         "How many replays (emulated: each place once; shuffled: 200)"},
+         "How many replays (emulated: each slot once; shuffled: 200)"},
         {"seed", 0, OPTION_VALUE, "N", "Seeds the order of shuffled turns (1)"},
         {0},
     },
@@ -67,11 +67,11 @@ static int read_options(struct invocation *invocation, struct dc_replay *replay,
 struct level {
     const struct dc_key *key;
     double error[DC_MUX_ON], events[DC_MUX_ON];
-    double bars, held, withheld;
+    double given, held, withheld; /* per-run intervals */
 };
 typedef DC_ARRAY(struct level) level_list;
 
-static struct level *find_level(struct dc_pool *pool, level_list *levels, const struct dc_key *key)
+static struct level *level_for(struct dc_pool *pool, level_list *levels, const struct dc_key *key)
 {
     dc_each (level, levels)
         if (level->key->counters == key->counters && level->key->slots == key->slots &&
@@ -96,8 +96,8 @@ static void add_level(struct dc_table *table, const struct level *level)
                               (double)level->key->slice_ns / 1e9,
                               emulated,
                               shuffled,
-                              ratio(level->held, level->bars),
-                              ratio(level->withheld, level->bars + level->withheld)};
+                              ratio(level->held, level->given),
+                              ratio(level->withheld, level->given + level->withheld)};
     struct dc_cell *cells = dc_table_add_row(table);
     for (size_t i = 0; i < DC_LENGTH(figures); i++)
         cells[i] = dc_number_cell(figures[i]);
@@ -109,22 +109,22 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
 {
     static const struct dc_column columns[] = {
         {"counters", NULL, DC_STYLE_PLAIN, 0},
-        {"places", NULL, DC_STYLE_PLAIN, 0},
+        {"places", "slots", DC_STYLE_PLAIN, 0},
         {"slice", NULL, DC_STYLE_SECONDS, 0},
         {"emulated", NULL, DC_STYLE_SHARE, 0},
         {"shuffled", NULL, DC_STYLE_SHARE, 0},
-        {"held", "bars that held", DC_STYLE_SHARE, 0},
-        {"withheld", "bars withheld", DC_STYLE_SHARE, 0},
+        {"held", "intervals that held", DC_STYLE_SHARE, 0},
+        {"withheld", "withheld", DC_STYLE_SHARE, 0},
     };
     level_list levels = {0};
     dc_each (row, &summary->rows) {
         const struct dc_scaling_error *error = &row->error;
         if (!error->runs)
             continue;
-        struct level *level = find_level(pool, &levels, &row->series->key);
+        struct level *level = level_for(pool, &levels, &row->series->key);
         level->error[row->series->key.mux] += error->mean_abs;
         level->events[row->series->key.mux]++;
-        level->bars += (double)error->bars;
+        level->given += (double)error->bars;
         level->held += error->bars ? error->covered * (double)error->bars : 0;
         level->withheld += (double)error->withheld;
     }

@@ -1,4 +1,4 @@
-/* What people see of `doctor`: a verdict, the machine, the known counts, and what would mend. */
+/* What people see of `doctor`: a verdict, the machine, the known counts, and what would fix. */
 #include "report/doctor_page.h"
 
 #include <math.h>
@@ -47,9 +47,9 @@ static const struct dc_column extra_columns[] = {
 
 static void add_test(struct dc_table *table, const struct dc_known_test *test)
 {
-    const struct dc_known_count_result *judgement = &test->judgement;
+    const struct dc_known_count_result *result = &test->result;
     const struct dc_cell none = {0};
-    bool is_judged = judgement->health != DC_HEALTH_UNKNOWN;
+    bool is_judged = result->health != DC_HEALTH_UNKNOWN;
     const struct dc_cell values[DC_LENGTH(test_columns)] = {
         dc_text_cell(test->event),
         dc_text_cell(test->quantity),
@@ -58,15 +58,15 @@ static void add_test(struct dc_table *table, const struct dc_known_test *test)
         dc_text_cell(test->baseline),
         dc_bool_cell(test->is_trusted),
         dc_text_cell(dc_status_names[test->status]),
-        dc_text_cell(dc_health_names[judgement->health]),
+        dc_text_cell(dc_health_names[result->health]),
         /* 0 in every run repeats, and shows nothing. */
-        is_judged && !judgement->is_zero ? dc_bool_cell(judgement->repeatable) : none,
-        is_judged ? dc_bool_cell(judgement->correct) : none,
+        is_judged && !result->is_zero ? dc_bool_cell(result->repeatable) : none,
+        is_judged ? dc_bool_cell(result->correct) : none,
         dc_number_cell(test->runs),
         dc_number_cell(test->known),
-        dc_number_cell(judgement->min),
-        dc_number_cell(judgement->max),
-        dc_number_cell(judgement->overcount),
+        dc_number_cell(result->min),
+        dc_number_cell(result->max),
+        dc_number_cell(result->overcount),
         dc_text_cell(test->event ? test->why : "no event is on record for this on this CPU."),
     };
     memcpy(dc_table_add_row(table), values, sizeof(values));
@@ -86,7 +86,7 @@ static struct dc_table *check_table(struct dc_pool *pool, const dc_checks *check
     dc_each (check, checks) {
         const char *texts[DC_LENGTH(check_columns)] = {
             check->name,    check->core,    dc_check_state_names[check->state],
-            check->finding, check->command, check->advice};
+            check->summary, check->command, check->advice};
         struct dc_cell *cells = dc_table_add_row(table);
         for (size_t i = 0; i < DC_LENGTH(texts); i++)
             cells[i] = dc_text_cell(texts[i]);
@@ -164,11 +164,10 @@ static void note_untried(struct dc_pool *pool, const struct dc_doctor_report *re
 
 static const char *with_counts(struct dc_pool *pool, const struct dc_known_test *test)
 {
-    const struct dc_known_count_result *judgement = &test->judgement;
-    const char *min = dc_count_text(pool, judgement->min),
-               *max = dc_count_text(pool, judgement->max);
-    return judgement->repeatable ? dc_format(pool, "%s counted %s", test->event, min)
-                                 : dc_format(pool, "%s counted %s to %s", test->event, min, max);
+    const struct dc_known_count_result *result = &test->result;
+    const char *min = dc_count_text(pool, result->min), *max = dc_count_text(pool, result->max);
+    return result->repeatable ? dc_format(pool, "%s counted %s", test->event, min)
+                              : dc_format(pool, "%s counted %s to %s", test->event, min, max);
 }
 
 /* Once for all the checks that share it. */
@@ -196,7 +195,7 @@ static void note_verdicts(struct dc_pool *pool, const struct dc_doctor_report *r
     for (enum dc_health health = DC_HEALTH_OFFSET; health <= DC_HEALTH_BROKEN; health++) {
         dc_strings events = {0};
         dc_each (test, &report->tests)
-            if (test->judgement.health == health)
+            if (test->result.health == health)
                 dc_add_once(pool, &events, "%s", with_counts(pool, test));
         if (events.len)
             dc_add_once(pool, notes, "%s: %s. %s", dc_health_names[health],
@@ -223,9 +222,9 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *
 
     dc_checks checks = dc_doctor_checks(pool, report);
     struct dc_table *checked = check_table(pool, &checks);
-    bool *mendable = dc_new(pool, bool, checks.len);
+    bool *fixable = dc_new(pool, bool, checks.len);
     dc_each (check, &checks) {
-        mendable[check - checks.at] = check->command;
+        fixable[check - checks.at] = check->command;
         if (check->advice)
             note_advice(pool, &checks, check->advice, &page.notes);
     }
@@ -235,7 +234,7 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *
     add_view(&page, checked, "This machine", "check,+core,state,finding", NULL);
     add_view(&page, page.rows, "Programs whose counts are known",
              "event,quantity,verdict,repeatable,correct,runs,known,overcount", counted);
-    add_view(&page, checked, "To mend what is lacking", "check,command", mendable);
+    add_view(&page, checked, "To mend what is lacking", "check,command", fixable);
     note_verdicts(pool, report, &page.notes);
     note_untried(pool, report, &page.notes);
     note_next_step(pool, report, &page.notes);

@@ -33,7 +33,7 @@ static const struct dc_column columns[] = {
     {"outlier_bound", NULL, DC_STYLE_SHARE, 0},
     {"chance", NULL, DC_STYLE_SHARE, 0},
     {"cause", NULL, PLAIN},
-    {"witness", NULL, PLAIN},
+    {"witness", "covariate", PLAIN},
     {"drift", NULL, DC_STYLE_SIGNED, 0},
     {"command", NULL, PLAIN},
     {"steps", NULL, PLAIN},
@@ -48,11 +48,11 @@ static const struct dc_column step_columns[] = {
 };
 
 static const struct dc_column covariate_columns[] = {
-    {"event", "witness", PLAIN},  {"privilege", NULL, PLAIN},          {"follows", NULL, PLAIN},
-    {"correlation", NULL, PLAIN}, {"slope", "counts for each", PLAIN}, FIGURES,
+    {"event", "covariate", PLAIN}, {"privilege", NULL, PLAIN},          {"follows", NULL, PLAIN},
+    {"correlation", NULL, PLAIN},  {"slope", "counts for each", PLAIN}, FIGURES,
 };
 
-struct layout {
+struct explain_layout {
     struct dc_pool *pool;
     const struct dc_explainer *explainer;
     const setting_list *settings;
@@ -75,8 +75,8 @@ static void set_number(struct dc_table *table, const char *column, long double n
     dc_table_set(table, column, dc_number_cell(number));
 }
 
-static void set_controls(const struct layout *layout, struct dc_table *table, const char *column,
-                         dc_control_set controls)
+static void set_controls(const struct explain_layout *layout, struct dc_table *table,
+                         const char *column, dc_control_set controls)
 {
     dc_strings names = dc_explainer_words(layout->explainer, controls, true);
     dc_table_set(table, column, dc_strings_cell(layout->pool, &names));
@@ -96,8 +96,8 @@ static struct dc_row set_figures(struct dc_table *table, const struct dc_history
 }
 
 /* People see no control, each alone and the outcome; the other sets would bury those. */
-static struct dc_table *add_steps(struct layout *layout, const struct dc_subject *subject,
-                                  bool shown)
+static struct dc_table *add_steps(struct explain_layout *layout,
+                                  const struct dc_explain_subject *subject, bool shown)
 {
     struct dc_pool *pool = layout->pool;
     struct dc_table *table = dc_table_new(pool, step_columns, DC_LENGTH(step_columns));
@@ -127,7 +127,8 @@ static struct dc_table *add_steps(struct layout *layout, const struct dc_subject
     return table;
 }
 
-static struct dc_table *add_covariates(struct layout *layout, const struct dc_subject *subject)
+static struct dc_table *add_covariates(struct explain_layout *layout,
+                                       const struct dc_explain_subject *subject)
 {
     struct dc_pool *pool = layout->pool;
     struct dc_table *table = dc_table_new(pool, covariate_columns, DC_LENGTH(covariate_columns));
@@ -147,7 +148,7 @@ static struct dc_table *add_covariates(struct layout *layout, const struct dc_su
     struct dc_table *view =
         dc_table_view(table, "event,+follows,+correlation,+slope,odd_runs,median,range", keep);
     if (moving->len) {
-        view->title = dc_format(pool, "%s: %zu of %zu witnesses moved, in %zu %s",
+        view->title = dc_format(pool, "%s: %zu of %zu covariates moved, in %zu %s",
                                 subject_label(pool, subject), moving->len,
                                 subject->evidence.covariates.len, moving->at->history.values.len,
                                 is_paired ? "runs beside it" : "native runs without it");
@@ -156,7 +157,8 @@ static struct dc_table *add_covariates(struct layout *layout, const struct dc_su
     return table;
 }
 
-static const char *run_command_for(const struct layout *layout, const struct dc_subject *subject,
+static const char *run_command_for(const struct explain_layout *layout,
+                                   const struct dc_explain_subject *subject,
                                    dc_control_set controls)
 {
     static const char *const repeated[] = {"warmup",      "prepare", "input",      "timeout",
@@ -188,13 +190,13 @@ static const char *run_command_for(const struct layout *layout, const struct dc_
 }
 
 /* A survey's events that give no trouble would bury the rest. */
-static bool is_folded(const struct dc_subject *subject)
+static bool is_folded(const struct dc_explain_subject *subject)
 {
     return subject->planned->event->from_glob &&
-           dc_subject_answer(subject).finding == DC_FOUND_ZERO;
+           dc_subject_answer(subject).conclusion == DC_FOUND_ZERO;
 }
 
-static void set_diagnosis(struct layout *layout, const struct dc_subject *subject)
+static void set_diagnosis(struct explain_layout *layout, const struct dc_explain_subject *subject)
 {
     struct dc_table *table = layout->page.rows;
     const struct dc_diagnosis *diagnosis = &subject->diagnosis;
@@ -208,12 +210,12 @@ static void set_diagnosis(struct layout *layout, const struct dc_subject *subjec
                  (struct dc_cell){DC_CELL_TABLE, .table = add_covariates(layout, subject)});
 }
 
-static void set_outcome(struct layout *layout, const struct dc_subject *subject)
+static void set_outcome(struct explain_layout *layout, const struct dc_explain_subject *subject)
 {
     struct dc_table *table = layout->page.rows;
     struct dc_answer answer = dc_subject_answer(subject);
-    bool varied = answer.finding >= DC_FOUND_EXPLAINED;
-    bool is_steadier = answer.finding == DC_FOUND_UNEXPLAINED ? answer.helps : varied;
+    bool varied = answer.conclusion >= DC_FOUND_EXPLAINED;
+    bool is_steadier = answer.conclusion == DC_FOUND_UNEXPLAINED ? answer.helps : varied;
     dc_control_set best = is_steadier ? answer.controls : 0;
     set_controls(layout, table, "best_controls", best);
     set_controls(layout, table, "doubtful_controls", answer.doubtful);
@@ -224,9 +226,9 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
     set_number(table, "chance", answer.chance);
     dc_table_set(table, "steps",
                  (struct dc_cell){DC_CELL_TABLE, .table = add_steps(layout, subject, varied)});
-    if (answer.finding == DC_FOUND_UNEXPLAINED)
+    if (answer.conclusion == DC_FOUND_UNEXPLAINED)
         set_diagnosis(layout, subject);
-    if (!is_steadier && answer.finding != DC_FOUND_DETERMINISTIC)
+    if (!is_steadier && answer.conclusion != DC_FOUND_DETERMINISTIC)
         return;
     const char *command = run_command_for(layout, subject, best);
     set_text(table, "command", command);
@@ -234,14 +236,14 @@ static void set_outcome(struct layout *layout, const struct dc_subject *subject)
         *dc_table_add_row(layout->commands) = dc_text_cell(command);
 }
 
-static void add_row(struct layout *layout, const struct dc_subject *subject)
+static void add_row(struct explain_layout *layout, const struct dc_explain_subject *subject)
 {
     struct dc_table *table = layout->page.rows;
     const struct dc_planned_event *planned = subject->planned;
     struct dc_answer answer = dc_subject_answer(subject);
-    bool counted = answer.finding != DC_FOUND_UNCOUNTED;
+    bool counted = answer.conclusion != DC_FOUND_UNCOUNTED;
     bool explained =
-        answer.finding == DC_FOUND_EXPLAINED || answer.finding == DC_FOUND_DETERMINISTIC;
+        answer.conclusion == DC_FOUND_EXPLAINED || answer.conclusion == DC_FOUND_DETERMINISTIC;
     const char *status =
         dc_status_names[planned->status || counted ? planned->status : DC_STATUS_NOT_COUNTED];
     dc_table_add_row(table);
@@ -252,15 +254,15 @@ static void add_row(struct layout *layout, const struct dc_subject *subject)
     set_text(table, "source", dc_planned_source(planned));
     set_text(table, "status", status);
     dc_table_set(table, "explained", dc_bool_cell(explained));
-    set_text(table, "finding", counted ? dc_conclusion_names[answer.finding] : NULL);
-    set_text(table, "result", counted ? dc_conclusion_names[answer.finding] : status);
+    set_text(table, "finding", counted ? dc_conclusion_names[answer.conclusion] : NULL);
+    set_text(table, "result", counted ? dc_conclusion_names[answer.conclusion] : status);
     set_controls(layout, table, "controls", explained ? answer.controls : 0);
     if (counted)
         set_outcome(layout, subject);
 }
 
 /* Events of which the same is to be said share a note. */
-static void add_accounts(struct layout *layout, const dc_subjects *subjects)
+static void add_accounts(struct explain_layout *layout, const dc_explain_subjects *subjects)
 {
     struct dc_pool *pool = layout->pool;
     dc_strings accounts = {0}, distinct = {0};
@@ -277,7 +279,7 @@ static void add_accounts(struct layout *layout, const dc_subjects *subjects)
     }
 }
 
-static void note_failures(struct layout *layout, const struct dc_search *search)
+static void note_failures(struct explain_layout *layout, const struct dc_search *search)
 {
     dc_each (condition, &search->conditions)
         if (condition->failure)
@@ -289,16 +291,16 @@ static void note_failures(struct layout *layout, const struct dc_search *search)
                             : "");
 }
 
-struct dc_page explain_page(const struct dc_explainer *explainer, const dc_subjects *subjects,
-                            const setting_list *settings)
+struct dc_page explain_page(const struct dc_explainer *explainer,
+                            const dc_explain_subjects *subjects, const setting_list *settings)
 {
     static const struct dc_column to_use = {"command", "To measure with these controls", PLAIN};
     struct dc_pool *pool = explainer->pool;
-    struct layout layout = {pool,
-                            explainer,
-                            settings,
-                            {.format = "detcount-explain", .rows = explain_table(pool)},
-                            dc_table_new(pool, &to_use, 1)};
+    struct explain_layout layout = {pool,
+                                    explainer,
+                                    settings,
+                                    {.format = "detcount-explain", .rows = explain_table(pool)},
+                                    dc_table_new(pool, &to_use, 1)};
     struct dc_page *page = &layout.page;
     bool *keep = dc_new(pool, bool, subjects->len);
     dc_append(pool, &page->sections, NULL); /* the findings come first */

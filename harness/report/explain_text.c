@@ -10,7 +10,7 @@
 struct account {
     struct dc_pool *pool;
     const struct dc_explainer *explainer;
-    const struct dc_subject *subject;
+    const struct dc_explain_subject *subject;
     struct dc_answer answer;
     const char *controls;
     dc_strings sentences;
@@ -18,7 +18,7 @@ struct account {
 
 #define say(account, ...) dc_add_once((account)->pool, &(account)->sentences, __VA_ARGS__)
 
-const char *subject_label(struct dc_pool *pool, const struct dc_subject *subject)
+const char *subject_label(struct dc_pool *pool, const struct dc_explain_subject *subject)
 {
     const struct dc_planned_event *planned = subject->planned;
     const struct dc_key key = {
@@ -35,10 +35,10 @@ const char *controls_text(const struct dc_explainer *explainer, dc_control_set c
     return controls ? dc_join(explainer->pool, &words, ",") : "none";
 }
 
-double outlier_bound(const struct dc_subject *subject)
+double outlier_bound(const struct dc_explain_subject *subject)
 {
     struct dc_answer answer = dc_subject_answer(subject);
-    if (answer.finding == DC_FOUND_ZERO || answer.fresh < 3)
+    if (answer.conclusion == DC_FOUND_ZERO || answer.fresh < 3)
         return NAN;
     return 1 - pow(0.05, 1 / (double)(answer.fresh - 1));
 }
@@ -127,14 +127,14 @@ static void say_unknown(struct account *account)
 {
     const struct dc_evidence *evidence = &account->subject->evidence;
     if (!evidence->counts->odd)
-        say(account, "It did not vary in the %zu runs with witnesses, so they show nothing.",
+        say(account, "It did not vary in the %zu runs with covariates, so they show nothing.",
             evidence->counts->values.len);
     else if (evidence->nature == DC_NATURE_SOFTWARE)
         say(account, "The kernel counts this event exactly, so the differences are real, but no "
-                     "witness follows them.");
+                     "covariate follows them.");
     else
-        say(account, "No witness follows it. Misses and speculation vary with the processor's "
-                     "state. For a retired event, either the work differs where no witness looks "
+        say(account, "No covariate follows it. Misses and speculation vary with the processor's "
+                     "state. For a retired event, either the work differs where no covariate looks "
                      "or the counter miscounts: the latter, if step::instructions repeats.");
 }
 
@@ -204,14 +204,15 @@ static void say_zero(struct account *account)
         say(account, "Try a workload that causes it.");
 }
 
-const char *subject_account(const struct dc_explainer *explainer, const struct dc_subject *subject)
+const char *subject_account(const struct dc_explainer *explainer,
+                            const struct dc_explain_subject *subject)
 {
     struct account account = {.pool = explainer->pool,
                               .explainer = explainer,
                               .subject = subject,
                               .answer = dc_subject_answer(subject)};
     account.controls = controls_text(explainer, account.answer.controls);
-    switch (account.answer.finding) {
+    switch (account.answer.conclusion) {
     case DC_FOUND_UNCOUNTED:
         if (subject->planned->status != DC_STATUS_OK)
             return dc_reason_text(explainer->pool, subject->planned->why);

@@ -13,7 +13,7 @@ static const struct dc_column columns[] = {
     {"pass", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
     {"source", NULL, DC_STYLE_PLAIN, 0},
     {"counters", NULL, DC_STYLE_PLAIN, 0},
-    {"places", NULL, DC_STYLE_PLAIN, 0},
+    {"places", "slots", DC_STYLE_PLAIN, 0},
     {"slice", NULL, DC_STYLE_SECONDS, 0},
     {"truth", NULL, DC_STYLE_PLAIN, 0},
     {"runs", NULL, DC_STYLE_PLAIN, 0},

@@ -9,21 +9,22 @@
 #define IDENTITY "event,?copy,privilege,?mux,+frequency,period"
 #define RATES_SIDE_BY_SIDE 3
 
-struct layout {
+struct sample_layout {
     struct dc_pool *pool;
     const struct dc_sample_study *study;
     struct dc_page *page;
     size_t top;
 };
 
-static void add_section(struct layout *layout, struct dc_table *table, const char *title)
+static void add_section(struct sample_layout *layout, struct dc_table *table, const char *title)
 {
     table->title = title;
     dc_append(layout->pool, &layout->page->sections, table);
 }
 
 /* ",NAME" if some row has a number in that column that is not the usual one. */
-static const char *if_unusual(const struct layout *layout, const char *name, long double usual)
+static const char *if_unusual(const struct sample_layout *layout, const char *name,
+                              long double usual)
 {
     const struct dc_table *rows = layout->page->rows;
     size_t column = (size_t)(dc_table_column(rows, name) - rows->columns.at);
@@ -34,7 +35,7 @@ static const char *if_unusual(const struct layout *layout, const char *name, lon
 }
 
 /* Means of large counts have decimals that tell nothing. */
-static struct dc_table *view_of(const struct layout *layout, const char *columns)
+static struct dc_table *view_of(const struct sample_layout *layout, const char *columns)
 {
     struct dc_table *view = dc_table_view(layout->page->rows, columns, NULL);
     dc_each (row, &view->rows)
@@ -45,7 +46,7 @@ static struct dc_table *view_of(const struct layout *layout, const char *columns
     return view;
 }
 
-static void add_totals(struct layout *layout)
+static void add_totals(struct sample_layout *layout)
 {
     struct dc_pool *pool = layout->pool;
     const char *columns = dc_format(
@@ -68,7 +69,8 @@ static void add_totals(struct layout *layout)
 }
 
 /* The functions with the largest share in any of these. */
-static dc_indexes leading_functions(const struct layout *layout, const dc_samplings *samplings)
+static dc_indexes leading_functions(const struct sample_layout *layout,
+                                    const dc_samplings *samplings)
 {
     struct dc_histogram largest = {0};
     for (size_t bin = 0; bin < layout->study->names.functions.all.len; bin++) {
@@ -91,7 +93,7 @@ static void add_share_columns(struct dc_table *table, const struct dc_sampling *
                   {dc_format(pool, "%s interval", name), "95% interval", DC_STYLE_PLAIN, 0});
 }
 
-static void add_function(const struct layout *layout, struct dc_table *table,
+static void add_function(const struct sample_layout *layout, struct dc_table *table,
                          const dc_samplings *samplings, size_t bin)
 {
     const struct dc_location *location = layout->study->names.functions.all.at[bin];
@@ -128,7 +130,8 @@ static const char *mode_suffix(struct dc_pool *pool, const struct dc_sampling *r
 }
 
 /* Some rows of one subject and mode, beside their reference. */
-static void add_profiles(struct layout *layout, struct dc_sampling *const *rows, size_t count)
+static void add_profiles(struct sample_layout *layout, struct dc_sampling *const *rows,
+                         size_t count)
 {
     static const struct dc_column names[] = {{.name = "function"}, {.name = "object"}};
     struct dc_pool *pool = layout->pool;
@@ -158,7 +161,7 @@ static void add_profiles(struct layout *layout, struct dc_sampling *const *rows,
                           reference));
 }
 
-static void add_data(struct layout *layout, const struct dc_sampling *row)
+static void add_data(struct sample_layout *layout, const struct dc_sampling *row)
 {
     static const struct {
         const char *words, *columns;
@@ -181,7 +184,7 @@ static void add_data(struct layout *layout, const struct dc_sampling *row)
 }
 
 /* Further copies of an event are left to JSON, and so is the data of all but its fullest row. */
-static void add_subject(struct layout *layout, const struct dc_sample_subject *subject)
+static void add_subject(struct sample_layout *layout, const struct dc_sample_subject *subject)
 {
     const struct dc_sampling *fullest = NULL;
     for (enum dc_mux mux = DC_MUX_OFF; mux < DC_MUX_ON; mux++) {
@@ -209,7 +212,7 @@ static const char *limit_of(const struct dc_sample_subject *subject)
                                                       : "noise in the shares";
 }
 
-static void add_advice(struct layout *layout)
+static void add_advice(struct sample_layout *layout)
 {
     static const struct dc_column columns[] = {
         {.name = "event"},
@@ -244,7 +247,7 @@ static void add_advice(struct layout *layout)
             dc_share_text(layout->pool, layout->study->request->accuracy, false)));
 }
 
-static void add_heading(struct layout *layout)
+static void add_heading(struct sample_layout *layout)
 {
     struct dc_pool *pool = layout->pool;
     const struct dc_configuration *config = &layout->study->request->config;
@@ -260,7 +263,7 @@ static void add_heading(struct layout *layout)
         const struct dc_plan_cell *cell = *each;
         if (cell->counters < cell->slots)
             dc_add_once(pool, heading,
-                        "Multiplexing: %s, rotated by %s; %u counter%s for %u places, %s a turn",
+                        "Multiplexing: %s, rotated by %s; %u counter%s for %u slots, %s a turn",
                         dc_mux_names[cell->mux], cell->mux == DC_MUX_KERNEL ? "Linux" : "detcount",
                         cell->counters, dc_plural(cell->counters), cell->slots,
                         dc_slice_text(pool, cell->first_slice_ns, cell->slice_ns));
@@ -275,7 +278,7 @@ struct dc_page sample_page(struct dc_pool *pool, const struct dc_sample_study *s
                            .notes = study->notes,
                            .findings = study->findings,
                            .extra = dc_table_new(pool, extra, DC_LENGTH(extra))};
-    struct layout layout = {pool, study, &page, top};
+    struct sample_layout layout = {pool, study, &page, top};
     dc_table_add_row(page.extra)[0] =
         (struct dc_cell){.kind = DC_CELL_TABLE, .table = sample_references(pool, study)};
     add_heading(&layout);

@@ -17,7 +17,7 @@ static const struct dc_column columns[] = {
     {"frequency", "Hz", DC_STYLE_PLAIN, DC_COLUMN_KEY},
     {"period", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
     {"counters", NULL, DC_STYLE_PLAIN, 0},
-    {"places", NULL, DC_STYLE_PLAIN, 0},
+    {"places", "slots", DC_STYLE_PLAIN, 0},
     {"slice", NULL, DC_STYLE_SECONDS, 0},
     {"status", NULL, DC_STYLE_PLAIN, 0},
     {"runs", NULL, DC_STYLE_PLAIN, 0},
@@ -230,7 +230,7 @@ static void set_total(struct dc_table *table, const struct dc_sampling *row)
     set_text(table, "overhead_range", share_range(table->pool, row->overhead, true));
 }
 
-static const char *finding_of(const struct dc_sampling *row)
+static const char *verdict_of(const struct dc_sampling *row)
 {
     if (status_of(row) != DC_STATUS_OK)
         return dc_status_names[status_of(row)];
@@ -248,7 +248,7 @@ static const char *finding_of(const struct dc_sampling *row)
 static void set_judgement(struct dc_table *table, const struct dc_sampling *row)
 {
     const struct dc_sample_subject *subject = row->subject;
-    set_text(table, "finding", finding_of(row));
+    set_text(table, "finding", verdict_of(row));
     if (!subject || !subject->reference_is_sound)
         return;
     set_number(table, "reference_period", subject->reference->rate.value);

@@ -10,11 +10,11 @@ typedef DC_ARRAY(const struct dc_pmu *) pmu_list;
 
 const char *dc_pmu_family(struct dc_pool *pool, const struct dc_pmu *pmu)
 {
-    const char *bar = strrchr(pmu->name, '_');
+    const char *underscore = strrchr(pmu->name, '_');
     uint64_t box;
-    if (pmu->kind != DC_PMU_UNCORE || !bar || !dc_parse_integer(bar + 1, &box))
+    if (pmu->kind != DC_PMU_UNCORE || !underscore || !dc_parse_integer(underscore + 1, &box))
         return pmu->name;
-    return dc_strndup(pool, pmu->name, (size_t)(bar - pmu->name));
+    return dc_strndup(pool, pmu->name, (size_t)(underscore - pmu->name));
 }
 
 /* As in perf, "imc", "uncore_imc" and "uncore_imc_*" all mean every box. */

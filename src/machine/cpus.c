@@ -52,8 +52,8 @@ char *dc_cpus_text(struct dc_pool *pool, const dc_cpus *cpus)
 
 bool dc_cpus_has(const dc_cpus *cpus, int cpu)
 {
-    dc_each (member, cpus)
-        if (*member == cpu)
+    dc_each (listed, cpus)
+        if (*listed == cpu)
             return true;
     return false;
 }

@@ -7,7 +7,7 @@
 struct dc_tracefs {
     const char *path; /* NULL if it can't be read */
     int mount;        /* the descriptor that holds a private mount, or -1 */
-    /* Without a path: why not, as a clause, and the command that would mend it, if any. */
+    /* Without a path: why not, as a clause, and the command that would fix it, if any. */
     enum dc_status status;
     const char *cause, *command;
 };

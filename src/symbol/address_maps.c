@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A fault that grows the stack comes before the notice of it. Nothing else is mapped this near. */
+/* A fault that grows the stack comes before its mmap record. Nothing else is mapped this near. */
 #define STACK_ROOM (64 << 20)
 #define MAX_NUMBERED 1024
 
@@ -39,7 +39,7 @@ struct extent {
     uint64_t start, length;
 };
 
-struct space {
+struct process_maps {
     uint32_t pid;
     history histories[2];
     DC_ARRAY(struct extent) anonymous; /* each once, as first met */
@@ -86,42 +86,43 @@ static bool is_same_pid(const void *a, const void *b)
     return *(const uint32_t *)a == *(const uint32_t *)b;
 }
 
-static struct space *space_of(struct dc_address_maps *maps, uint32_t pid)
+static struct process_maps *process_of(struct dc_address_maps *maps, uint32_t pid)
 {
     static const struct dc_map_type by_pid = {hash_pid, is_same_pid};
     maps->by_pid.type = &by_pid;
     struct dc_map_entry *entry = dc_map_add(maps->pool, &maps->by_pid, &pid);
     if (!entry->value) {
-        struct space *space = entry->value = dc_new(maps->pool, struct space, 1);
-        space->pid = pid;
-        entry->key = &space->pid;
+        struct process_maps *process = entry->value = dc_new(maps->pool, struct process_maps, 1);
+        process->pid = pid;
+        entry->key = &process->pid;
     }
     return entry->value;
 }
 
 static void insert(struct dc_pool *pool, history *changes, struct change change)
 {
-    struct change *place = dc_push(pool, changes);
-    for (; place > changes->at && place[-1].time > change.time; place--)
-        *place = place[-1];
-    *place = change;
+    struct change *at = dc_push(pool, changes);
+    for (; at > changes->at && at[-1].time > change.time; at--)
+        *at = at[-1];
+    *at = change;
 }
 
-/* Addresses differ from run to run, so it goes by its size and its place among those of that size.
+/* Addresses differ from run to run, so it goes by its size and its order among equals.
  */
-static const char *anonymous_name(struct dc_pool *pool, struct space *space, struct extent extent)
+static const char *anonymous_name(struct dc_pool *pool, struct process_maps *process,
+                                  struct extent extent)
 {
-    size_t place = 1;
+    size_t number = 1;
     bool known = false;
-    dc_each (earlier, &space->anonymous) {
+    dc_each (earlier, &process->anonymous) {
         known |= earlier->length == extent.length && earlier->start == extent.start;
-        place += earlier->length == extent.length && !known;
+        number += earlier->length == extent.length && !known;
     }
-    if (!known && space->anonymous.len == MAX_NUMBERED)
+    if (!known && process->anonymous.len == MAX_NUMBERED)
         return "[anon, later ones]";
     if (!known)
-        dc_append(pool, &space->anonymous, extent);
-    return dc_format(pool, "[anon %" PRIu64 "K #%zu]", extent.length >> 10, place);
+        dc_append(pool, &process->anonymous, extent);
+    return dc_format(pool, "[anon %" PRIu64 "K #%zu]", extent.length >> 10, number);
 }
 
 static void describe_mapping(struct dc_address_maps *maps, const struct dc_record *record,
@@ -132,7 +133,7 @@ static void describe_mapping(struct dc_address_maps *maps, const struct dc_recor
     if (dc_same(path, "//anon"))
         path = record->map.executable
                    ? "[anon]"
-                   : anonymous_name(maps->pool, space_of(maps, record->pid),
+                   : anonymous_name(maps->pool, process_of(maps, record->pid),
                                     (struct extent){record->map.start, record->map.length});
     struct object *object = change->object = find_object(objects, path);
     change->start = record->map.start;
@@ -160,10 +161,10 @@ void dc_address_maps_update(struct dc_address_maps *maps, const struct dc_record
         describe_mapping(maps, record, &change);
     else if (!is_process && record->kind != DC_RECORD_EXEC)
         return;
-    struct space *space = space_of(maps, record->pid);
-    insert(maps->pool, &space->histories[ANY], change);
+    struct process_maps *process = process_of(maps, record->pid);
+    insert(maps->pool, &process->histories[ANY], change);
     if (!is_map || record->map.executable)
-        insert(maps->pool, &space->histories[CODE], change);
+        insert(maps->pool, &process->histories[CODE], change);
 }
 
 static bool covers(const struct change *change, uint64_t address)
@@ -182,7 +183,7 @@ static const struct change *look_back(struct dc_address_maps *maps, const struct
                                       int which, bool (*test)(const struct change *, uint64_t),
                                       uint64_t address)
 {
-    const history *changes = &space_of(maps, sample->pid)->histories[which];
+    const history *changes = &process_of(maps, sample->pid)->histories[which];
     uint64_t time = sample->time;
     for (size_t left = changes->len; left;) {
         const struct change *change = &changes->at[--left];
@@ -195,7 +196,7 @@ static const struct change *look_back(struct dc_address_maps *maps, const struct
         if (!change->parent || !change->time)
             break;
         time = change->time - 1;
-        changes = &space_of(maps, change->parent)->histories[which];
+        changes = &process_of(maps, change->parent)->histories[which];
         left = changes->len;
     }
     return NULL;
@@ -231,7 +232,7 @@ struct dc_location dc_locate_code(struct dc_address_maps *maps, const struct dc_
     return at_offset(object, symbol ? symbol->start : ip, 0);
 }
 
-/* A library that was unloaded leaves no notice, so what was mapped last must be its own. */
+/* A library that was unloaded leaves no record, so what was mapped last must be its own. */
 static bool is_part_of(const struct change *mapping, const struct change *code, uint64_t address)
 {
     const struct dc_segment *segment = dc_image_segment(&code->object->image, address - code->bias);
@@ -255,7 +256,7 @@ struct dc_location dc_locate_data(struct dc_address_maps *maps, const struct dc_
     }
     if (!mapping && address >> 63)
         return (struct dc_location){.object = "[kernel]"};
-    if (!mapping) /* mremap leaves no notice */
+    if (!mapping) /* mremap leaves no record */
         return at_offset(&(struct object){.name = "[unknown]"}, page, page);
     /* A stack grows down from its end. */
     bool is_stack = dc_same(mapping->object->path, "[stack]");

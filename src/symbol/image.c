@@ -11,14 +11,14 @@
 /* How far back to look for a symbol that has others within it. */
 #define MAX_NESTED 8
 
-struct reader {
+struct elf_reader {
     struct dc_pool *pool;
     struct dc_image *image;
     Elf *elf;
     const char *debug_path;
 };
 
-static void read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shdr *header)
+static void read_symbols(struct elf_reader *reader, Elf_Scn *section, const GElf_Shdr *header)
 {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym symbol;
@@ -42,7 +42,7 @@ static void read_symbols(struct reader *reader, Elf_Scn *section, const GElf_Shd
     }
 }
 
-static void find_debug_file(struct reader *reader, Elf_Scn *section)
+static void find_debug_file(struct elf_reader *reader, Elf_Scn *section)
 {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Nhdr note;
@@ -58,7 +58,7 @@ static void find_debug_file(struct reader *reader, Elf_Scn *section)
     }
 }
 
-static void read_sections(struct reader *reader)
+static void read_sections(struct elf_reader *reader)
 {
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
@@ -71,7 +71,7 @@ static void read_sections(struct reader *reader)
 }
 
 /* Reads 32-bit words at one of the file's addresses. */
-static bool peek(const struct reader *reader, uint64_t address, int32_t *words, size_t count)
+static bool peek(const struct elf_reader *reader, uint64_t address, int32_t *words, size_t count)
 {
     const struct dc_segment *segment = dc_image_segment(reader->image, address);
     size_t size, length = count * sizeof(*words);
@@ -84,7 +84,7 @@ static bool peek(const struct reader *reader, uint64_t address, int32_t *words, 
 }
 
 /* .eh_frame_hdr, in the one encoding that linkers write: a sorted table of functions. */
-static void read_frames(struct reader *reader, uint64_t table)
+static void read_frames(struct elf_reader *reader, uint64_t table)
 {
     static const unsigned char usual[] = {1, 0x1b, 0x03, 0x3b};
     int32_t head[3], entry[2], frame[4];
@@ -94,13 +94,14 @@ static void read_frames(struct reader *reader, uint64_t table)
         if (!peek(reader, table + sizeof(head) + i * sizeof(entry), entry, 2))
             return;
         /* A frame has its length, its parent, its start relative to that field, and its size. */
-        uint64_t start = table + entry[0], place = table + entry[1];
-        if (peek(reader, place, frame, 4) && place + 8 + frame[2] == start && frame[3] > 0)
+        uint64_t start = table + entry[0], frame_address = table + entry[1];
+        if (peek(reader, frame_address, frame, 4) && frame_address + 8 + frame[2] == start &&
+            frame[3] > 0)
             dc_append(reader->pool, &reader->image->frames, {start, (uint64_t)frame[3], NULL});
     }
 }
 
-static void read_segments(struct reader *reader)
+static void read_segments(struct elf_reader *reader)
 {
     GElf_Phdr header;
     uint64_t frames = 0;
@@ -116,7 +117,7 @@ static void read_segments(struct reader *reader)
         read_frames(reader, frames);
 }
 
-static void read_file(struct reader *reader, const char *path, bool with_segments)
+static void read_file(struct elf_reader *reader, const char *path, bool with_segments)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
@@ -176,7 +177,7 @@ static void put_in_order(dc_symbols *symbols, const dc_symbols *frames)
 struct dc_image dc_image_read(struct dc_pool *pool, const char *path)
 {
     struct dc_image image = {0};
-    struct reader reader = {.pool = pool, .image = &image};
+    struct elf_reader reader = {.pool = pool, .image = &image};
     elf_version(EV_CURRENT);
     read_file(&reader, path, true);
     if (reader.debug_path)

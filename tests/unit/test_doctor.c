@@ -105,7 +105,7 @@ static struct dc_doctor_report healthy(const char *machine)
     struct dc_doctor_report report = prepared(machine);
     dc_each (test, &report.tests)
         if (test->event)
-            test->judgement = JUDGE(test->known, test->known, test->known, test->known);
+            test->result = JUDGE(test->known, test->known, test->known, test->known);
     dc_each (core, &report.cores)
         core->counters = core->opened = 4;
     return report;
@@ -127,14 +127,14 @@ static void a_server_is_described(void **state)
     struct dc_doctor_report report = healthy("xeon");
     dc_append(test_pool(), &report.cores.at->dedicated, "instructions");
     dc_append(test_pool(), &report.cores.at->dedicated, "ref-cycles");
-    assert_string_equal(check_of(&report, "counters").finding,
+    assert_string_equal(check_of(&report, "counters").summary,
                         "4 free for any event, and one each for instructions and ref-cycles");
-    assert_contains(check_of(&report, "pmus").finding, "uncore_imc (4)");
-    assert_contains(check_of(&report, "rotation").finding, "every 4ms");
+    assert_contains(check_of(&report, "pmus").summary, "uncore_imc (4)");
+    assert_contains(check_of(&report, "rotation").summary, "every 4ms");
     assert_string_equal(check_of(&report, "watchdog").command, "sudo sysctl kernel.nmi_watchdog=0");
-    assert_contains(check_of(&report, "trusted-event").finding, "r1c4 (cond-branches");
+    assert_contains(check_of(&report, "trusted-event").summary, "r1c4 (cond-branches");
     assert_int_equal(check_of(&report, "trusted-event").state, DC_CHECK_OK);
-    assert_contains(check_of(&report, "interrupt-event").finding, "r1cb");
+    assert_contains(check_of(&report, "interrupt-event").summary, "r1cb");
     assert_contains(dc_doctor_verdict(test_pool(), &report), "Hardware events count here. Exact");
 }
 
@@ -142,7 +142,7 @@ static void hybrid_cores_are_named(void **state)
 {
     (void)state;
     struct dc_doctor_report report = healthy("alder-lake");
-    assert_string_equal(check_of(&report, "hybrid").finding,
+    assert_string_equal(check_of(&report, "hybrid").summary,
                         "cpu_atom on CPUs 4-7 and cpu_core on CPUs 0-3");
     assert_string_equal(check_of(&report, "counters").core, "cpu_atom");
 }
@@ -151,9 +151,9 @@ static void a_trusted_event_must_earn_it(void **state)
 {
     (void)state;
     struct dc_doctor_report report = healthy("zen");
-    report.tests.at[DC_COND_BRANCHES].judgement = JUDGE(100000, 0, 0, 0);
-    assert_int_equal(check_of(&report, "trusted-event").state, DC_CHECK_LACKING);
-    assert_contains(check_of(&report, "trusted-event").finding, "broken here");
+    report.tests.at[DC_COND_BRANCHES].result = JUDGE(100000, 0, 0, 0);
+    assert_int_equal(check_of(&report, "trusted-event").state, DC_CHECK_MISSING);
+    assert_contains(check_of(&report, "trusted-event").summary, "broken here");
     assert_contains(dc_doctor_verdict(test_pool(), &report), "Broken: rd1.");
 }
 
@@ -172,11 +172,11 @@ static void counters_that_only_open_are_not_claimed(void **state)
     (void)state;
     struct dc_doctor_report report = healthy("zen");
     report.cores.at->opened = 6;
-    assert_string_equal(check_of(&report, "counters").finding,
+    assert_string_equal(check_of(&report, "counters").summary,
                         "6 open at once, but only 4 of them count");
-    assert_int_equal(check_of(&report, "counters").state, DC_CHECK_LACKING);
+    assert_int_equal(check_of(&report, "counters").state, DC_CHECK_MISSING);
     report.cores.at->counters = 0;
-    assert_string_equal(check_of(&report, "counters").finding,
+    assert_string_equal(check_of(&report, "counters").summary,
                         "none: they open, but count nonsense");
     assert_contains(dc_doctor_verdict(test_pool(), &report), "do not count here");
 }

@@ -71,11 +71,11 @@ static struct dc_search search_with(struct script *script, dc_control_set allowe
     return search;
 }
 
-static void assert_answer(const struct dc_search *search, size_t event, enum dc_conclusion finding,
-                          dc_control_set controls)
+static void assert_answer(const struct dc_search *search, size_t event,
+                          enum dc_conclusion conclusion, dc_control_set controls)
 {
-    assert_string_equal(dc_conclusion_names[search->answers[event].finding],
-                        dc_conclusion_names[finding]);
+    assert_string_equal(dc_conclusion_names[search->answers[event].conclusion],
+                        dc_conclusion_names[conclusion]);
     assert_int_equal(search->answers[event].controls, controls);
 }
 
@@ -85,7 +85,7 @@ static size_t times_explained(struct script *script, dc_control_set controls)
     size_t times = 0;
     for (uint64_t seed = 0; seed < TRIES; seed++) {
         struct dc_answer answer = search_with(script, USUAL, seed).answers[0];
-        times += answer.finding == DC_FOUND_EXPLAINED &&
+        times += answer.conclusion == DC_FOUND_EXPLAINED &&
                  (controls == NEVER || answer.controls == controls);
     }
     return times;
@@ -175,7 +175,7 @@ static void a_control_that_seldom_matters_is_kept_in_doubt(void **state)
     for (uint64_t seed = 0; seed < 20; seed++) {
         struct dc_answer answer = search_with(&script, USUAL, seed).answers[0];
         assert_false(answer.doubtful & PIN);
-        if (answer.finding == DC_FOUND_EXPLAINED && answer.doubtful) {
+        if (answer.conclusion == DC_FOUND_EXPLAINED && answer.doubtful) {
             assert_true(answer.fresh >= 150);
             doubted += answer.controls == (ASLR | PIN);
         }
@@ -218,7 +218,8 @@ static void what_follows_the_calendar_is_credited_to_no_control(void **state)
         for (uint64_t seed = 0; seed < 20; seed++) {
             struct script script = scripts[i];
             struct dc_search search = search_with(&script, USUAL, seed);
-            assert_in_range(search.answers[0].finding, DC_FOUND_UNCONFIRMED, DC_FOUND_UNEXPLAINED);
+            assert_in_range(search.answers[0].conclusion, DC_FOUND_UNCONFIRMED,
+                            DC_FOUND_UNEXPLAINED);
             assert_true(search.conditions.at->events[0].odd);
         }
     }

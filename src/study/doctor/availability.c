@@ -2,7 +2,7 @@
 
 #include "backend/backend.h"
 
-/* A name that is refused gives a member with a status, and no event. */
+/* A name that is refused gives a planned event with a status, and no event. */
 static struct dc_planned_event *planned_named(struct dc_host *host, const char *name,
                                               enum dc_privilege privilege, bool system_wide)
 {

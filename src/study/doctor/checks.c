@@ -11,7 +11,7 @@
 
 const char *const dc_check_state_names[] = {NULL, "ok", "lacking", "unknown"};
 
-struct writer {
+struct checker {
     struct dc_pool *pool;
     const struct dc_doctor_report *report;
     const struct dc_machine *machine;
@@ -20,18 +20,18 @@ struct writer {
 };
 
 /* The result lasts until the next check is added. */
-static struct dc_check *add(struct writer *writer, const char *name, enum dc_check_state state,
-                            const char *finding)
+static struct dc_check *add(struct checker *checker, const char *name, enum dc_check_state state,
+                            const char *summary)
 {
-    struct dc_check *check = dc_push(writer->pool, &writer->checks);
-    *check =
-        (struct dc_check){name, state, finding, .core = writer->core ? writer->core->prefix : NULL};
+    struct dc_check *check = dc_push(checker->pool, &checker->checks);
+    *check = (struct dc_check){name, state, summary,
+                               .core = checker->core ? checker->core->prefix : NULL};
     return check;
 }
 
-static const char *no_pmu_advice(const struct writer *writer)
+static const char *no_pmu_advice(const struct checker *checker)
 {
-    dc_pairs facts = dc_machine_fingerprint(writer->pool, writer->machine);
+    dc_pairs facts = dc_machine_fingerprint(checker->pool, checker->machine);
     if (dc_same(dc_pairs_find(&facts, "hypervisor"), "none"))
         return "The kernel has no driver for this CPU's PMU, or the firmware hides it. "
                "'sudo dmesg | grep -i -e pmu -e perf' may say which.";
@@ -41,35 +41,36 @@ static const char *no_pmu_advice(const struct writer *writer)
            "a virtual PMU.";
 }
 
-static void check_no_counters(struct writer *writer)
+static void check_no_counters(struct checker *checker)
 {
-    const struct dc_known_test *test = dc_core_test(writer->report, writer->core, DC_INSTRUCTIONS);
-    const char *finding = "none: hardware events do not open", *advice = test->why;
-    if (!writer->core->pmu && test->status != DC_STATUS_OK) {
-        finding = "none: the kernel offers no PMU";
-        advice = no_pmu_advice(writer);
+    const struct dc_known_test *test =
+        dc_core_test(checker->report, checker->core, DC_INSTRUCTIONS);
+    const char *summary = "none: hardware events do not open", *advice = test->why;
+    if (!checker->core->pmu && test->status != DC_STATUS_OK) {
+        summary = "none: the kernel offers no PMU";
+        advice = no_pmu_advice(checker);
     } else if (test->status == DC_STATUS_NOT_COUNTED) {
-        finding = "none is free";
+        summary = "none is free";
         advice = "Other programs hold every counter. End the profilers and monitoring agents that "
                  "are running.";
     } else if (test->status == DC_STATUS_OK) {
-        finding = "none: they open, but count nonsense";
+        summary = "none: they open, but count nonsense";
         advice = "The hypervisor or emulator offers a PMU and does not back it. Trust no hardware "
                  "event here.";
     }
-    add(writer, "counters", DC_CHECK_LACKING, finding)->advice = advice;
+    add(checker, "counters", DC_CHECK_MISSING, summary)->advice = advice;
 }
 
-static void check_counters(struct writer *writer)
+static void check_counters(struct checker *checker)
 {
-    struct dc_pool *pool = writer->pool;
-    const struct dc_core_report *core = writer->core;
+    struct dc_pool *pool = checker->pool;
+    const struct dc_core_report *core = checker->core;
     if (core->counters < 0) {
-        add(writer, "counters", DC_CHECK_UNKNOWN, "there is a PMU, but this user may not try it");
+        add(checker, "counters", DC_CHECK_UNKNOWN, "there is a PMU, but this user may not try it");
     } else if (!core->counters) {
-        check_no_counters(writer);
+        check_no_counters(checker);
     } else if (core->counters < core->opened) {
-        add(writer, "counters", DC_CHECK_LACKING,
+        add(checker, "counters", DC_CHECK_MISSING,
             dc_format(pool, "%d open at once, but only %d of them count", core->opened,
                       core->counters))
             ->advice = dc_format(pool,
@@ -80,7 +81,7 @@ static void check_counters(struct writer *writer)
         const char *more =
             dc_format(pool, ", and one %sfor %s", core->dedicated.len > 1 ? "each " : "",
                       dc_join_prose(pool, &core->dedicated, core->dedicated.len));
-        add(writer, "counters", DC_CHECK_OK,
+        add(checker, "counters", DC_CHECK_OK,
             dc_format(pool, "%d free for any event%s", core->counters,
                       core->dedicated.len ? more : ""));
     }
@@ -95,54 +96,54 @@ static const char *health_words(const struct dc_known_test *test)
         [DC_HEALTH_NOISY] = "does not repeat here",
         [DC_HEALTH_BROKEN] = "broken here",
     };
-    return words[test->judgement.health];
+    return words[test->result.health];
 }
 
-static void check_trusted_event(struct writer *writer)
+static void check_trusted_event(struct checker *checker)
 {
-    struct dc_pool *pool = writer->pool;
-    const struct dc_core_report *core = writer->core;
+    struct dc_pool *pool = checker->pool;
+    const struct dc_core_report *core = checker->core;
     const char *exact = NULL;
     for (enum dc_quantity quantity = 0; quantity < DC_QUANTITIES; quantity++) {
-        const struct dc_known_test *test = dc_core_test(writer->report, core, quantity);
+        const struct dc_known_test *test = dc_core_test(checker->report, core, quantity);
         if (test->is_trusted) {
             enum dc_check_state state = test->status != DC_STATUS_OK ? DC_CHECK_UNKNOWN
-                                        : dc_test_works(test) && test->judgement.repeatable
+                                        : dc_test_works(test) && test->result.repeatable
                                             ? DC_CHECK_OK
-                                            : DC_CHECK_LACKING;
-            add(writer, "trusted-event", state,
+                                            : DC_CHECK_MISSING;
+            add(checker, "trusted-event", state,
                 dc_format(pool, "%s (%s on %s): %s", test->event, test->quantity,
                           core->design->name, health_words(test)));
             return;
         }
-        exact = !exact && test->judgement.correct ? test->event : exact;
+        exact = !exact && test->result.correct ? test->event : exact;
     }
-    add(writer, "trusted-event", DC_CHECK_FACT,
+    add(checker, "trusted-event", DC_CHECK_FACT,
         dc_format(pool, "none on record for this CPU%s",
                   exact ? dc_format(pool, "; %s was exact here", exact) : ""));
 }
 
-static void check_interrupt_event(struct writer *writer)
+static void check_interrupt_event(struct checker *checker)
 {
-    const struct dc_core_report *core = writer->core;
+    const struct dc_core_report *core = checker->core;
     bool opens = core->interrupt_status == DC_STATUS_OK && core->counters > 0;
     if (core->interrupt_event)
-        add(writer, "interrupt-event", opens ? DC_CHECK_OK : DC_CHECK_UNKNOWN,
-            dc_format(writer->pool, "%s: %s", core->interrupt_event,
+        add(checker, "interrupt-event", opens ? DC_CHECK_OK : DC_CHECK_UNKNOWN,
+            dc_format(checker->pool, "%s: %s", core->interrupt_event,
                       opens ? "opens; no known count can check it" : "does not count here"));
     else
-        add(writer, "interrupt-event", DC_CHECK_FACT, "none on record for this CPU");
+        add(checker, "interrupt-event", DC_CHECK_FACT, "none on record for this CPU");
 }
 
-static void check_spec_lock_map(struct writer *writer)
+static void check_spec_lock_map(struct checker *checker)
 {
     const char *name = "spec-lock-map";
-    if (writer->core->spec_lock_map == DC_SPEC_LOCK_MAP_OFF) {
-        add(writer, name, DC_CHECK_OK, "off");
-    } else if (writer->core->spec_lock_map == DC_SPEC_LOCK_MAP_UNKNOWN) {
-        add(writer, name, DC_CHECK_UNKNOWN, "can't be tested without a working counter");
+    if (checker->core->spec_lock_map == DC_SPEC_LOCK_MAP_OFF) {
+        add(checker, name, DC_CHECK_OK, "off");
+    } else if (checker->core->spec_lock_map == DC_SPEC_LOCK_MAP_UNKNOWN) {
+        add(checker, name, DC_CHECK_UNKNOWN, "can't be tested without a working counter");
     } else {
-        struct dc_check *check = add(writer, name, DC_CHECK_LACKING,
+        struct dc_check *check = add(checker, name, DC_CHECK_MISSING,
                                      "on: programs with locked instructions will overcount");
         check->command = NO_SPEC_LOCK_MAP;
         check->advice = "Its command needs msr-tools, lasts until a reboot or suspend, and for a "
@@ -150,26 +151,26 @@ static void check_spec_lock_map(struct writer *writer)
     }
 }
 
-static void check_core(struct writer *writer, const struct dc_core_report *core)
+static void check_core(struct checker *checker, const struct dc_core_report *core)
 {
-    writer->core = core;
-    check_counters(writer);
+    checker->core = core;
+    check_counters(checker);
     if (core->pmu && core->pmu->mux_ns)
-        add(writer, "rotation", DC_CHECK_FACT,
-            dc_format(writer->pool, "every %s, when events outnumber counters",
-                      dc_time_text(writer->pool, core->pmu->mux_ns)));
-    check_trusted_event(writer);
-    check_interrupt_event(writer);
+        add(checker, "rotation", DC_CHECK_FACT,
+            dc_format(checker->pool, "every %s, when events outnumber counters",
+                      dc_time_text(checker->pool, core->pmu->mux_ns)));
+    check_trusted_event(checker);
+    check_interrupt_event(checker);
     if (core->design && core->design->has_spec_lock_map)
-        check_spec_lock_map(writer);
-    writer->core = NULL;
+        check_spec_lock_map(checker);
+    checker->core = NULL;
 }
 
-static void check_pmus(struct writer *writer)
+static void check_pmus(struct checker *checker)
 {
-    struct dc_pool *pool = writer->pool;
+    struct dc_pool *pool = checker->pool;
     dc_strings families = {0}, names = {0}, types = {0};
-    dc_each (pmu, &writer->machine->pmus) {
+    dc_each (pmu, &checker->machine->pmus) {
         dc_add_once(pool, &families, "%s", dc_pmu_family(pool, pmu));
         if (pmu->kind == DC_PMU_CORE)
             dc_add_once(pool, &types, "%s on CPU%s %s", pmu->name, dc_plural(pmu->cpus.len),
@@ -177,43 +178,43 @@ static void check_pmus(struct writer *writer)
     }
     dc_each (family, &families) {
         size_t boxes = 0;
-        dc_each (pmu, &writer->machine->pmus)
+        dc_each (pmu, &checker->machine->pmus)
             boxes += dc_same(dc_pmu_family(pool, pmu), *family);
         dc_append(pool, &names, boxes > 1 ? dc_format(pool, "%s (%zu)", *family, boxes) : *family);
     }
-    add(writer, "pmus", DC_CHECK_FACT, names.len ? dc_join(pool, &names, ", ") : "none in sysfs");
+    add(checker, "pmus", DC_CHECK_FACT, names.len ? dc_join(pool, &names, ", ") : "none in sysfs");
     if (types.len > 1)
-        add(writer, "hybrid", DC_CHECK_FACT, dc_join_prose(pool, &types, types.len))->advice =
+        add(checker, "hybrid", DC_CHECK_FACT, dc_join_prose(pool, &types, types.len))->advice =
             "Each core type counts in its own way. --stabilize pin=CPU keeps a workload on one.";
     else
-        add(writer, "hybrid", DC_CHECK_FACT, types.len ? "no" : "no sign of it");
+        add(checker, "hybrid", DC_CHECK_FACT, types.len ? "no" : "no sign of it");
 }
 
-static void check_watchdog(struct writer *writer)
+static void check_watchdog(struct checker *checker)
 {
-    if (!writer->machine->watchdog)
-        add(writer, "watchdog", DC_CHECK_OK, "off");
-    else if (!writer->machine->core_pmus)
-        add(writer, "watchdog", DC_CHECK_OK, "on, with no counter to hold");
+    if (!checker->machine->watchdog)
+        add(checker, "watchdog", DC_CHECK_OK, "off");
+    else if (!checker->machine->core_pmus)
+        add(checker, "watchdog", DC_CHECK_OK, "on, with no counter to hold");
     else
-        add(writer, "watchdog", DC_CHECK_LACKING, "on: it usually holds a counter on each CPU")
+        add(checker, "watchdog", DC_CHECK_MISSING, "on: it usually holds a counter on each CPU")
             ->command = "sudo sysctl kernel.nmi_watchdog=0";
 }
 
 /* `level` is the highest perf_event_paranoid that allows it. */
-static void check_permission(struct writer *writer, const char *name,
+static void check_permission(struct checker *checker, const char *name,
                              const struct dc_availability *found, int level, const char *what)
 {
-    struct dc_pool *pool = writer->pool;
-    int paranoid = writer->machine->paranoid;
+    struct dc_pool *pool = checker->pool;
+    int paranoid = checker->machine->paranoid;
     if (found->status == DC_STATUS_OK) {
-        add(writer, name, DC_CHECK_OK, dc_format(pool, "%s may be counted", what));
+        add(checker, name, DC_CHECK_OK, dc_format(pool, "%s may be counted", what));
         return;
     }
-    /* A seccomp filter or a security policy is not mended by the sysctl. */
+    /* A seccomp filter or a security policy is not lifted by the sysctl. */
     bool is_paranoid = paranoid > level && found->why && strstr(found->why, "sudo sysctl");
     struct dc_check *check = add(
-        writer, name, DC_CHECK_LACKING,
+        checker, name, DC_CHECK_MISSING,
         dc_format(pool, "%s may not be counted%s", what,
                   is_paranoid ? dc_format(pool, " (perf_event_paranoid is %d)", paranoid) : ""));
     if (is_paranoid)
@@ -222,42 +223,42 @@ static void check_permission(struct writer *writer, const char *name,
         check->advice = found->why;
 }
 
-static void check_tracefs(struct writer *writer)
+static void check_tracefs(struct checker *checker)
 {
-    const struct dc_doctor_report *report = writer->report;
+    const struct dc_doctor_report *report = checker->report;
     if (report->tracefs.path)
-        add(writer, "tracefs", DC_CHECK_OK,
+        add(checker, "tracefs", DC_CHECK_OK,
             report->mounted_tracefs ? "readable, through a mount of detcount's own" : "readable");
     else
-        add(writer, "tracefs", DC_CHECK_LACKING, report->tracefs.cause)->command =
+        add(checker, "tracefs", DC_CHECK_MISSING, report->tracefs.cause)->command =
             report->tracefs.command;
 }
 
-static void check_breakpoints(struct writer *writer)
+static void check_breakpoints(struct checker *checker)
 {
-    const struct dc_doctor_report *report = writer->report;
+    const struct dc_doctor_report *report = checker->report;
     if (report->breakpoints)
-        add(writer, "breakpoints", DC_CHECK_OK,
-            dc_format(writer->pool, "%d at once", report->breakpoints));
+        add(checker, "breakpoints", DC_CHECK_OK,
+            dc_format(checker->pool, "%d at once", report->breakpoints));
     else if (report->user.status != DC_STATUS_OK)
-        add(writer, "breakpoints", DC_CHECK_UNKNOWN, "can't be tried without user-mode");
+        add(checker, "breakpoints", DC_CHECK_UNKNOWN, "can't be tried without user-mode");
     else
-        add(writer, "breakpoints", DC_CHECK_LACKING, "none opens");
+        add(checker, "breakpoints", DC_CHECK_MISSING, "none opens");
 }
 
 dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_doctor_report *report)
 {
-    struct writer writer = {pool, report, report->machine, NULL, {0}};
-    check_pmus(&writer);
+    struct checker checker = {pool, report, report->machine, NULL, {0}};
+    check_pmus(&checker);
     dc_each (core, &report->cores)
-        check_core(&writer, core);
-    check_watchdog(&writer);
-    check_permission(&writer, "user-mode", &report->user, 2, "your programs");
-    check_permission(&writer, "kernel-mode", &report->kernel, 1, "their work in the kernel");
-    check_permission(&writer, "system-wide", &report->system_wide, 0, "whole CPUs and sockets");
-    check_tracefs(&writer);
-    check_breakpoints(&writer);
-    return writer.checks;
+        check_core(&checker, core);
+    check_watchdog(&checker);
+    check_permission(&checker, "user-mode", &report->user, 2, "your programs");
+    check_permission(&checker, "kernel-mode", &report->kernel, 1, "their work in the kernel");
+    check_permission(&checker, "system-wide", &report->system_wide, 0, "whole CPUs and sockets");
+    check_tracefs(&checker);
+    check_breakpoints(&checker);
+    return checker.checks;
 }
 
 static const char *hardware_verdict(const struct dc_doctor_report *report)
@@ -280,9 +281,9 @@ const char *dc_doctor_verdict(struct dc_pool *pool, const struct dc_doctor_repor
     dc_strings exact = {0}, broken = {0}, parts = {0};
     bool has_counters = dc_has_counters(report);
     dc_each (test, &report->tests) {
-        if (test->judgement.health == DC_HEALTH_BROKEN)
+        if (test->result.health == DC_HEALTH_BROKEN)
             dc_append(pool, &broken, test->event);
-        if (test->judgement.correct && test->is_hardware == has_counters)
+        if (test->result.correct && test->is_hardware == has_counters)
             dc_append(pool, &exact, test->event);
     }
     dc_append(pool, &parts, hardware_verdict(report));

@@ -1,4 +1,4 @@
-/* Findings in words, each lack with what would mend it. Pure. */
+/* The report as a list of checks, each failure with its fix. Pure. */
 #pragma once
 
 #include "study/doctor/doctor.h"
@@ -6,7 +6,7 @@
 enum dc_check_state {
     DC_CHECK_FACT, /* neither good nor bad */
     DC_CHECK_OK,
-    DC_CHECK_LACKING,
+    DC_CHECK_MISSING,
     DC_CHECK_UNKNOWN, /* it could not be tried */
 };
 /* A fact's name is NULL. */
@@ -15,8 +15,8 @@ extern const char *const dc_check_state_names[];
 struct dc_check {
     const char *name;
     enum dc_check_state state;
-    const char *finding;
-    const char *command; /* that would mend it, or NULL */
+    const char *summary;
+    const char *command; /* that would fix it, or NULL */
     const char *advice;  /* sentences, or NULL */
     const char *core;    /* the core type, on a hybrid machine */
 };

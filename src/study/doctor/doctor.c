@@ -1,4 +1,4 @@
-/* The trying. doctor_tests.c says what to try, and doctor_checks.c what it means. */
+/* The trying. tests.c says what to try, and checks.c what it means. */
 #include "study/doctor/doctor.h"
 
 #include <sched.h>
@@ -75,10 +75,10 @@ static void judge(struct dc_pool *pool, struct dc_known_test *test, const struct
             counts[kept++] = reading->value - (baseline ? baseline->readings.at[i].value : 0);
     }
     test->runs = kept;
-    test->judgement = dc_judge_counts(counts, kept, test->known);
+    test->result = dc_judge_counts(counts, kept, test->known);
     if (series->status != DC_STATUS_OK)
         give_up(test, series->status, dc_strdup(pool, dc_reason_text(pool, series->why)));
-    else if (test->judgement.health == DC_HEALTH_UNKNOWN)
+    else if (test->result.health == DC_HEALTH_UNKNOWN)
         give_up(test, DC_STATUS_NOT_COUNTED,
                 "too few runs had a counter all the time. Stop other profilers.");
 }
@@ -116,7 +116,7 @@ static int measure(const struct doctor *doctor, struct dc_known_test *copies, si
 
 static int run_test(const struct doctor *doctor, struct dc_known_test *test)
 {
-    test->judgement = dc_judge_counts(NULL, 0, test->known);
+    test->result = dc_judge_counts(NULL, 0, test->known);
     if (!test->event) {
         give_up(test, DC_STATUS_NOT_SUPPORTED, NULL);
         return 0;
@@ -169,7 +169,7 @@ static int count_counters(const struct doctor *doctor, struct dc_core_report *co
     struct dc_known_test *copies = dc_new(doctor->pool, struct dc_known_test, opened);
     for (size_t i = 0; i < opened; i++) {
         copies[i] = *sound;
-        copies[i].judgement.health = DC_HEALTH_UNKNOWN;
+        copies[i].result.health = DC_HEALTH_UNKNOWN;
     }
     if (opened && measure(doctor, copies, opened, FEW_RUNS))
         return -1;
@@ -191,9 +191,10 @@ static int examine_core(const struct doctor *doctor, struct dc_core_report *core
     struct dc_known_test commits = {.event = SPEC_LOCK_MAP_COMMITS, .workload = "known-locked"};
     if (run_test(doctor, &commits))
         return -1;
-    /* Raw events may be filtered where generic ones pass, so the covariate must be raw too. */
-    const struct dc_known_test *covariate = dc_core_test(doctor->report, core, DC_COND_BRANCHES);
-    core->spec_lock_map = dc_judge_spec_lock_map(&commits.judgement, dc_test_works(covariate));
+    /* Raw events may be filtered where generic ones pass, so the proof that counters work must be
+     * raw too. */
+    const struct dc_known_test *raw_test = dc_core_test(doctor->report, core, DC_COND_BRANCHES);
+    core->spec_lock_map = dc_judge_spec_lock_map(&commits.result, dc_test_works(raw_test));
     return 0;
 }
 

@@ -20,7 +20,7 @@ struct dc_known_test {
     enum dc_status status;
     const char *why;
     size_t runs;
-    struct dc_known_count_result judgement;
+    struct dc_known_count_result result;
 };
 typedef DC_ARRAY(struct dc_known_test) dc_known_tests;
 

@@ -21,24 +21,24 @@ struct dc_known_count_result dc_judge_counts(long double *counts, size_t runs, l
     if (!runs)
         return (struct dc_known_count_result){.min = NAN, .max = NAN, .overcount = NAN};
     qsort(counts, runs, sizeof(*counts), by_size);
-    struct dc_known_count_result judgement = {
+    struct dc_known_count_result result = {
         .min = counts[0],
         .max = counts[runs - 1],
         .overcount = dc_moments_of(counts, runs).mean - known,
     };
-    judgement.is_zero = judgement.min == 0 && judgement.max == 0;
+    result.is_zero = result.min == 0 && result.max == 0;
     if (runs < MIN_RUNS)
-        return judgement;
-    judgement.repeatable = judgement.min == judgement.max;
-    judgement.correct = judgement.repeatable && judgement.min == known;
+        return result;
+    result.repeatable = result.min == result.max;
+    result.correct = result.repeatable && result.min == known;
     long double median = (counts[(runs - 1) / 2] + counts[runs / 2]) / 2;
-    if (judgement.correct)
-        judgement.health = DC_HEALTH_EXACT;
+    if (result.correct)
+        result.health = DC_HEALTH_EXACT;
     else if (fabsl(median - known) > DC_BROKEN_SHARE * known)
-        judgement.health = DC_HEALTH_BROKEN;
+        result.health = DC_HEALTH_BROKEN;
     else
-        judgement.health = judgement.repeatable ? DC_HEALTH_OFFSET : DC_HEALTH_NOISY;
-    return judgement;
+        result.health = result.repeatable ? DC_HEALTH_OFFSET : DC_HEALTH_NOISY;
+    return result;
 }
 
 enum dc_spec_lock_map dc_judge_spec_lock_map(const struct dc_known_count_result *commits,

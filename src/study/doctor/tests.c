@@ -118,7 +118,7 @@ const struct dc_known_test *dc_core_test(const struct dc_doctor_report *report,
 
 bool dc_test_works(const struct dc_known_test *test)
 {
-    enum dc_health health = test->judgement.health;
+    enum dc_health health = test->result.health;
     return health != DC_HEALTH_UNKNOWN && health != DC_HEALTH_BROKEN;
 }
 

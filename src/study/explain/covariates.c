@@ -18,32 +18,32 @@ struct candidate {
 };
 
 /* Runs under one set of controls, which several subjects may share. */
-struct evaluation {
+struct covariate_pass {
     dc_control_set controls;
-    struct dc_pass pass; /* subjects first, then covariates */
+    struct dc_pass plan; /* subjects first, then covariates */
     size_t subjects, attempts;
-    enum dc_covariate_kind *kinds; /* for each member */
+    enum dc_covariate_kind *kinds; /* for each event */
     struct dc_history *histories;  /* the same */
     const char *failure;
 };
 
-struct court {
+struct covariate_study {
     struct dc_explainer *explainer;
     DC_ARRAY(struct candidate) candidates;
-    DC_ARRAY(struct evaluation *) hearings;
+    DC_ARRAY(struct covariate_pass *) passes;
     size_t spare_rounds; /* of --runs each, beyond every evaluation's first */
 };
 
 /* Adds those of the list that count here, or a note on why none does. */
-static void summon(struct court *court, const char *title, const char *list,
-                   enum dc_privilege privilege, enum dc_covariate_kind kind)
+static void add_candidates(struct covariate_study *study, const char *title, const char *list,
+                           enum dc_privilege privilege, enum dc_covariate_kind kind)
 {
-    struct dc_explainer *explainer = court->explainer;
+    struct dc_explainer *explainer = study->explainer;
     const struct dc_session *session = &explainer->session;
     const struct dc_scope own_tasks = {0};
     struct dc_error error = {0};
     dc_events events = {0};
-    size_t before = court->candidates.len;
+    size_t before = study->candidates.len;
     const char *why = NULL;
     if (dc_events_parse(session->host.catalog, list, &events, &error))
         why = dc_format(explainer->pool, "%s.", error.cause);
@@ -57,25 +57,25 @@ static void summon(struct court *court, const char *title, const char *list,
             continue;
         planned->row = SIZE_MAX;
         if (dc_host_try(&session->host, planned))
-            dc_append(explainer->pool, &court->candidates, {planned, kind});
+            dc_append(explainer->pool, &study->candidates, {planned, kind});
         why = dc_reason_text(explainer->pool, planned->why);
     }
-    if (court->candidates.len == before)
+    if (study->candidates.len == before)
         dc_add_once(explainer->pool, &explainer->notes, "No witness for %s: %s", title,
                     why ? why : "they don't count here.");
 }
 
-static void summon_all(struct court *court, bool for_hardware)
+static void find_candidates(struct covariate_study *study, bool for_hardware)
 {
-    struct dc_explainer *explainer = court->explainer;
+    struct dc_explainer *explainer = study->explainer;
     const char *interrupts = dc_interrupt_event(explainer->pool, explainer->session.host.machine);
-    summon(court, "page faults", "page-faults", DC_USER, DC_COVARIATE_FAULTS);
-    summon(court, "major faults", "major-faults", DC_USER, DC_COVARIATE_DISK);
-    summon(court, "context switches", "context-switches,cpu-migrations", DC_ALL,
-           DC_COVARIATE_SCHEDULER);
-    summon(court, "system calls", CALL_PREFIX "*", DC_USER, DC_COVARIATE_CALLS);
+    add_candidates(study, "page faults", "page-faults", DC_USER, DC_COVARIATE_FAULTS);
+    add_candidates(study, "major faults", "major-faults", DC_USER, DC_COVARIATE_DISK);
+    add_candidates(study, "context switches", "context-switches,cpu-migrations", DC_ALL,
+                   DC_COVARIATE_SCHEDULER);
+    add_candidates(study, "system calls", CALL_PREFIX "*", DC_USER, DC_COVARIATE_CALLS);
     if (for_hardware && interrupts)
-        summon(court, "interrupts", interrupts, DC_USER, DC_COVARIATE_INTERRUPTS);
+        add_candidates(study, "interrupts", interrupts, DC_USER, DC_COVARIATE_INTERRUPTS);
     else if (for_hardware)
         dc_add_once(explainer->pool, &explainer->notes,
                     "No witness for interrupts: no event is known to count them on this processor, "
@@ -113,7 +113,8 @@ static bool is_same_thing(const struct dc_planned_event *subject,
 }
 
 /* The interrupt event needs a counter, so a hardware event is heard apart from the others. */
-static bool sits_with(const struct dc_subject *subject, const struct dc_planned_event *other)
+static bool shares_runs(const struct dc_explain_subject *subject,
+                        const struct dc_planned_event *other)
 {
     return !subject->pass->provider &&
            (other == subject->planned ||
@@ -121,11 +122,11 @@ static bool sits_with(const struct dc_subject *subject, const struct dc_planned_
 }
 
 /* The interrupts of the modes that the subject counts; NULL unless they can be had beside it. */
-static struct dc_planned_event *interrupts_for(const struct court *court,
-                                               const struct dc_subject *subject,
+static struct dc_planned_event *interrupts_for(const struct covariate_study *study,
+                                               const struct dc_explain_subject *subject,
                                                const struct dc_planned_event *interrupts)
 {
-    struct dc_explainer *explainer = court->explainer;
+    struct dc_explainer *explainer = study->explainer;
     if (subject->planned->event->kind != DC_EVENT_CORE)
         return NULL;
     struct dc_planned_event *both[] = {subject->planned,
@@ -142,152 +143,155 @@ static struct dc_planned_event *interrupts_for(const struct court *court,
     return NULL;
 }
 
-static struct evaluation *open_evaluation(struct court *court, const struct dc_subject *subject)
+static struct covariate_pass *add_pass(struct covariate_study *study,
+                                       const struct dc_explain_subject *subject)
 {
-    struct dc_pool *pool = court->explainer->pool;
-    struct evaluation *evaluation = dc_new(pool, struct evaluation, 1);
-    dc_planned_events *events = &evaluation->pass.events;
-    evaluation->controls = dc_subject_answer(subject).controls;
-    evaluation->pass.cell = subject->pass->cell;
+    struct dc_pool *pool = study->explainer->pool;
+    struct covariate_pass *pass = dc_new(pool, struct covariate_pass, 1);
+    dc_planned_events *events = &pass->plan.events;
+    pass->controls = dc_subject_answer(subject).controls;
+    pass->plan.cell = subject->pass->cell;
     dc_each (planned, &subject->pass->events)
-        if (sits_with(subject, *planned))
+        if (shares_runs(subject, *planned))
             dc_append(pool, events, *planned);
-    evaluation->subjects = events->len;
-    evaluation->kinds = dc_new(pool, enum dc_covariate_kind, events->len + court->candidates.len);
-    dc_each (candidate, &court->candidates) {
-        if (dc_descriptors(events) >= dc_probe_descriptors(court->explainer->session.host.probe)) {
-            dc_add_once(pool, &court->explainer->notes,
+    pass->subjects = events->len;
+    pass->kinds = dc_new(pool, enum dc_covariate_kind, events->len + study->candidates.len);
+    dc_each (candidate, &study->candidates) {
+        if (dc_descriptors(events) >= dc_probe_descriptors(study->explainer->session.host.probe)) {
+            dc_add_once(pool, &study->explainer->notes,
                         "Some witnesses were left out, since too few files may be open. Raise "
                         "'ulimit -Hn'.");
             break;
         }
         struct dc_planned_event *covariate =
             candidate->kind == DC_COVARIATE_INTERRUPTS
-                ? interrupts_for(court, subject, candidate->planned)
+                ? interrupts_for(study, subject, candidate->planned)
                 : candidate->planned;
         if (!covariate)
             continue;
-        evaluation->kinds[events->len] = candidate->kind;
+        pass->kinds[events->len] = candidate->kind;
         dc_append(pool, events, covariate);
     }
-    evaluation->histories = dc_new(pool, struct dc_history, events->len);
-    dc_append(pool, &court->hearings, evaluation);
-    return evaluation;
+    pass->histories = dc_new(pool, struct dc_history, events->len);
+    dc_append(pool, &study->passes, pass);
+    return pass;
 }
 
 /* The subject's place among a evaluation's members; `subjects` if it has none. */
-static size_t seat_of(const struct evaluation *evaluation, const struct dc_subject *subject)
+static size_t index_of(const struct covariate_pass *pass, const struct dc_explain_subject *subject)
 {
-    size_t seat = 0;
-    while (seat < evaluation->subjects && evaluation->pass.events.at[seat] != subject->planned)
-        seat++;
-    return seat;
+    size_t index = 0;
+    while (index < pass->subjects && pass->plan.events.at[index] != subject->planned)
+        index++;
+    return index;
 }
 
 /* Stepped and simulated events can't share a run with covariates, so their evaluation is without
  * them.
  */
-static struct evaluation *evaluation_for(struct court *court, const struct dc_subject *subject)
+static struct covariate_pass *pass_for(struct covariate_study *study,
+                                       const struct dc_explain_subject *subject)
 {
-    bool attends = !subject->pass->provider;
-    dc_each (evaluation, &court->hearings)
-        if ((*evaluation)->controls == dc_subject_answer(subject).controls &&
-            (attends ? seat_of(*evaluation, subject) < (*evaluation)->subjects
-                     : !(*evaluation)->subjects))
-            return *evaluation;
-    return open_evaluation(court, subject);
+    bool is_beside = !subject->pass->provider;
+    dc_each (pass, &study->passes)
+        if ((*pass)->controls == dc_subject_answer(subject).controls &&
+            (is_beside ? index_of(*pass, subject) < (*pass)->subjects : !(*pass)->subjects))
+            return *pass;
+    return add_pass(study, subject);
 }
 
 /* A run is kept only if it has every count, so that the histories stay in step. */
-static int hear_once(struct court *court, struct evaluation *evaluation, struct dc_error *error)
+static int run_once(struct covariate_study *study, struct covariate_pass *pass,
+                    struct dc_error *error)
 {
-    struct dc_explainer *explainer = court->explainer;
-    size_t count = evaluation->pass.events.len;
+    struct dc_explainer *explainer = study->explainer;
+    size_t count = pass->plan.events.len;
     long double *counts = dc_new(explainer->pool, long double, count);
-    evaluation->attempts++;
-    if (dc_explainer_run(explainer, &evaluation->pass, evaluation->controls, "witnesses under",
-                         counts, &evaluation->failure, error))
+    pass->attempts++;
+    if (dc_explainer_run(explainer, &pass->plan, pass->controls, "covariates under", counts,
+                         &pass->failure, error))
         return -1;
-    bool whole = !evaluation->failure;
+    bool whole = !pass->failure;
     for (size_t i = 0; i < count; i++)
         whole &= !isnan(counts[i]);
     for (size_t i = 0; whole && i < count; i++)
-        dc_history_add(explainer->pool, &evaluation->histories[i], counts[i]);
-    if (evaluation->failure)
+        dc_history_add(explainer->pool, &pass->histories[i], counts[i]);
+    if (pass->failure)
         dc_add_once(explainer->pool, &explainer->notes, "The witnesses' runs ended early: %s.",
-                    evaluation->failure);
+                    pass->failure);
     dc_release(counts);
     return 0;
 }
 
-static void diagnose(struct court *court, struct dc_subject *subject)
+static void diagnose(struct covariate_study *study, struct dc_explain_subject *subject)
 {
-    struct dc_pool *pool = court->explainer->pool;
-    const struct evaluation *evaluation = evaluation_for(court, subject);
-    size_t seat = seat_of(evaluation, subject);
-    bool is_paired = seat < evaluation->subjects && evaluation->histories[seat].values.len;
+    struct dc_pool *pool = study->explainer->pool;
+    const struct covariate_pass *pass = pass_for(study, subject);
+    size_t index = index_of(pass, subject);
+    bool is_paired = index < pass->subjects && pass->histories[index].values.len;
     subject->evidence = (struct dc_evidence){
         .nature = nature_of(subject->planned),
         .plain = dc_subject_history(subject, 0),
-        .counts = is_paired ? &evaluation->histories[seat]
-                            : dc_subject_history(subject, evaluation->controls),
+        .counts = is_paired ? &pass->histories[index] : dc_subject_history(subject, pass->controls),
         .is_paired = is_paired,
     };
-    for (size_t i = evaluation->subjects; i < evaluation->pass.events.len; i++) {
-        const struct dc_planned_event *planned = evaluation->pass.events.at[i];
-        if (evaluation->histories[i].values.len &&
-            !is_same_thing(subject->planned, planned, evaluation->kinds[i]))
+    for (size_t i = pass->subjects; i < pass->plan.events.len; i++) {
+        const struct dc_planned_event *planned = pass->plan.events.at[i];
+        if (pass->histories[i].values.len &&
+            !is_same_thing(subject->planned, planned, pass->kinds[i]))
             dc_append(pool, &subject->evidence.covariates,
                       {.name = planned->event->name,
                        .privilege = planned->privilege,
-                       .kind = evaluation->kinds[i],
-                       .history = evaluation->histories[i]});
+                       .kind = pass->kinds[i],
+                       .history = pass->histories[i]});
     }
     subject->diagnosis = dc_diagnose(pool, &subject->evidence);
 }
 
-static int hear(struct court *court, struct dc_subject *subject, struct dc_error *error)
+static int measure_subject(struct covariate_study *study, struct dc_explain_subject *subject,
+                           struct dc_error *error)
 {
-    struct dc_explainer *explainer = court->explainer;
-    struct evaluation *evaluation = evaluation_for(court, subject);
+    struct dc_explainer *explainer = study->explainer;
+    struct covariate_pass *pass = pass_for(study, subject);
     size_t runs = explainer->experiment.configs.at->runs;
-    bool has_covariates = evaluation->pass.events.len > evaluation->subjects;
+    bool has_covariates = pass->plan.events.len > pass->subjects;
     explainer->session.runner.total =
-        explainer->session.runner.done + (court->spare_rounds + 1) * runs;
-    for (size_t until = runs;; until = evaluation->attempts + runs, court->spare_rounds--) {
-        while (has_covariates && !evaluation->failure && evaluation->attempts < until)
-            if (hear_once(court, evaluation, error))
+        explainer->session.runner.done + (study->spare_rounds + 1) * runs;
+    for (size_t until = runs;; until = pass->attempts + runs, study->spare_rounds--) {
+        while (has_covariates && !pass->failure && pass->attempts < until)
+            if (run_once(study, pass, error))
                 return -1;
-        diagnose(court, subject);
+        diagnose(study, subject);
         const struct dc_evidence *evidence = &subject->evidence;
-        if (!evidence->is_paired || evaluation->failure || !court->spare_rounds ||
+        if (!evidence->is_paired || pass->failure || !study->spare_rounds ||
             (evidence->counts->odd >= ODD_RUNS_WANTED && !subject->diagnosis.is_tentative))
             return 0;
     }
 }
 
-static bool is_open(const struct dc_subject *subject)
+static bool is_unexplained(const struct dc_explain_subject *subject)
 {
-    return dc_subject_answer(subject).finding == DC_FOUND_UNEXPLAINED;
+    return dc_subject_answer(subject).conclusion == DC_FOUND_UNEXPLAINED;
 }
 
-int dc_measure_covariates(struct dc_explainer *explainer, dc_subjects *subjects,
+int dc_measure_covariates(struct dc_explainer *explainer, dc_explain_subjects *subjects,
                           struct dc_error *error)
 {
-    struct court court = {.explainer = explainer, .spare_rounds = DC_COVARIATE_ROUNDS - 1};
+    struct covariate_study study = {.explainer = explainer,
+                                    .spare_rounds = DC_COVARIATE_ROUNDS - 1};
     bool any = false, for_hardware = false;
     dc_each (subject, subjects) {
-        any |= is_open(subject);
-        for_hardware |= is_open(subject) && subject->planned->event->kind == DC_EVENT_CORE;
+        any |= is_unexplained(subject);
+        for_hardware |= is_unexplained(subject) && subject->planned->event->kind == DC_EVENT_CORE;
     }
     if (any)
-        summon_all(&court, for_hardware);
+        find_candidates(&study, for_hardware);
     dc_each (subject, subjects)
-        if (is_open(subject) && hear(&court, subject, error))
+        if (is_unexplained(subject) && measure_subject(&study, subject, error))
             return -1;
     /* Again, since a shared evaluation may have gone on for a later subject. */
     dc_each (subject, subjects)
-        if (is_open(subject))
-            diagnose(&court, subject);
+        if (is_unexplained(subject))
+            diagnose(&study, subject);
     return 0;
 }

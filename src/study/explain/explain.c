@@ -8,18 +8,18 @@
 /* For all searches together, which leaves the covariates their share of a minute. */
 #define PATIENCE_SECONDS 35.0
 
-struct bench {
+struct search_target {
     struct dc_explainer *explainer;
     const struct dc_pass *pass;
 };
 
-struct dc_answer dc_subject_answer(const struct dc_subject *subject)
+struct dc_answer dc_subject_answer(const struct dc_explain_subject *subject)
 {
     return subject->search ? subject->search->answers[subject->index]
-                           : (struct dc_answer){.finding = DC_FOUND_UNCOUNTED, .chance = NAN};
+                           : (struct dc_answer){.conclusion = DC_FOUND_UNCOUNTED, .chance = NAN};
 }
 
-const struct dc_history *dc_subject_history(const struct dc_subject *subject,
+const struct dc_history *dc_subject_history(const struct dc_explain_subject *subject,
                                             dc_control_set controls)
 {
     return &dc_search_condition(subject->search, controls)->events[subject->index];
@@ -36,7 +36,7 @@ static void lift_from_user_mode(const struct dc_explainer *explainer,
 }
 
 static void list_subjects(const struct dc_explainer *explainer, bool own_privilege,
-                          dc_subjects *subjects)
+                          dc_explain_subjects *subjects)
 {
     dc_each (cell, &explainer->session.plan.cells) {
         dc_each (planned, &(*cell)->events) {
@@ -52,31 +52,31 @@ static void list_subjects(const struct dc_explainer *explainer, bool own_privile
 static int measure(void *context, dc_control_set controls, long double *counts, double *seconds,
                    const char **failure, struct dc_error *error)
 {
-    const struct bench *bench = context;
+    const struct search_target *target = context;
     uint64_t began = dc_now();
-    int status =
-        dc_explainer_run(bench->explainer, bench->pass, controls, "trying", counts, failure, error);
+    int status = dc_explainer_run(target->explainer, target->pass, controls, "trying", counts,
+                                  failure, error);
     *seconds = (double)(dc_now() - began) / (double)DC_SECOND;
     return status;
 }
 
 static int search_pass(struct dc_explainer *explainer, const struct dc_pass *whole, unsigned runs,
-                       dc_subjects *subjects, struct dc_error *error)
+                       dc_explain_subjects *subjects, struct dc_error *error)
 {
     struct dc_pass *pass = dc_new(explainer->pool, struct dc_pass, 1);
     struct dc_search *search = dc_new(explainer->pool, struct dc_search, 1);
-    struct bench *bench = dc_new(explainer->pool, struct bench, 1);
+    struct search_target *target = dc_new(explainer->pool, struct search_runs, 1);
     *pass = (struct dc_pass){.cell = whole->cell, .provider = whole->provider};
     dc_each (planned, &whole->events) {
         dc_each (subject, subjects) {
             if (subject->planned != *planned || (*planned)->status != DC_STATUS_OK)
                 continue;
-            *subject = (struct dc_subject){
+            *subject = (struct dc_explain_subject){
                 .planned = *planned, .pass = pass, .search = search, .index = pass->events.len};
             dc_append(explainer->pool, &pass->events, *planned);
         }
     }
-    *bench = (struct bench){explainer, pass};
+    *target = (struct search_target){explainer, pass};
     *search = (struct dc_search){
         .events = pass->events.len,
         .allowed = explainer->allowed,
@@ -84,13 +84,13 @@ static int search_pass(struct dc_explainer *explainer, const struct dc_pass *who
         .seed = explainer->experiment.seed,
         .patience = PATIENCE_SECONDS / (double)explainer->session.plan.passes.len,
         .measure = measure,
-        .context = bench,
+        .context = target,
     };
     return dc_search_run(explainer->pool, search, error);
 }
 
 static int investigate(struct dc_explainer *explainer, const struct dc_explain_options *options,
-                       dc_subjects *subjects, struct dc_error *error)
+                       dc_explain_subjects *subjects, struct dc_error *error)
 {
     const struct dc_plan *plan = &explainer->session.plan;
     for (size_t i = 0; i < plan->passes.len; i++) {
@@ -109,7 +109,7 @@ static int investigate(struct dc_explainer *explainer, const struct dc_explain_o
 }
 
 int dc_explain(struct dc_explainer *explainer, const struct dc_explain_options *options,
-               dc_subjects *subjects, struct dc_error *error)
+               dc_explain_subjects *subjects, struct dc_error *error)
 {
     struct dc_supervision supervision;
     list_subjects(explainer, options->own_privilege, subjects);

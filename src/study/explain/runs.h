@@ -22,9 +22,9 @@ struct dc_explainer {
 };
 
 /*
- * Set `pool` and the progress first, and close the lab even if this fails. It may try the trial's
- * controls if they are `named`, and fails unless all can be applied; otherwise those of `all` that
- * can be.
+ * Set `pool` and the progress first, and close it even if this fails. It may try the
+ * configuration's controls if they are `named`, and fails unless all can be applied; otherwise
+ * those of `all` that can be.
  */
 int dc_explainer_open(struct dc_explainer *explainer, const struct dc_configuration *config,
                       bool named, uint64_t seed, struct dc_error *error);
@@ -32,13 +32,14 @@ int dc_explainer_open(struct dc_explainer *explainer, const struct dc_configurat
 void dc_explainer_close(struct dc_explainer *explainer);
 
 /*
- * One run, giving each member's count or NaN. A workload that fails is an error, unless controls
+ * One run, giving each event's count or NaN. A workload that fails is an error, unless controls
  * may be to blame: then `failure` says what happened. `verb` is for the progress.
  */
 int dc_explainer_run(struct dc_explainer *explainer, const struct dc_pass *pass,
                      dc_control_set controls, const char *verb, long double *counts,
                      const char **failure, struct dc_error *error);
 
-/* The trial's controls narrowed to a set, as the words of --stabilize or as their bare names. */
+/* The configuration's controls narrowed to a set, as the words of --stabilize or as their bare
+ * names. */
 dc_strings dc_explainer_words(const struct dc_explainer *explainer, dc_control_set controls,
                               bool bare);

@@ -19,12 +19,12 @@ const char *const dc_conclusion_names[] = {
 
 enum {
     MIN_RUNS = 3,  /* that show anything */
-    GLANCE = 5,    /* runs of each single control, for its spread and level */
+    PREVIEW = 5,   /* runs of each single control, for its spread and level */
     NARROWING = 3, /* a smaller gain comes too easily from a quiet spell on the machine */
     SMALLEST_UNIT = 10,
 };
 
-/* A ablation's odd runs. */
+/* An ablation's odd runs. */
 enum {
     CONVINCING = 10,
     SUFFICIENT = 7, /* once the runs are spent */
@@ -35,13 +35,13 @@ enum {
 enum {
     FRESH = 2, /* runs that confirm a set */
     LONG =
-        5, /* those that do if a control is in doubt; also a ablation's time to show an odd run */
+        5, /* those that do if a control is in doubt; also an ablation's time to show an odd run */
     SEARCHING = 23,
     CLOSING = 3,
 };
 
 /* The set that one event is putting to the test. */
-struct config {
+struct candidate_set {
     dc_control_set controls;
     size_t chosen_at; /* how many counts it had then */
     struct dc_history ablations[DC_CONTROLS];
@@ -50,7 +50,7 @@ struct config {
 struct searcher {
     struct dc_pool *pool;
     struct dc_search *search;
-    struct config *configs; /* for each event */
+    struct candidate_set *candidates; /* for each event */
     struct dc_random random;
     size_t made;
     double seconds, plain_seconds; /* of all runs, and of those with no control */
@@ -111,7 +111,7 @@ static bool is_spent(const struct searcher *searcher)
            searcher->seconds > fmax(search->patience, usual * (double)limit);
 }
 
-/* Adding controls won't mend a workload that some have broken, and each hang costs a time-out. */
+/* Adding controls won't fix a workload that some have broken, and each hang costs a time-out. */
 static bool is_broken(const struct dc_search *search, const struct dc_condition *condition)
 {
     dc_each (part, &search->conditions)
@@ -122,7 +122,7 @@ static bool is_broken(const struct dc_search *search, const struct dc_condition 
 
 static bool is_nearly_steady(const struct dc_history *history)
 {
-    return history->values.len >= GLANCE && history->odd <= DC_MAX(1, history->values.len / 10);
+    return history->values.len >= PREVIEW && history->odd <= DC_MAX(1, history->values.len / 10);
 }
 
 static long double mean_deviation(const struct dc_history *history)
@@ -148,7 +148,7 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
         }
     }
     const struct dc_history *after = &best->events[event];
-    answer->finding = DC_FOUND_UNEXPLAINED;
+    answer->conclusion = DC_FOUND_UNEXPLAINED;
     answer->controls = best->controls;
     if (best != plain && after->values.len < (size_t)(nearly ? FRESH : 1) * search->runs)
         return (struct request){.condition = best};
@@ -161,18 +161,18 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
 struct score {
     size_t fewest_odd, most_odd;
     dc_control_set doubtful;
-    bool is_inconclusive; /* a ablation has stopped varying, so the set can't be shown to do better
+    bool is_inconclusive; /* an ablation has stopped varying, so the set can't be shown to do better
                            */
     enum dc_control next; /* the undecided ablation with the fewest runs */
 };
 
-static struct score score_of(const struct config *config, size_t long_run)
+static struct score score_of(const struct candidate_set *set, size_t long_run)
 {
     struct score score = {.fewest_odd = SIZE_MAX};
     size_t fewest_runs = SIZE_MAX;
     for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
-        const struct dc_history *ablation = &config->ablations[control];
-        if (!(config->controls & 1U << control))
+        const struct dc_history *ablation = &set->ablations[control];
+        if (!(set->controls & 1U << control))
             continue;
         score.fewest_odd = DC_MIN(score.fewest_odd, ablation->odd);
         score.most_odd = DC_MAX(score.most_odd, ablation->odd);
@@ -186,25 +186,25 @@ static struct score score_of(const struct config *config, size_t long_run)
     return score;
 }
 
-/* Gives false if the trial is inconclusive. */
+/* Gives false if the ablations are inconclusive. */
 static bool confirm(struct searcher *searcher, size_t event, struct dc_condition *candidate,
                     struct request *request)
 {
     const struct dc_search *search = searcher->search;
-    struct config *config = &searcher->configs[event];
+    struct candidate_set *set = &searcher->candidates[event];
     size_t counts = candidate->events[event].values.len, long_run = LONG * unit_of(search->runs);
-    if (config->controls != candidate->controls)
-        *config = (struct config){.controls = candidate->controls, .chosen_at = counts};
-    struct score score = score_of(config, long_run);
+    if (set->controls != candidate->controls)
+        *set = (struct candidate_set){.controls = candidate->controls, .chosen_at = counts};
+    struct score score = score_of(set, long_run);
     if (score.is_inconclusive)
         return false;
 
-    size_t fresh = counts - config->chosen_at;
+    size_t fresh = counts - set->chosen_at;
     bool lasted = fresh >= (size_t)FRESH * search->runs;
     bool outlasted =
         fresh >= long_run && score.most_odd >= CONVINCING && score.fewest_odd >= SUGGESTIVE;
     search->answers[event] = (struct dc_answer){
-        .finding =
+        .conclusion =
             outlasted || (lasted && !score.doubtful) ? DC_FOUND_EXPLAINED : DC_FOUND_UNCONFIRMED,
         .controls = candidate->controls,
         .doubtful = score.doubtful,
@@ -223,13 +223,13 @@ static struct request try_controls(struct searcher *searcher, size_t event)
 {
     const struct dc_search *search = searcher->search;
     bool spent = is_spent(searcher);
-    size_t glance = DC_MAX(MIN_RUNS, DC_MIN(search->runs / 3, GLANCE));
+    size_t preview = DC_MAX(MIN_RUNS, DC_MIN(search->runs / 3, PREVIEW));
     for (size_t i = 1; i < search->conditions.len; i++) {
         struct dc_condition *condition = &search->conditions.at[i];
         const struct dc_history *history = &condition->events[event];
         struct request request = {0};
         bool is_single = __builtin_popcount(condition->controls) == 1;
-        size_t wanted = !history->odd ? search->runs : is_single ? glance : 0;
+        size_t wanted = !history->odd ? search->runs : is_single ? preview : 0;
         if ((history->odd && (spent || history->values.len >= wanted)) ||
             is_broken(search, condition))
             continue;
@@ -258,7 +258,7 @@ static struct request judge(struct searcher *searcher, size_t event)
         return (struct request){0};
     if (history->odd)
         return try_controls(searcher, event);
-    answer->finding = history->values.at[0] == 0 ? DC_FOUND_ZERO : DC_FOUND_DETERMINISTIC;
+    answer->conclusion = history->values.at[0] == 0 ? DC_FOUND_ZERO : DC_FOUND_DETERMINISTIC;
     answer->fresh = counts;
     return (struct request){.condition =
                                 counts < (size_t)(1 + FRESH) * search->runs ? plain : NULL};
@@ -281,12 +281,12 @@ static int make_run(struct searcher *searcher, struct request request, long doub
     searcher->seconds += seconds;
     searcher->plain_seconds += condition->controls ? 0 : seconds;
     for (size_t event = 0; event < search->events && !condition->failure; event++) {
-        struct config *config = &searcher->configs[event];
+        struct candidate_set *set = &searcher->candidates[event];
         if (isnan(counts[event]))
             continue;
         dc_history_add(searcher->pool, &condition->events[event], counts[event]);
-        if (for_ablation && config->controls == asked)
-            dc_history_add(searcher->pool, &config->ablations[request.dropped], counts[event]);
+        if (for_ablation && set->controls == asked)
+            dc_history_add(searcher->pool, &set->ablations[request.dropped], counts[event]);
     }
     return 0;
 }
@@ -305,7 +305,7 @@ int dc_search_run(struct dc_pool *pool, struct dc_search *search, struct dc_erro
 {
     struct searcher searcher = {.pool = pool,
                                 .search = search,
-                                .configs = dc_new(pool, struct config, search->events),
+                                .candidates = dc_new(pool, struct candidate_set, search->events),
                                 .random = dc_random_seed(search->seed, 0)};
     long double *counts = dc_new(pool, long double, search->events);
     search->answers = dc_new(pool, struct dc_answer, search->events);

@@ -36,7 +36,7 @@ enum dc_conclusion {
 extern const char *const dc_conclusion_names[];
 
 struct dc_answer {
-    enum dc_conclusion finding;
+    enum dc_conclusion conclusion;
     /* Where unexplained: the set under which to study what is left. */
     dc_control_set controls;
     dc_control_set doubtful; /* those of the set that it has not been shown to need */

@@ -11,7 +11,7 @@
 /* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
 #define SLICE_SLACK 0.05
 
-struct job {
+struct replayer {
     const struct dc_replay *replay;
     struct dc_pool *pool;
     struct dc_trace trace;
@@ -27,18 +27,18 @@ struct setup {
     size_t stride; /* intervals in a turn */
 };
 
-/* The turns in which the run's place is on. */
-static dc_indexes schedule(struct dc_pool *pool, const struct job *job, const struct setup *setup,
-                           size_t run)
+/* The turns in which the run's slot is on. */
+static dc_indexes schedule(struct dc_pool *pool, const struct replayer *replayer,
+                           const struct setup *setup, size_t run)
 {
     const struct dc_sharing *sharing = &setup->sharing;
     struct dc_rotation rotation =
         dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->slots,
-                        dc_random_seed(job->replay->seed, run));
+                        dc_random_seed(replayer->replay->seed, run));
     const struct dc_rotation_group *group =
         dc_rotation_group_of(&rotation, (unsigned)(run % sharing->slots));
     dc_indexes turns = {0};
-    for (size_t turn = 0; turn * setup->stride < job->trace.most_intervals; turn++) {
+    for (size_t turn = 0; turn * setup->stride < replayer->trace.most_intervals; turn++) {
         dc_rotation_turn(&rotation);
         if (group->on)
             dc_append(pool, &turns, turn);
@@ -47,8 +47,8 @@ static dc_indexes schedule(struct dc_pool *pool, const struct job *job, const st
 }
 
 /* What a counter that was on in those turns would have read. */
-static struct dc_count watch(const dc_recording *recording, const dc_indexes *turns, size_t stride,
-                             struct dc_turn_log *log)
+static struct dc_count simulate_counter(const dc_recording *recording, const dc_indexes *turns,
+                                        size_t stride, struct dc_turn_log *log)
 {
     size_t last = recording->len - 1;
     struct dc_count seen = {.enabled = recording->at[last].ns};
@@ -68,11 +68,11 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
                         const dc_indexes *turns, size_t stride)
 {
     struct dc_turn_log log = {0};
-    struct dc_count seen = watch(recording, turns, stride, &log);
+    struct dc_count seen = simulate_counter(recording, turns, stride, &log);
     struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
-    struct dc_run_interval bar = {DC_RUN_INTERVAL_NONE, 0, 0};
+    struct dc_run_interval interval = {DC_RUN_INTERVAL_NONE, 0, 0};
     if (series->key.mux == DC_MUX_SHUFFLED && seen.running && seen.running < seen.enabled)
-        bar = dc_run_interval_of(&reading, &log.sums);
+        interval = dc_run_interval_of(&reading, &log.sums);
 
     long double scale = track->scale;
     reading.value *= scale;
@@ -80,10 +80,11 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
     reading.flags |= track->has_raw ? 0 : DC_READING_NO_RAW;
     dc_append(result->pool, &series->readings, reading);
     dc_series_set_truth(result, series, recording->at[recording->len - 1].count * scale);
-    if (bar.state != DC_RUN_INTERVAL_NONE)
+    if (interval.state != DC_RUN_INTERVAL_NONE)
         dc_series_set_run_interval(result, series,
-                                   (struct dc_run_interval){bar.state, (double)(bar.low * scale),
-                                                            (double)(bar.high * scale)});
+                                   (struct dc_run_interval){interval.state,
+                                                            (double)(interval.low * scale),
+                                                            (double)(interval.high * scale)});
 }
 
 /* NULL if the lists named this combination before. */
@@ -110,63 +111,65 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
     return series;
 }
 
-static size_t runs_of(const struct job *job, const struct setup *setup)
+static size_t runs_of(const struct replayer *replayer, const struct setup *setup)
 {
-    if (job->replay->runs)
-        return job->replay->runs;
+    if (replayer->replay->runs)
+        return replayer->replay->runs;
     if (setup->mux == DC_MUX_SHUFFLED)
         return DC_SHUFFLED_REPLAYS;
-    return DC_MIN(setup->sharing.slots * job->trace.most_recordings, DC_MAX_RUNS);
+    return DC_MIN(setup->sharing.slots * replayer->trace.most_recordings, DC_MAX_RUNS);
 }
 
-static void replay_setup(struct job *job, const struct setup *setup)
+static void replay_setup(struct replayer *replayer, const struct setup *setup)
 {
-    const struct dc_trace *trace = &job->trace;
-    struct dc_series **series = dc_new(job->pool, struct dc_series *, trace->tracks.len);
+    const struct dc_trace *trace = &replayer->trace;
+    struct dc_series **series = dc_new(replayer->pool, struct dc_series *, trace->tracks.len);
     for (size_t i = 0; i < trace->tracks.len; i++)
-        series[i] = add_series(job->result, &trace->tracks.at[i], setup);
-    for (size_t run = 0, places = setup->sharing.slots; run < runs_of(job, setup); run++) {
+        series[i] = add_series(replayer->result, &trace->tracks.at[i], setup);
+    for (size_t run = 0, slots = setup->sharing.slots; run < runs_of(replayer, setup); run++) {
         struct dc_pool *pool = dc_pool_new();
-        dc_indexes turns = schedule(pool, job, setup, run);
+        dc_indexes turns = schedule(pool, replayer, setup, run);
         for (size_t i = 0; i < trace->tracks.len; i++) {
             const struct dc_track *track = &trace->tracks.at[i];
             if (!series[i] || !track->recordings.len)
                 continue;
-            /* In time, every recording meets every place. */
-            size_t which = (run / places + run % places) % track->recordings.len;
-            add_reading(job->result, series[i], track, &track->recordings.at[which], &turns,
+            /* In time, every recording meets every slot. */
+            size_t which = (run / slots + run % slots) % track->recordings.len;
+            add_reading(replayer->result, series[i], track, &track->recordings.at[which], &turns,
                         setup->stride);
         }
-        job->result->runs++;
+        replayer->result->runs++;
         dc_pool_free(pool);
     }
 }
 
-static struct dc_sharing settle_sharing(struct job *job, struct dc_sharing sharing)
+static struct dc_sharing settle_sharing(struct replayer *replayer, struct dc_sharing sharing)
 {
     if (!sharing.slots)
-        sharing.slots = (unsigned)DC_MIN(DC_MAX(job->trace.events, 2), DC_MAX_SLOTS);
+        sharing.slots = (unsigned)DC_MIN(DC_MAX(replayer->trace.events, 2), DC_MAX_SLOTS);
     if (!sharing.counters)
         sharing.counters = dc_default_counters(sharing.slots);
     if (sharing.counters >= sharing.slots)
-        dc_add_once(job->result->pool, &job->result->notes,
-                    "%u counters for %u place%s multiplex nothing, so there is no error to give. "
-                    "Give more places than counters: --counters %u/%u.",
+        dc_add_once(replayer->result->pool, &replayer->result->notes,
+                    "%u counters for %u slot%s multiplex nothing, so there is no error to give. "
+                    "Give more slots than counters: --counters %u/%u.",
                     sharing.counters, sharing.slots, dc_plural(sharing.slots), sharing.counters,
                     2 * sharing.counters);
     return sharing;
 }
 
 /* Nothing is known of what happened within an interval, so a turn takes whole ones. */
-static int settle_slice(struct job *job, uint64_t asked, struct setup *setup)
+static int settle_slice(struct replayer *replayer, uint64_t asked, struct setup *setup)
 {
-    uint64_t interval = job->trace.interval_ns;
-    const char *interval_text = dc_time_text(job->pool, interval);
+    uint64_t interval = replayer->trace.interval_ns;
+    const char *interval_text = dc_time_text(replayer->pool, interval);
     double intervals = (double)asked / (double)interval;
     if (intervals < 1 - SLICE_SLACK) {
-        dc_fail(job->error, DC_USAGE, "a turn of %s is shorter than the trace's intervals of %s",
-                dc_time_text(job->pool, asked), interval_text);
-        return dc_remedy(job->error, "Give a --slice of %s or more, or record with a shorter -I.",
+        dc_fail(replayer->error, DC_USAGE,
+                "a turn of %s is shorter than the trace's intervals of %s",
+                dc_time_text(replayer->pool, asked), interval_text);
+        return dc_remedy(replayer->error,
+                         "Give a --slice of %s or more, or record with a shorter -I.",
                          interval_text);
     }
     setup->stride = (size_t)fmin(round(intervals), 1e15);
@@ -174,35 +177,35 @@ static int settle_slice(struct job *job, uint64_t asked, struct setup *setup)
     if (fabs(intervals / (double)setup->stride - 1) <= SLICE_SLACK)
         return 0;
     setup->slice_ns = setup->stride * interval;
-    dc_add_once(job->result->pool, &job->result->notes,
+    dc_add_once(replayer->result->pool, &replayer->result->notes,
                 "A turn is a whole number of the trace's intervals of %s, so --slice %s became %s.",
-                interval_text, dc_time_text(job->pool, asked),
-                dc_time_text(job->pool, setup->slice_ns));
+                interval_text, dc_time_text(replayer->pool, asked),
+                dc_time_text(replayer->pool, setup->slice_ns));
     return 0;
 }
 
-static int replay_all(struct job *job)
+static int replay_all(struct replayer *replayer)
 {
-    struct dc_replay lists = *job->replay;
+    struct dc_replay lists = *replayer->replay;
     if (!lists.muxes.len) {
-        dc_append(job->pool, &lists.muxes, DC_MUX_EMULATED);
-        dc_append(job->pool, &lists.muxes, DC_MUX_SHUFFLED);
+        dc_append(replayer->pool, &lists.muxes, DC_MUX_EMULATED);
+        dc_append(replayer->pool, &lists.muxes, DC_MUX_SHUFFLED);
     }
     if (!lists.sharings.len)
-        dc_append(job->pool, &lists.sharings, {0});
+        dc_append(replayer->pool, &lists.sharings, {0});
     if (!lists.slices.len)
-        dc_append(job->pool, &lists.slices, job->trace.interval_ns);
+        dc_append(replayer->pool, &lists.slices, replayer->trace.interval_ns);
     DC_ARRAY(struct setup) setups = {0};
     dc_each (mux, &lists.muxes)
         dc_each (sharing, &lists.sharings)
             dc_each (slice, &lists.slices) {
-                struct setup setup = {.mux = *mux, .sharing = settle_sharing(job, *sharing)};
-                if (settle_slice(job, *slice, &setup))
+                struct setup setup = {.mux = *mux, .sharing = settle_sharing(replayer, *sharing)};
+                if (settle_slice(replayer, *slice, &setup))
                     return -1;
-                dc_append(job->pool, &setups, setup);
+                dc_append(replayer->pool, &setups, setup);
             }
     dc_each (setup, &setups)
-        replay_setup(job, setup);
+        replay_setup(replayer, setup);
     return 0;
 }
 
@@ -215,14 +218,15 @@ static void copy_notes(struct dc_dataset *result, const dc_strings *notes)
 int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
                   struct dc_dataset *result, struct dc_error *error)
 {
-    struct job job = {.replay = replay, .pool = dc_pool_new(), .result = result, .error = error};
-    int status = dc_trace_from(job.pool, recorded, &job.trace, error);
+    struct replayer replayer = {
+        .replay = replay, .pool = dc_pool_new(), .result = result, .error = error};
+    int status = dc_trace_from(replayer.pool, recorded, &replayer.trace, error);
     if (status == 0) {
         copy_notes(result, &recorded->warnings);
         copy_notes(result, &recorded->notes);
-        copy_notes(result, &job.trace.notes);
-        status = replay_all(&job);
+        copy_notes(result, &replayer.trace.notes);
+        status = replay_all(&replayer);
     }
-    dc_pool_free(job.pool);
+    dc_pool_free(replayer.pool);
     return status;
 }

@@ -5,7 +5,7 @@
 
 #define DC_SHUFFLED_REPLAYS 200
 
-/* K counters for N places. 0 takes the default, as in `run`. */
+/* K counters for N slots. 0 takes the default, as in `run`. */
 struct dc_sharing {
     unsigned counters, slots;
 };
@@ -15,7 +15,7 @@ struct dc_replay {
     DC_ARRAY(enum dc_mux) muxes; /* emulated or shuffled; both by default */
     DC_ARRAY(struct dc_sharing) sharings;
     DC_ARRAY(uint64_t) slices; /* ns; one interval by default */
-    /* 0: under `emulated`, each place once for each recorded run; else DC_SHUFFLED_REPLAYS. */
+    /* 0: under `emulated`, each slot once for each recorded run; else DC_SHUFFLED_REPLAYS. */
     size_t runs;
     uint64_t seed;
 };

@@ -291,7 +291,7 @@ static void explain_runs(struct dc_sample_study *study)
              dc_join_prose(study->pool, &study->names.objects.unreadable, 3));
 }
 
-void dc_sample_explain(struct dc_sample_study *study)
+void dc_sample_add_findings(struct dc_sample_study *study)
 {
     dc_findings_merge(study->pool, &study->findings, &study->session.header.findings);
     dc_run_tally_findings(study->pool, &study->tally, &study->findings);

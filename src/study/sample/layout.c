@@ -1,4 +1,4 @@
-/* From a request to its rows and jobs. The plan is that of `run`, once for each pace. */
+/* From a request to its rows and passes. The plan is that of `run`, once for each sample rate. */
 #include <inttypes.h>
 
 #include "machine/sysfs.h"
@@ -139,7 +139,8 @@ static void add_rows(struct dc_sample_study *study, const struct dc_plan_cell *c
     }
 }
 
-/* Unmultiplexed runs are made even unasked, to tell what multiplexing does from what a pace does.
+/* Unmultiplexed runs are made even unasked, to tell what multiplexing does from what a sample rate
+ * does.
  */
 static void add_pass(struct dc_sample_study *study, const struct dc_pass *pass,
                      struct dc_sample_rate rate)

@@ -4,7 +4,7 @@
 
 #include "study/sample/steps.h"
 
-#define MAX_CENSUS_EVENTS 5e6 /* that a run may have for all to be sampled */
+#define MAX_FULLY_SAMPLED 5e6 /* that a run may have for all to be sampled */
 #define SAFE_PER_SECOND 10000
 #define SHORTEST_THINNED 31 /* smaller primes divide too many loops */
 #define TOLERATED_LOSS 0.005
@@ -34,9 +34,9 @@ static uint64_t first_period(const struct dc_sample_study *study,
 {
     if (subject->trigger != DC_BY_KERNEL)
         return unthrottled_period(study, subject, sharers);
-    if (!(subject->events > MAX_CENSUS_EVENTS))
+    if (!(subject->events > MAX_FULLY_SAMPLED))
         return 1;
-    return dc_prime_from((uint64_t)fmax(subject->events / MAX_CENSUS_EVENTS, SHORTEST_THINNED));
+    return dc_prime_from((uint64_t)fmax(subject->events / MAX_FULLY_SAMPLED, SHORTEST_THINNED));
 }
 
 /* A busy machine may be why samples were lost, so that gets a second chance. */
@@ -83,8 +83,8 @@ static int count(struct dc_sample_study *study, const struct dc_sample_pass *sam
 }
 
 /* Samples the counted subjects that have no sound reference yet. */
-static int refer(struct dc_sample_study *study, const struct dc_sample_pass *counted, int attempt,
-                 struct dc_error *error)
+static int take_reference(struct dc_sample_study *study, const struct dc_sample_pass *counted,
+                          int attempt, struct dc_error *error)
 {
     struct dc_sample_pass sampled = {.cell = counted->cell};
     size_t sharers = 0;
@@ -121,7 +121,7 @@ int dc_take_references(struct dc_sample_study *study, struct dc_error *error)
         if (sampled.samplings.len && count(study, &sampled, error))
             return -1;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
-            if (refer(study, &sampled, attempt, error))
+            if (take_reference(study, &sampled, attempt, error))
                 return -1;
     }
     return 0;

@@ -3,7 +3,7 @@
 
 #include "study/sample/study.h"
 
-/* Events that are sampled together.  */
+/* Events that are sampled together. */
 struct dc_sample_pass {
     const struct dc_plan_cell *cell;
     dc_samplings samplings;
@@ -14,15 +14,16 @@ struct dc_sample_pass {
 struct dc_sampling *dc_sampling_new(struct dc_sample_study *study,
                                     const struct dc_planned_event *planned,
                                     const struct dc_plan_cell *cell, struct dc_sample_rate rate);
-/* layout.c: a job with each subject that is first met in this unmultiplexed pass, at one pace. */
+/* layout.c: a pass with each subject that is first met in this unmultiplexed pass, at one sample
+ * rate. */
 struct dc_sample_pass dc_subjects_pass(struct dc_sample_study *study, const struct dc_pass *pass,
                                        struct dc_sample_rate rate);
-/* layout.c: the subject's unmultiplexed sampling at that pace, or NULL. */
+/* layout.c: the subject's unmultiplexed sampling at that sample rate, or NULL. */
 struct dc_sampling *dc_find_unmultiplexed(const struct dc_sample_study *study,
                                           const struct dc_sample_subject *subject,
                                           struct dc_sample_rate rate);
 
-/* take.c: runs the workload once, and adds the run to each of the job's samplings. */
+/* take.c: runs the workload once, and adds the run to each of the pass's samplings. */
 int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *sampled,
                    const char *purpose, struct dc_error *error);
 
@@ -37,5 +38,5 @@ uint64_t dc_period_from(const struct dc_sample_subject *subject, uint64_t least)
 /* study.c: fills in `total` and `profile`. */
 void dc_sampling_add_up(struct dc_sample_study *study, struct dc_sampling *sampling);
 
-/* notes.c */
-void dc_sample_explain(struct dc_sample_study *study);
+/* findings.c */
+void dc_sample_add_findings(struct dc_sample_study *study);

@@ -155,7 +155,7 @@ static int advise(struct dc_sample_study *study, struct dc_sample_subject *subje
     return 0;
 }
 
-/* Each round has every job and a bare run, in a fresh order, so that drift favours none. */
+/* Each round has every pass and a bare run, in a fresh order, so that drift favours none. */
 static int take_rounds(struct dc_sample_study *study, struct dc_error *error)
 {
 
@@ -214,6 +214,6 @@ int dc_sample_run(struct dc_sample_study *study, struct dc_error *error)
     int status = study->subjects.len ? carry_out(study, error) : 0;
     dc_supervise_end(&supervision);
     if (!status)
-        dc_sample_explain(study);
+        dc_sample_add_findings(study);
     return status;
 }

@@ -44,7 +44,7 @@ struct dc_sample_subject {
 
 typedef DC_ARRAY(long double) dc_walls;
 
-/* One event, sampled at one pace in one mode. */
+/* One event, sampled at one sample rate in one mode. */
 struct dc_sampling {
     struct dc_sample_subject *subject; /* NULL if the event can't be sampled */
     const struct dc_planned_event *planned;
@@ -64,10 +64,11 @@ struct dc_sampling {
     struct dc_histogram profile; /* of all runs */
     struct dc_distortion distortion;
     struct dc_bounded overhead;
-    /* Where it is multiplexed: the same pace without that, and whether it made a difference. */
+    /* Where it is multiplexed: the same sample rate without that, and whether it made a difference.
+     */
     struct dc_sampling *unmultiplexed;
     bool shares_moved;
-    /* Where it is in step with a loop: a pace nearby that was tried and is not. */
+    /* Where it is in step with a loop: a sample rate nearby that was tried and is not. */
     const struct dc_sampling *out_of_step;
 };
 typedef DC_ARRAY(struct dc_sampling *) dc_samplings;
@@ -96,7 +97,7 @@ struct dc_sample_study {
 /* Tries the events and makes the rows, still empty. Close the study even if this fails. */
 int dc_sample_open(struct dc_pool *pool, const struct dc_sample_request *request,
                    struct dc_sample_study *study, struct dc_error *error);
-/* Makes the runs, and fills in the rows and the notes. */
+/* Makes the runs, and fills in the rows and the findings. */
 int dc_sample_run(struct dc_sample_study *study, struct dc_error *error);
 /* Slow after tracepoints, so print the report first. */
 void dc_sample_close(struct dc_sample_study *study);

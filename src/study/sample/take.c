@@ -33,21 +33,21 @@ int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *w
         };
         dc_append(pool, &pass.events, (struct dc_planned_event *)sampling->planned);
     }
-    struct dc_job sampled = dc_session_job(&study->session, &pass);
-    sampled.random = dc_random_seed(study->request->seed, (runner->done + 1) << 32);
-    sampled.request = &samples;
-    sampled.activity = purpose;
-    if (dc_runner_run(runner, &sampled, error))
+    struct dc_job job = dc_session_job(&study->session, &pass);
+    job.random = dc_random_seed(study->request->seed, (runner->done + 1) << 32);
+    job.request = &samples;
+    job.activity = purpose;
+    if (dc_runner_run(runner, &job, error))
         return -1;
 
-    dc_run_tally_add(&study->tally, &sampled.run, sampled.run.clock_ns);
+    dc_run_tally_add(&study->tally, &job.run, job.run.clock_ns);
     study->lost_sideband |= samples.lost_sideband;
     study->loss_is_rough |= samples.loss_is_rough;
     for (size_t i = 0; i < wanted->samplings.len; i++) {
         struct dc_sampling *sampling = wanted->samplings.at[i];
         sampling->ring_filled |= samples.ring_filled;
-        if (sampled.run.outcome.ending == DC_EXITED)
-            keep(pool, sampling, &samples.events[i], sampled.run.outcome.wall_ns);
+        if (job.run.outcome.ending == DC_EXITED)
+            keep(pool, sampling, &samples.events[i], job.run.outcome.wall_ns);
         else
             sampling->failed++;
     }
@@ -59,10 +59,10 @@ int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *w
 int dc_sample_take_bare(struct dc_sample_study *study, struct dc_error *error)
 {
     /* As in a sampled run, or on a busy machine this one's end would be noticed later. */
-    struct dc_job sampled = {.launch = study->session.launches, .is_time_critical = true};
-    if (dc_runner_run(&study->session.runner, &sampled, error))
+    struct dc_job job = {.launch = study->session.launches, .is_time_critical = true};
+    if (dc_runner_run(&study->session.runner, &job, error))
         return -1;
-    if (sampled.run.outcome.ending == DC_EXITED)
-        dc_append(study->pool, &study->bare_walls, sampled.run.outcome.wall_ns);
+    if (job.run.outcome.ending == DC_EXITED)
+        dc_append(study->pool, &study->bare_walls, job.run.outcome.wall_ns);
     return 0;
 }
