@@ -23,6 +23,19 @@ bool dc_may_count(enum dc_privilege privilege)
     return try_open(&dc_dummy_encoding, privilege) == 0;
 }
 
+/* `cause` is why the dummy event does not open. */
+static bool is_seccomp_ban(const struct dc_machine *machine, int cause)
+{
+    bool too_paranoid = cause == EACCES && machine->paranoid > 2;
+    return !too_paranoid && prctl(PR_GET_SECCOMP) > 0;
+}
+
+bool dc_paranoid_decides(const struct dc_machine *machine)
+{
+    int cause = try_open(&dc_dummy_encoding, DC_USER);
+    return !cause || (machine->paranoid > 2 && cause != ENOSYS && !is_seccomp_ban(machine, cause));
+}
+
 static struct dc_reason paranoid_ban(const struct dc_refusals *context, const char *what, int level)
 {
     struct dc_pool *pool = context->pool;
@@ -63,8 +76,7 @@ static const char *substitutes(const struct dc_refusals *context, unsigned abili
 static enum dc_status total_ban(const struct dc_refusals *context, int cause, struct dc_reason *why)
 {
     const char *other = substitutes(context, DC_NEEDS_NO_PERMISSION);
-    bool too_paranoid = cause == EACCES && context->machine->paranoid > 2;
-    if (!too_paranoid && prctl(PR_GET_SECCOMP) > 0) {
+    if (is_seccomp_ban(context->machine, cause)) {
         *why = (struct dc_reason){
             "a seccomp filter forbids perf_event_open, as containers' often do.",
             dc_format(context->pool, "With Docker, add --cap-add PERFMON. %s needs no permission.",

@@ -12,6 +12,8 @@ struct dc_refusals {
 
 /* Whether this process may count its own tasks at a privilege. */
 bool dc_may_count(enum dc_privilege privilege);
+/* False where a seccomp filter, a policy or the kernel forbids counting at any paranoid level. */
+bool dc_paranoid_decides(const struct dc_machine *machine);
 /* Why the kernel's share may not be counted. */
 struct dc_reason dc_kernel_ban(const struct dc_refusals *context);
 
