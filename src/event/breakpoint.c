@@ -47,8 +47,8 @@ int dc_breakpoint_find(struct dc_lookup *lookup, const char *name)
     }
 #ifdef __x86_64__
     if (type == HW_BREAKPOINT_R)
-        return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                                "x86 cannot watch reads alone. Count :rw and :w, and subtract.");
+        return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED, "x86 cannot watch reads alone.",
+                                "Count :rw and :w, and subtract.");
 #endif
     struct perf_event_attr attr = {
         .type = PERF_TYPE_BREAKPOINT, .bp_type = type, .bp_addr = address, .bp_len = length};

@@ -23,14 +23,15 @@ struct dc_lookup {
     const char *modifiers; /* perf's letters, but for u and k */
     bool has_fallback;     /* it is the A of A|B */
     struct dc_error *error;
+    const char *quoted; /* what the error names, where that may be the whole event */
 };
 
 /* Fills the lookup's event from one name with its modifiers. */
 int dc_lookup_resolve(struct dc_lookup *lookup, const char *text);
 
 /* These two end a lookup, giving -1. This one gives the event a status instead of an error. */
-int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char *format, ...)
-    DC_PRINTF(3);
+int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char *text,
+                     const char *remedy);
 /* `what` is "event", say. The advice is the remedy where no name is near. */
 int dc_lookup_unknown(struct dc_lookup *lookup, const char *what, const struct dc_nearest *nearest,
                       const char *advice);

@@ -51,8 +51,10 @@ static struct dc_event resolve_match(struct parser *parser, const char *name, co
 {
     struct dc_lookup lookup = new_lookup(parser);
     if (dc_lookup_resolve(&lookup, dc_format(parser->pool, "%s%s", name, modifiers)) < 0)
-        dc_lookup_absent(&lookup, DC_STATUS_NOT_SUPPORTED, "It cannot be counted as it stands: %s.",
-                         parser->error->cause);
+        dc_lookup_absent(
+            &lookup, DC_STATUS_NOT_SUPPORTED,
+            dc_format(parser->pool, "It cannot be counted as it stands: %s.", parser->error->cause),
+            NULL);
     lookup.event.from_glob = true;
     return lookup.event;
 }

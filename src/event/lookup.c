@@ -17,12 +17,10 @@ bool dc_parse_integer(const char *text, uint64_t *value)
     return *digits && !digits[strspn(digits, hex ? DC_HEX_DIGITS : "0123456789")] && !errno;
 }
 
-int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char *format, ...)
+int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char *text,
+                     const char *remedy)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    lookup->event.why.text = dc_vformat(lookup->pool, format, arguments);
-    va_end(arguments);
+    lookup->event.why = (struct dc_reason){text, remedy};
     lookup->event.status = status;
     lookup->event.encodings.len = 0;
     return -1;
@@ -38,8 +36,10 @@ int dc_lookup_unknown(struct dc_lookup *lookup, const char *what, const struct d
 {
     /* A fallback is there for machines that don't know the first name. */
     if (lookup->has_fallback && !dc_is_typo(nearest))
-        return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED, "This machine has no %s '%s'.",
-                                what, nearest->word);
+        return dc_lookup_absent(
+            lookup, DC_STATUS_NOT_SUPPORTED,
+            dc_format(lookup->pool, "This machine has no %s '%s'.", what, nearest->word), NULL);
+    lookup->quoted = nearest->word;
     dc_fail(lookup->error, DC_USAGE, "unknown %s '%s'", what, nearest->word);
     if (nearest->best)
         return dc_remedy(lookup->error, "Did you mean '%s'?", nearest->best);
@@ -148,6 +148,7 @@ static int reject_perf_timer(struct dc_lookup *lookup, const char *name)
 {
     if (!dc_is_perf_timer(name))
         return 0;
+    lookup->quoted = name;
     dc_fail(lookup->error, DC_USAGE, "'%s' is a timer of the perf program, not an event", name);
     return dc_remedy(lookup->error, "task-clock counts the time spent on a CPU.");
 }
@@ -184,8 +185,8 @@ static int reject_unknown(struct dc_lookup *lookup, const char *name)
         if (dc_is_known_system(name))
             return dc_lookup_absent(
                 lookup, DC_STATUS_NOT_SUPPORTED,
-                "This kernel has no tracepoint of that system; its module may "
-                "not be loaded. `detcount list tracepoint` shows those it has.");
+                "This kernel has no tracepoint of that system; its module may not be loaded.",
+                "`detcount list tracepoint` shows those it has.");
     }
     return dc_lookup_unknown(lookup, "event", &nearest,
                              "`detcount list` shows the events of this machine.");
@@ -229,6 +230,5 @@ int dc_lookup_resolve(struct dc_lookup *lookup, const char *text)
         found = finders[i](lookup, spelling.base);
     if ((found > 0 || lookup->event.status != DC_STATUS_OK) && dc_modifiers_apply(lookup) == 0)
         return 0;
-    bool is_named = strstr(lookup->error->cause, dc_format(lookup->pool, "'%s'", spelling.base));
-    return is_named ? -1 : dc_locate(lookup->error, "%s", text);
+    return dc_same(lookup->quoted, spelling.base) ? -1 : dc_locate(lookup->error, "%s", text);
 }

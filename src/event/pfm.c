@@ -85,6 +85,7 @@ static int reject_attributes(struct dc_lookup *lookup, const struct pfm_name *na
     struct dc_nearest nearest;
     if (lacks_attribute(event, name, &nearest))
         return dc_lookup_unknown(lookup, "unit mask or modifier", &nearest, advice);
+    lookup->quoted = name->text;
     dc_fail(lookup->error, DC_USAGE, "libpfm4 refuses '%s': %s", name->text, pfm_strerror(fault));
     return dc_remedy(lookup->error, "%s", advice);
 }
@@ -95,8 +96,9 @@ static int reject_unoffered(struct dc_lookup *lookup, const pfm_pmu_info_t *pmu)
         lookup->event.kind = DC_EVENT_UNCORE;
         lookup->event.filter = DC_FILTER_REFUSED;
     }
-    return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                            "The kernel does not offer the PMU that libpfm4 calls %s.", pmu->name);
+    const char *text = dc_format(
+        lookup->pool, "The kernel does not offer the PMU that libpfm4 calls %s.", pmu->name);
+    return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED, text, NULL);
 }
 
 /* Tells a name for another processor from a wrong one. 0 if no PMU has such an event. */
@@ -124,10 +126,11 @@ static int reject(struct dc_lookup *lookup, const struct pfm_name *name, int fau
         closeness = DC_MAX(closeness, score);
     }
     if (others.len)
-        return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                                "This is an event of other processors (libpfm4 has it for %s). "
-                                "`detcount list` shows those of this one.",
-                                dc_join_prose(lookup->pool, &others, 3));
+        return dc_lookup_absent(
+            lookup, DC_STATUS_NOT_SUPPORTED,
+            dc_format(lookup->pool, "This is an event of other processors (libpfm4 has it for %s).",
+                      dc_join_prose(lookup->pool, &others, 3)),
+            "`detcount list` shows those of this one.");
     return closeness ? reject_attributes(lookup, name, &closest, fault) : 0;
 }
 
@@ -171,10 +174,9 @@ static int place_on_core(struct dc_lookup *lookup, struct perf_event_attr attr)
     else if (lookup->machine->core_pmus < 2 || attr.config <= LAST_COMMON_ARM_EVENT)
         dc_lookup_encode_generic(lookup, attr, NULL);
     else
-        return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                                "Its code means something else on each type of core. Name the "
-                                "type, as in PMU/config=0x%llx/.",
-                                attr.config);
+        return dc_lookup_absent(
+            lookup, DC_STATUS_NOT_SUPPORTED, "Its code means something else on each type of core.",
+            dc_format(lookup->pool, "Name the type, as in PMU/config=0x%llx/.", attr.config));
     return 1;
 }
 

@@ -55,7 +55,8 @@ static int reject_pmu(struct dc_lookup *lookup, const char *name)
     if (lookup->event.filter == DC_FILTER_REFUSED && !dc_same(name, "msr"))
         lookup->event.kind = DC_EVENT_UNCORE;
     return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                            "This machine has no PMU named '%s'. %s", name, advice);
+                            dc_format(pool, "This machine has no PMU named '%s'. %s", name, advice),
+                            NULL);
 }
 
 int dc_pmu_event_find(struct dc_lookup *lookup, const char *name)
@@ -64,6 +65,7 @@ int dc_pmu_event_find(struct dc_lookup *lookup, const char *name)
     if (!open)
         return 0;
     if (open == close) {
+        lookup->quoted = name;
         dc_fail(lookup->error, DC_USAGE, "'%s' lacks its closing slash", name);
         return dc_remedy(lookup->error, "Write PMU/TERMS/, as in cpu/event=0x3c/.");
     }
@@ -100,6 +102,7 @@ int dc_pmu_alias_find(struct dc_lookup *lookup, const char *name)
         dc_append(pool, &pmus, pmu);
     }
     if (meanings.len > 1) {
+        lookup->quoted = name;
         dc_fail(lookup->error, DC_USAGE, "several PMUs have an event '%s'", name);
         return dc_remedy(lookup->error, "Choose from %s.", dc_join_prose(pool, &meanings, 6));
     }

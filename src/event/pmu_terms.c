@@ -96,8 +96,10 @@ static int deposit(struct encoder *encoder, const char *term, const char *format
     if (config < 0 || !ranges || dc_cpus_parse(lookup->pool, ranges, &bits, lookup->error) < 0 ||
         bits.at[bits.len - 1] > 63)
         return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED,
-                                "The term '%s' goes in %s, which detcount cannot set.", term,
-                                format);
+                                dc_format(lookup->pool,
+                                          "The term '%s' goes in %s, which detcount cannot set.",
+                                          term, format),
+                                NULL);
     if (bits.len < 64 && value >> bits.len) {
         dc_fail(lookup->error, DC_USAGE, "0x%" PRIx64 " is too large for '%s'", value, term);
         return dc_remedy(lookup->error, "The most is 0x%" PRIx64 ".",
@@ -148,7 +150,7 @@ static int set_alias(struct encoder *encoder, const char *alias, const dc_pairs 
     const char *text = dc_sysfs_text(lookup->pool, "%s/events/%s", encoder->pmu->directory, alias);
     if (!text)
         return dc_lookup_absent(lookup, DC_STATUS_NOT_PERMITTED,
-                                "Its definition in sysfs cannot be read. Run as root.");
+                                "Its definition in sysfs cannot be read.", "Run as root.");
     dc_pairs terms = split_terms(lookup->pool, text);
     dc_each (term, &terms) {
         bool is_blank = dc_same(term->value, "?");

@@ -43,6 +43,7 @@ static int find_provided(struct dc_lookup *lookup, const struct dc_provider *pro
     }
     struct dc_event *event = &lookup->event;
     if (*lookup->modifiers || (event->has_privilege && event->privilege != DC_USER)) {
+        lookup->quoted = name;
         dc_fail(lookup->error, DC_USAGE, "'%s' sees user mode only and takes no other modifier",
                 name);
         return dc_remedy(lookup->error, "Leave the modifier out.");

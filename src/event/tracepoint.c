@@ -19,9 +19,10 @@ int dc_tracepoint_unreadable(struct dc_lookup *lookup)
 {
     const struct dc_tracefs *tracefs = dc_catalog_tracefs(lookup->catalog);
     lookup->event.kind = DC_EVENT_TRACEPOINT;
-    return dc_lookup_absent(lookup, tracefs->status, "Tracepoints cannot be looked up: %s.%s%s",
-                            tracefs->cause, tracefs->command ? " Run as root, or run: " : "",
-                            tracefs->command ? tracefs->command : "");
+    return dc_lookup_absent(
+        lookup, tracefs->status,
+        dc_format(lookup->pool, "Tracepoints cannot be looked up: %s.", tracefs->cause),
+        dc_tracefs_remedy(lookup->pool, tracefs));
 }
 
 /* A uprobe may be put in a system of any name. Its line reads "p:SYSTEM/EVENT PATH:OFFSET". */
@@ -65,7 +66,7 @@ int dc_tracepoint_find(struct dc_lookup *lookup, const char *name)
     long id = dc_sysfs_number(-1, "%s/events/%s/%s/id", path, system, event);
     if (id < 0 && dc_sysfs_exists("%s/events/%s/%s/id", path, system, event))
         return dc_lookup_absent(lookup, DC_STATUS_NOT_PERMITTED,
-                                "This user may not read its number from tracefs. Run as root.");
+                                "This user may not read its number from tracefs.", "Run as root.");
     if (id < 0)
         return reject_unknown(lookup, system, event);
     if (rest)

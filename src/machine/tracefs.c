@@ -66,6 +66,11 @@ struct dc_tracefs dc_tracefs_open(struct dc_pool *pool, const struct dc_machine 
     return unreadable(pool, machine, fault == EACCES);
 }
 
+const char *dc_tracefs_remedy(struct dc_pool *pool, const struct dc_tracefs *tracefs)
+{
+    return tracefs->command ? dc_format(pool, "Run as root, or run: %s", tracefs->command) : NULL;
+}
+
 void dc_tracefs_close(struct dc_tracefs *tracefs)
 {
     if (tracefs->mount >= 0)

@@ -14,4 +14,6 @@ struct dc_tracefs {
 
 /* Where none is mounted, root gets a detached mount that no other process sees. */
 struct dc_tracefs dc_tracefs_open(struct dc_pool *pool, const struct dc_machine *machine);
+/* Its command as a sentence, or NULL. */
+const char *dc_tracefs_remedy(struct dc_pool *pool, const struct dc_tracefs *tracefs);
 void dc_tracefs_close(struct dc_tracefs *tracefs);

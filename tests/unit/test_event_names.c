@@ -155,7 +155,7 @@ static void another_machine_s_name_gets_a_status(void **state)
         struct dc_event event = parse_event(cases[i].machine, cases[i].name);
         assert_string_equal(event.name, cases[i].name);
         assert_int_equal(event.status, cases[i].status);
-        assert_contains(event.why.text, cases[i].why);
+        assert_contains(dc_reason_text(test_pool(), event.why), cases[i].why);
         assert_int_equal(event.encodings.len, 0);
     }
 }
