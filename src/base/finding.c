@@ -1,5 +1,6 @@
 #include "base/finding.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 const char *const dc_severity_names[] = {"info", "warning", "invalid", NULL};
@@ -11,6 +12,12 @@ static const struct dc_finding kinds[] = {DC_CODES(KIND)};
 const char *dc_reason_text(struct dc_pool *pool, struct dc_reason reason)
 {
     return reason.remedy ? dc_format(pool, "%s %s", reason.text, reason.remedy) : reason.text;
+}
+
+struct dc_reason dc_error_reason(struct dc_pool *pool, const struct dc_error *error)
+{
+    return (struct dc_reason){dc_format(pool, "%s.", error->cause),
+                              *error->remedy ? dc_strdup(pool, error->remedy) : NULL};
 }
 
 struct dc_finding dc_finding_of(enum dc_code code)

@@ -22,6 +22,10 @@ struct dc_reason {
 /* The two as one text, or NULL. */
 const char *dc_reason_text(struct dc_pool *pool, struct dc_reason reason);
 
+struct dc_error;
+/* An error's cause and remedy, copied. */
+struct dc_reason dc_error_reason(struct dc_pool *pool, const struct dc_error *error);
+
 struct dc_key;
 
 struct dc_finding {
