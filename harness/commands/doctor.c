@@ -1,9 +1,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands/host.h"
 #include "io/assets.h"
-#include "io/output.h"
-#include "options/command.h"
 #include "report/doctor_page.h"
 
 enum { MIN_RUNS = 3, DEFAULT_RUNS = 10, MAX_RUNS = 100000 };
@@ -87,15 +86,7 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
 
 static int doctor(struct invocation *invocation, struct dc_error *error)
 {
-    struct dc_pool *pool = invocation->pool;
-    struct output *output = output_open(pool, &invocation->settings, error);
-    if (!output)
-        return -1;
-    struct dc_host host = dc_host_open(pool, dc_machine_read(pool, ""), DC_COUNTS_KERNEL_EVENTS);
-    int status = print(invocation, &host, output, error);
-    output_close(output);
-    dc_host_close(&host);
-    return status;
+    return run_on_host(invocation, print, error);
 }
 
 const struct command doctor_command = {
@@ -105,8 +96,8 @@ const struct command doctor_command = {
     .examples = "  detcount doctor\n"
                 "  detcount doctor --runs 1000 --format json\n"
                 "  detcount doctor --try r11c4=cond-branches\n\n"
-                "It changes nothing: where something is lacking, it prints the command that would\n"
-                "mend it.\n",
+                "It changes nothing: where something is missing, it prints the command that would\n"
+                "fix it.\n",
     .groups = (const struct option_group *const[]){&doctor_options, &output_options, NULL},
     .starts_processes = true,
     .run = doctor,

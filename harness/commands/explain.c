@@ -51,6 +51,8 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
         dc_explainer_open(&explain->explainer, &config, option_find(settings, "stabilize"), seed,
                           error))
         return -1;
+    explain->explainer.session.runner.progress =
+        (struct dc_progress){show_progress, &explain->progress};
     print_urgent(&explain->explainer.session.header.findings);
 
     const struct dc_explain_options options = {config.privileges.len, (unsigned)runs};
@@ -66,8 +68,7 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
 
 static int run_explain(struct invocation *invocation, struct dc_error *error)
 {
-    struct explain explain = {
-        .explainer = {.pool = invocation->pool, .progress = {show_progress, &explain.progress}}};
+    struct explain explain = {.explainer.pool = invocation->pool};
     int status = carry_out(&explain, invocation, error);
     output_close(explain.output);
     dc_explainer_close(&explain.explainer);

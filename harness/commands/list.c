@@ -1,10 +1,11 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "io/output.h"
+#include "commands/host.h"
 #include "machine/tracefs.h"
-#include "options/command.h"
+#include "report/cells.h"
 #include "study/doctor/listing.h"
+#include "study/event_key.h"
 
 static const struct dc_column columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
@@ -20,7 +21,7 @@ static const struct dc_column columns[] = {
     {"why", NULL, DC_STYLE_PLAIN, 0},
 };
 
-/* In the order of the page. */
+/* In the order of the page. The back ends' own events follow, and then tracepoints. */
 static const struct dc_pair kinds[] = {
     {"typed", "As typed"},
     {"generic", "Hardware events"},
@@ -28,9 +29,6 @@ static const struct dc_pair kinds[] = {
     {"software", "Software events"},
     {"sysfs", "Events that PMUs name in sysfs"},
     {"libpfm4", "This processor's events, from libpfm4"},
-    {"step", "Counted by single-stepping"},
-    {"valgrind", "Counted by Valgrind"},
-    {"tracepoint", "Tracepoints"},
 };
 
 struct list_layout {
@@ -70,96 +68,85 @@ static void add_row(struct dc_table *table, const struct dc_listed_event *event)
         dc_bool_cell(found->system_wide),
         dc_text_cell(found->unit),
         dc_text_cell(event->known.description),
-        dc_text_cell(found->why),
+        dc_text_cell(dc_reason_text(table->pool, found->why)),
     };
     memcpy(dc_table_add_row(table), values, sizeof(values));
 }
 
-static void note_systems(struct list_layout *layout, const bool *keep, size_t count, bool open)
-{
-    dc_strings systems = {0};
-    for (size_t i = 0; i < layout->listing->len; i++) {
-        const struct dc_listed_event *event = &layout->listing->at[i];
-        if (!keep[i])
-            continue;
-        const char *name = event->known.name;
-        dc_add_once(layout->pool, &systems, "%.*s", (int)strcspn(name, ":"), name);
-    }
-    dc_add_once(layout->pool, &layout->page.notes,
-                "There are also %s tracepoints, %s. \"detcount list 'SYSTEM:*'\" shows those of "
-                "one system: %s.",
-                dc_count_text(layout->pool, count),
-                open ? "and the one that was tried opens" : "which do not open",
-                dc_join(layout->pool, &systems, ", "));
-}
-
-static void add_section(struct list_layout *layout, const struct dc_pair *kind)
+static void fold_tracepoints(struct list_layout *layout, const bool *keep, size_t count, bool open)
 {
     struct dc_pool *pool = layout->pool;
+    dc_strings systems = {0};
+    dc_each (event, layout->listing)
+        if (keep[event - layout->listing->at])
+            dc_add_once(pool, &systems, "%.*s", (int)strcspn(event->known.name, ":"),
+                        event->known.name);
+    dc_finding_add(pool, &layout->page.findings, DC_CODE_DISPLAY,
+                   dc_format(pool, "There are also %s tracepoints, %s.", dc_count_text(pool, count),
+                             open ? "and the one that was tried opens" : "which do not open"),
+                   dc_format(pool, "\"detcount list 'SYSTEM:*'\" shows those of one system: %s.",
+                             dc_join(pool, &systems, ", ")));
+}
+
+static void add_kind(struct list_layout *layout, const char *kind, const char *title)
+{
+    struct dc_pool *pool = layout->pool;
+    struct dc_page *page = &layout->page;
     bool *keep = dc_new(pool, bool, layout->listing->len);
     size_t count = 0, opening = 0;
     bool is_sampled = false;
     dc_each (event, layout->listing) {
-        if (!dc_same(event->known.origin, kind->name))
+        if (!dc_same(event->known.origin, kind))
             continue;
         keep[event - layout->listing->at] = true;
         count++;
         opening += event->availability.status == DC_STATUS_OK;
         is_sampled |= !event->tried;
     }
-    bool is_long = dc_same(kind->name, "libpfm4") || dc_same(kind->name, "cache");
+    bool is_long = dc_same(kind, "libpfm4") || dc_same(kind, "cache");
     if (!count)
         return;
-    if (layout->is_overview && dc_same(kind->name, "tracepoint")) {
-        note_systems(layout, keep, count, opening);
+    if (layout->is_overview && dc_same(kind, "tracepoint")) {
+        fold_tracepoints(layout, keep, count, opening);
     } else if (layout->is_overview && is_long && !opening) {
-        dc_add_once(pool, &layout->page.notes,
-                    "None of the %s %s events opens. 'detcount list %s' shows them.",
-                    dc_count_text(pool, count), kind->name, kind->name);
+        dc_finding_add(
+            pool, &page->findings, DC_CODE_DISPLAY,
+            dc_format(pool, "None of the %s %s events opens.", dc_count_text(pool, count), kind),
+            dc_format(pool, "'detcount list %s' shows them.", kind));
     } else {
-        struct dc_table *view =
-            dc_table_view(layout->page.rows, "event,finding,+description", keep);
-        view->title = kind->value;
-        dc_append(pool, &layout->page.sections, view);
+        add_section(page, dc_table_view(page->rows, "event,finding,+description", keep), title);
         if (is_sampled)
-            dc_add_once(pool, &layout->page.notes,
-                        "Closing a tracepoint is slow, so one was tried for all. A pattern that "
-                        "matches %d or fewer has each tried.",
-                        DC_MAX_TRACEPOINTS_TRIED);
+            dc_finding_add(pool, &page->findings, DC_CODE_HINT,
+                           "Closing a tracepoint is slow, so one was tried for all.",
+                           dc_format(pool, "A pattern that matches %d or fewer has each tried.",
+                                     DC_MAX_TRACEPOINTS_TRIED));
     }
 }
 
-/* A reason written for `run` may end by sending the reader here. */
-static const char *less_pointer(struct dc_pool *pool, const char *why)
+static void find_refusals(struct list_layout *layout)
 {
-    const char *pointer = strstr(why, " 'detcount list'");
-    return pointer ? dc_strndup(pool, why, (size_t)(pointer - why)) : why;
-}
-
-static void note_refusals(struct list_layout *layout)
-{
-    enum { MAX_REASONS = 6, MAX_NAMES = 3 };
+    enum { MAX_REASONS = 6 };
     struct dc_pool *pool = layout->pool;
-    dc_strings reasons = {0};
-    dc_each (event, layout->listing)
-        if (event->availability.why)
-            dc_add_once(pool, &reasons, "%s", event->availability.why);
-    for (size_t i = 0; i < DC_MIN(reasons.len, MAX_REASONS); i++) {
-        dc_strings names = {0};
-        dc_each (event, layout->listing)
-            if (dc_same(event->availability.why, reasons.at[i]))
-                dc_append(pool, &names, event->known.name);
-        dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &names, MAX_NAMES),
-                    less_pointer(pool, reasons.at[i]));
+    struct dc_findings all = {0};
+    dc_each (event, layout->listing) {
+        struct dc_reason why = event->availability.why;
+        if (why.text)
+            dc_finding_add_row(pool, &all, DC_CODE_UNAVAILABLE,
+                               dc_name_key(pool, event->known.name), why.text,
+                               dc_same(why.remedy, DC_SEE_LIST) ? NULL : why.remedy);
     }
-    if (reasons.len > MAX_REASONS)
-        dc_add_once(pool, &layout->page.notes, "--columns event,why gives the other reasons.");
+    for (size_t i = 0; i < DC_MIN(all.len, MAX_REASONS); i++)
+        dc_finding_merge(pool, &layout->page.findings, all.at[i]);
+    if (all.len > MAX_REASONS)
+        dc_finding_add(pool, &layout->page.findings, DC_CODE_DISPLAY,
+                       "Other events have other reasons.", "--columns event,why gives them.");
 }
 
-static void note_limits(struct list_layout *layout)
+static void find_limits(struct list_layout *layout)
 {
     struct dc_pool *pool = layout->pool;
-    dc_strings *notes = &layout->page.notes;
+    struct dc_findings *findings = &layout->page.findings;
+    const struct dc_reason *ban = &layout->host->no_kernel;
     bool hardware_opens = false, lists_tracepoints = false;
     dc_each (event, layout->listing) {
         const char *origin = event->known.origin;
@@ -167,21 +154,25 @@ static void note_limits(struct list_layout *layout)
         if (event->availability.status != DC_STATUS_OK)
             continue;
         hardware_opens |= dc_same(origin, "generic") || dc_same(origin, "libpfm4");
-        if (event->availability.stays_zero && layout->host->no_kernel.text)
-            dc_add_once(pool, notes, "An event that 'reads 0' happens only in the kernel, and %s",
-                        dc_reason_text(pool, layout->host->no_kernel));
+        if (event->availability.stays_zero && ban->text)
+            dc_finding_add_row(
+                pool, findings, DC_CODE_ALWAYS_ZERO, dc_name_key(pool, event->known.name),
+                dc_format(pool,
+                          "such an event reads 0, since it happens only in the kernel, and %s",
+                          ban->text),
+                ban->remedy);
     }
     if (hardware_opens)
-        dc_add_once(pool, notes,
-                    "A hardware event can open and still count nonsense. 'detcount doctor' checks "
-                    "some against known counts.");
+        dc_finding_add(pool, findings, DC_CODE_HINT,
+                       "A hardware event can open and still count nonsense.",
+                       "'detcount doctor' checks some against known counts.");
     if (lists_tracepoints)
         return;
     struct dc_tracefs tracefs = dc_tracefs_open(pool, layout->host->machine);
     if (!tracefs.path)
-        dc_add_once(pool, notes, "Tracepoints are not listed: %s.%s%s", tracefs.cause,
-                    tracefs.command ? " Run as root, or run: " : "",
-                    tracefs.command ? tracefs.command : "");
+        dc_finding_add(pool, findings, DC_CODE_UNAVAILABLE,
+                       dc_format(pool, "Tracepoints are not listed: %s.", tracefs.cause),
+                       dc_tracefs_remedy(pool, &tracefs));
     dc_tracefs_close(&tracefs);
 }
 
@@ -207,36 +198,33 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     layout.listing = &listing;
     dc_each (event, &listing)
         add_row(layout.page.rows, event);
-    note_refusals(&layout);
-    note_limits(&layout);
+    find_refusals(&layout);
+    find_limits(&layout);
     for (size_t i = 0; i < DC_LENGTH(kinds); i++)
-        add_section(&layout, &kinds[i]);
+        add_kind(&layout, kinds[i].name, kinds[i].value);
+    dc_providers providers = dc_catalog_providers(host->catalog);
+    dc_each (provider, &providers)
+        add_kind(&layout, (*provider)->name, (*provider)->title);
+    add_kind(&layout, "tracepoint", "Tracepoints");
     return output_print(output, &layout.page, error);
 }
 
 static int list(struct invocation *invocation, struct dc_error *error)
 {
-    struct dc_pool *pool = invocation->pool;
-    struct output *output = output_open(pool, &invocation->settings, error);
-    if (!output)
-        return -1;
-    struct dc_host host = dc_host_open(pool, dc_machine_read(pool, ""), DC_COUNTS_KERNEL_EVENTS);
-    int status = print(invocation, &host, output, error);
-    output_close(output);
-    dc_host_close(&host);
-    return status;
+    return run_on_host(invocation, print, error);
 }
 
 const struct command list_command = {
     .name = "list",
     .summary = "List events, and whether each opens here",
     .usage = "[PATTERN...]",
-    .examples = "  detcount list\n"
-                "  detcount list branch\n"
-                "  detcount list 'syscalls:sys_enter_open*' software\n"
-                "  detcount list r11c4 --columns event,opens,why\n\n"
-                "A pattern is a part of a name, a glob, a whole event, or a kind: generic, cache,\n"
-                "software, sysfs, libpfm4, step, valgrind or tracepoint. Case is ignored.\n",
+    .examples =
+        "  detcount list\n"
+        "  detcount list branch\n"
+        "  detcount list 'syscalls:sys_enter_open*' software\n"
+        "  detcount list r11c4 --columns event,opens,why\n\n"
+        "A pattern is a part of a name, a glob, a whole event, or a kind: generic, cache,\n"
+        "software, sysfs, libpfm4, tracepoint, or a prefix such as step. Case is ignored.\n",
     .groups = (const struct option_group *const[]){&output_options, NULL},
     .run = list,
 };

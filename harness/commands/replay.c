@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "io/destination.h"
 #include "io/inputs.h"
 #include "io/output.h"
 #include "options/command.h"
 #include "plan/experiment.h"
 #include "record/header.h"
+#include "report/cells.h"
 #include "report/summary_page.h"
 
 static const struct option_group replay_options = {
@@ -133,9 +133,10 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
     struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns));
     dc_each (level, &levels)
         add_level(table, level);
-    table = dc_table_view(table, "counters,places,slice,+emulated,+shuffled,+held,+withheld", NULL);
-    table->title = "Mean error over all events";
-    dc_append(pool, &page->sections, table);
+    add_section(
+        page,
+        dc_table_view(table, "counters,places,slice,+emulated,+shuffled,+held,+withheld", NULL),
+        "Mean error over all events");
 }
 
 static int print(struct invocation *invocation, const struct dc_replay *replay,
@@ -160,9 +161,7 @@ static int print(struct invocation *invocation, const struct dc_replay *replay,
 static int run(struct invocation *invocation, struct dc_error *error)
 {
     struct dc_replay replay = {.seed = 1};
-    if (read_options(invocation, &replay, error) ||
-        destination_spare_inputs(option_text(&invocation->settings, "output"),
-                                 &invocation->operands, error))
+    if (read_options(invocation, &replay, error))
         return -1;
     struct output *output = output_open(invocation->pool, &invocation->settings, error);
     if (!output)

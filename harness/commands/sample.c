@@ -5,6 +5,7 @@
 #include "io/message.h"
 #include "io/output.h"
 #include "io/progress.h"
+#include "record/notes.h"
 #include "report/sample_page.h"
 
 #define DEFAULT_RUNS 3
@@ -111,7 +112,6 @@ static int read_request(struct sample *sample, const dc_strings *command, struct
     struct dc_sample_request *request = &sample->request;
     request->config.runs = DEFAULT_RUNS;
     request->wants_data = option_find(sample->settings, "data");
-    request->progress = (struct dc_progress){progress_show, &sample->progress};
     sample->top = DEFAULT_TOP;
     if (read_rates(sample, "period", error) || read_rates(sample, "frequency", error) ||
         read_accuracy(sample, error) || read_pages(sample, error) ||
@@ -126,17 +126,9 @@ static int read_request(struct sample *sample, const dc_strings *command, struct
 /* Before the runs, so that nobody waits for rows that will be empty. */
 static void warn_of_refusals(struct sample *sample)
 {
-    struct dc_sample_study *study = &sample->study;
-    dc_each (row, &study->rows) {
-        const struct dc_planned_event *planned = (*row)->planned;
-        size_t known = study->notes.len;
-        if (!(*row)->subject)
-            dc_add_once(sample->pool, &study->notes, "%s can't be sampled: %s",
-                        dc_subject_label(sample->pool, planned),
-                        dc_reason_text(sample->pool, planned->why));
-        if (study->notes.len > known)
-            print_warning("%s", study->notes.at[known]);
-    }
+    dc_notes refusals = dc_notes_of(sample->pool, &sample->study.findings, 0);
+    dc_each (refusal, &refusals)
+        print_warning("%s", dc_note_text(sample->pool, refusal));
 }
 
 static int check_outcome(const struct dc_sample_study *study, struct dc_error *error)
@@ -164,6 +156,8 @@ static int carry_out(struct sample *sample, const dc_strings *command, struct dc
         dc_sample_open(sample->pool, &sample->request, &sample->study, error))
         return -1;
     warn_of_refusals(sample);
+    print_urgent(&sample->study.session.header.findings);
+    sample->study.session.runner.progress = (struct dc_progress){progress_show, &sample->progress};
     sample->progress = progress_new(!sample->request.config.workload.show_output);
     int status = dc_sample_run(&sample->study, error);
     progress_clear(&sample->progress);

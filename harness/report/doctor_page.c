@@ -1,11 +1,11 @@
 /* What people see of `doctor`: a verdict, the machine, the known counts, and what would fix. */
 #include "report/doctor_page.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "base/number.h"
+#include "report/cells.h"
 #include "study/doctor/checks.h"
+#include "study/event_key.h"
 
 static const struct dc_column test_columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
@@ -67,7 +67,7 @@ static void add_test(struct dc_table *table, const struct dc_known_test *test)
         dc_number_cell(result->min),
         dc_number_cell(result->max),
         dc_number_cell(result->overcount),
-        dc_text_cell(test->event ? test->why : "no event is on record for this on this CPU."),
+        dc_text_cell(dc_reason_text(table->pool, test->why)),
     };
     memcpy(dc_table_add_row(table), values, sizeof(values));
 }
@@ -85,8 +85,12 @@ static struct dc_table *check_table(struct dc_pool *pool, const dc_checks *check
     struct dc_table *table = dc_table_new(pool, check_columns, DC_LENGTH(check_columns));
     dc_each (check, checks) {
         const char *texts[DC_LENGTH(check_columns)] = {
-            check->name,    check->core,    dc_check_state_names[check->state],
-            check->summary, check->command, check->advice};
+            check->name,
+            check->core,
+            dc_check_state_names[check->state],
+            check->summary,
+            check->command,
+            check->advice.text ? dc_reason_text(pool, check->advice) : check->advice.remedy};
         struct dc_cell *cells = dc_table_add_row(table);
         for (size_t i = 0; i < DC_LENGTH(texts); i++)
             cells[i] = dc_text_cell(texts[i]);
@@ -106,7 +110,7 @@ static struct dc_table *core_table(struct dc_pool *pool, const struct dc_doctor_
             dc_text_cell(pmu && pmu->cpus.len ? dc_cpus_text(pool, &pmu->cpus) : NULL),
             dc_number_cell(core->counters < 0 ? NAN : (double)core->counters),
             dc_strings_cell(pool, &core->dedicated),
-            dc_number_cell(pmu && pmu->mux_ns ? (double)pmu->mux_ns / 1e9 : NAN),
+            positive_cell(pmu ? (double)pmu->mux_ns / 1e9 : 0),
             dc_text_cell(design ? design->name : NULL),
             dc_text_cell(has_trusted ? dc_core_test(report, core, design->trusted)->event : NULL),
             dc_text_cell(core->interrupt_event),
@@ -129,87 +133,64 @@ static const char *machine_line(struct dc_pool *pool, const dc_pairs *facts)
                      dc_pairs_find(facts, "kernel"), where);
 }
 
-static void add_view(struct dc_page *page, const struct dc_table *table, const char *title,
-                     const char *columns, const bool *keep)
-{
-    struct dc_table *view = dc_table_view(table, columns, keep);
-    view->title = title;
-    dc_append(table->pool, &page->sections, view);
-}
-
 /* Whether a check has said why the test did not count. */
 static bool is_explained(const struct dc_doctor_report *report, const struct dc_known_test *test)
 {
     return (test->is_hardware && !dc_has_counters(report)) ||
-           dc_same(test->why, report->user.why) ||
+           dc_same(test->why.text, report->user.why.text) ||
            (dc_same(test->quantity, "system-calls") && !report->tracefs.path);
 }
 
-static void note_untried(struct dc_pool *pool, const struct dc_doctor_report *report,
-                         dc_strings *notes)
+static void find_untried(struct dc_pool *pool, const struct dc_doctor_report *report,
+                         struct dc_findings *findings)
 {
     dc_strings unnamed = {0};
     dc_each (test, &report->tests) {
         if (!test->event && dc_has_counters(report))
             dc_add_once(pool, &unnamed, "%s", test->quantity);
-        else if (test->why && !is_explained(report, test))
-            dc_add_once(pool, notes, "%s was not counted: %s", test->event, test->why);
+        else if (test->event && test->why.text && !is_explained(report, test))
+            dc_finding_add_row(pool, findings, DC_CODE_UNAVAILABLE, dc_name_key(pool, test->event),
+                               test->why.text, test->why.remedy);
     }
     if (unnamed.len)
-        dc_add_once(pool, notes,
-                    "No event for %s is on record for this CPU. If 'detcount list' has one, check "
-                    "it with --try EVENT=%s.",
-                    dc_join_prose(pool, &unnamed, unnamed.len), unnamed.at[0]);
+        dc_finding_add(pool, findings, DC_CODE_UNAVAILABLE,
+                       dc_format(pool, "No event for %s is on record for this CPU.",
+                                 dc_join_prose(pool, &unnamed, unnamed.len)),
+                       dc_format(pool, "If 'detcount list' has one, check it with --try EVENT=%s.",
+                                 unnamed.at[0]));
 }
 
-static const char *with_counts(struct dc_pool *pool, const struct dc_known_test *test)
+static void find_advice(struct dc_pool *pool, const struct dc_check *check,
+                        struct dc_findings *findings)
 {
-    const struct dc_known_count_result *result = &test->result;
-    const char *min = dc_count_text(pool, result->min), *max = dc_count_text(pool, result->max);
-    return result->repeatable ? dc_format(pool, "%s counted %s", test->event, min)
-                              : dc_format(pool, "%s counted %s to %s", test->event, min, max);
+    const struct dc_reason *advice = &check->advice;
+    if (check->event && advice->text)
+        dc_finding_add_row(pool, findings, check->code, dc_name_key(pool, check->event),
+                           advice->text, advice->remedy);
+    else if (advice->text || advice->remedy)
+        dc_finding_add(pool, findings, check->code,
+                       advice->text ? dc_format(pool, "%s: %s", check->name, advice->text)
+                                    : dc_format(pool, "%s: %s.", check->name, check->summary),
+                       advice->remedy);
 }
 
-/* Once for all the checks that share it. */
-static void note_advice(struct dc_pool *pool, const dc_checks *checks, const char *advice,
-                        dc_strings *notes)
+static void find_miscount(struct dc_pool *pool, const struct dc_known_test *test,
+                          struct dc_findings *findings)
 {
-    dc_strings names = {0};
-    dc_each (check, checks)
-        if (dc_same(check->advice, advice))
-            dc_add_once(pool, &names, "%s", check->name);
-    dc_add_once(pool, notes, "%s: %s", dc_join_prose(pool, &names, names.len), advice);
-}
-
-static void note_verdicts(struct dc_pool *pool, const struct dc_doctor_report *report,
-                          dc_strings *notes)
-{
-    static const char *const meanings[] = {
-        [DC_HEALTH_OFFSET] = "Such an event repeats, so it can show that two runs did the same "
-                             "work, but its total is wrong.",
-        [DC_HEALTH_NOISY] = "On x86 each interrupt or page fault may add one to a count. 'detcount "
-                            "explain' looks for the cause.",
+    static const struct dc_reason meanings[] = {
+        [DC_HEALTH_OFFSET] = {"offset. Such an event repeats, so it can show that two runs did the "
+                              "same work, but its total is wrong.",
+                              NULL},
+        [DC_HEALTH_NOISY] = {"noisy. On x86 each interrupt or page fault may add one to a count.",
+                             "'detcount explain' looks for the cause."},
         [DC_HEALTH_BROKEN] =
-            "Such an event opens with no error, and counts something else or nothing.",
+            {"broken. Such an event opens with no error, and counts something else or nothing.",
+             NULL},
     };
-    for (enum dc_health health = DC_HEALTH_OFFSET; health <= DC_HEALTH_BROKEN; health++) {
-        dc_strings events = {0};
-        dc_each (test, &report->tests)
-            if (test->result.health == health)
-                dc_add_once(pool, &events, "%s", with_counts(pool, test));
-        if (events.len)
-            dc_add_once(pool, notes, "%s: %s. %s", dc_health_names[health],
-                        dc_join(pool, &events, "; "), meanings[health]);
-    }
-}
-
-static void note_next_step(struct dc_pool *pool, const struct dc_doctor_report *report,
-                           dc_strings *notes)
-{
-    if (report->user.status == DC_STATUS_OK)
-        dc_add_once(pool, notes,
-                    "Next: 'detcount run -- YOUR COMMAND' measures a program of your own, and "
-                    "'detcount list' shows the events.");
+    const struct dc_reason *meaning = &meanings[test->result.health];
+    if (meaning->text)
+        dc_finding_add_row(pool, findings, DC_CODE_KNOWN_COUNT, dc_name_key(pool, test->event),
+                           meaning->text, meaning->remedy);
 }
 
 struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *report)
@@ -225,24 +206,31 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *
     bool *fixable = dc_new(pool, bool, checks.len);
     dc_each (check, &checks) {
         fixable[check - checks.at] = check->command;
-        if (check->advice)
-            note_advice(pool, &checks, check->advice, &page.notes);
+        find_advice(pool, check, &page.findings);
     }
     bool *counted = dc_new(pool, bool, report->tests.len);
-    dc_each (test, &report->tests)
+    dc_each (test, &report->tests) {
         counted[test - report->tests.at] = test->status == DC_STATUS_OK;
-    add_view(&page, checked, "This machine", "check,+core,state,finding", NULL);
-    add_view(&page, page.rows, "Programs whose counts are known",
-             "event,quantity,verdict,repeatable,correct,runs,known,overcount", counted);
-    add_view(&page, checked, "To mend what is lacking", "check,command", fixable);
-    note_verdicts(pool, report, &page.notes);
-    note_untried(pool, report, &page.notes);
-    note_next_step(pool, report, &page.notes);
+        find_miscount(pool, test, &page.findings);
+    }
+    add_section(&page, dc_table_view(checked, "check,+core,state,finding", NULL), "This machine");
+    add_section(
+        &page,
+        dc_table_view(page.rows,
+                      "event,quantity,verdict,repeatable,correct,runs,known,min,max,overcount",
+                      counted),
+        "Programs whose counts are known");
+    add_section(&page, dc_table_view(checked, "check,command", fixable), "To fix what is missing");
+    find_untried(pool, report, &page.findings);
+    if (report->user.status == DC_STATUS_OK)
+        dc_finding_add(pool, &page.findings, DC_CODE_HINT,
+                       "Next: 'detcount run -- YOUR COMMAND' measures a program of your own, and "
+                       "'detcount list' shows the events.",
+                       NULL);
 
     page.extra = dc_table_new(pool, extra_columns, DC_LENGTH(extra_columns));
-    struct dc_cell *extra = dc_table_add_row(page.extra);
-    extra[0] = (struct dc_cell){DC_CELL_PAIRS, .pairs = facts};
-    extra[1] = (struct dc_cell){DC_CELL_TABLE, .table = core_table(pool, report)};
-    extra[2] = (struct dc_cell){DC_CELL_TABLE, .table = checked};
+    dc_table_add_row(page.extra)[0] = (struct dc_cell){DC_CELL_PAIRS, .pairs = facts};
+    set_table(page.extra, "cores", core_table(pool, report));
+    set_table(page.extra, "checks", checked);
     return page;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/cells.h"
 #include "report/explain_text.h"
 
 #define PLAIN DC_STYLE_PLAIN, 0
@@ -65,16 +66,6 @@ struct dc_table *explain_table(struct dc_pool *pool)
     return dc_table_new(pool, columns, DC_LENGTH(columns));
 }
 
-static void set_text(struct dc_table *table, const char *column, const char *text)
-{
-    dc_table_set(table, column, dc_text_cell(text));
-}
-
-static void set_number(struct dc_table *table, const char *column, long double number)
-{
-    dc_table_set(table, column, dc_number_cell(number));
-}
-
 static void set_controls(const struct explain_layout *layout, struct dc_table *table,
                          const char *column, dc_control_set controls)
 {
@@ -120,7 +111,7 @@ static struct dc_table *add_steps(struct explain_layout *layout,
     }
     struct dc_table *view = dc_table_view(table, "under,verdict,runs,odd_runs,median,range", keep);
     view->title = dc_format(
-        pool, "%s: steps%s", subject_label(pool, subject),
+        pool, "%s: steps%s", dc_planned_label(pool, subject->planned),
         hidden ? dc_format(pool, " (and %zu more set%s, in JSON)", hidden, dc_plural(hidden)) : "");
     if (shown)
         dc_append(pool, &layout->page.sections, view);
@@ -149,7 +140,7 @@ static struct dc_table *add_covariates(struct explain_layout *layout,
         dc_table_view(table, "event,+follows,+correlation,+slope,odd_runs,median,range", keep);
     if (moving->len) {
         view->title = dc_format(pool, "%s: %zu of %zu covariates moved, in %zu %s",
-                                subject_label(pool, subject), moving->len,
+                                dc_planned_label(pool, subject->planned), moving->len,
                                 subject->evidence.covariates.len, moving->at->history.values.len,
                                 is_paired ? "runs beside it" : "native runs without it");
         dc_append(pool, &layout->page.sections, view);
@@ -206,8 +197,7 @@ static void set_diagnosis(struct explain_layout *layout, const struct dc_explain
              : diagnosis->subtracted.len ? diagnosis->subtracted.at[0]
                                          : NULL);
     set_number(table, "drift", diagnosis->drift);
-    dc_table_set(table, "witnesses",
-                 (struct dc_cell){DC_CELL_TABLE, .table = add_covariates(layout, subject)});
+    set_table(table, "witnesses", add_covariates(layout, subject));
 }
 
 static void set_outcome(struct explain_layout *layout, const struct dc_explain_subject *subject)
@@ -224,8 +214,7 @@ static void set_outcome(struct explain_layout *layout, const struct dc_explain_s
     set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
     set_number(table, "outlier_bound", outlier_bound(subject));
     set_number(table, "chance", answer.chance);
-    dc_table_set(table, "steps",
-                 (struct dc_cell){DC_CELL_TABLE, .table = add_steps(layout, subject, varied)});
+    set_table(table, "steps", add_steps(layout, subject, varied));
     if (answer.conclusion == DC_FOUND_UNEXPLAINED)
         set_diagnosis(layout, subject);
     if (!is_steadier && answer.conclusion != DC_FOUND_DETERMINISTIC)
@@ -261,34 +250,24 @@ static void add_row(struct explain_layout *layout, const struct dc_explain_subje
         set_outcome(layout, subject);
 }
 
-/* Events of which the same is to be said share a note. */
-static void add_accounts(struct explain_layout *layout, const dc_explain_subjects *subjects)
+static void find_failed_controls(struct explain_layout *layout,
+                                 const struct dc_explain_subject *subject)
 {
     struct dc_pool *pool = layout->pool;
-    dc_strings accounts = {0}, distinct = {0};
-    dc_each (subject, subjects) {
-        dc_append(pool, &accounts, subject_account(layout->explainer, subject));
-        dc_add_once(pool, &distinct, "%s", accounts.at[accounts.len - 1]);
+    dc_each (condition, &subject->search->conditions) {
+        if (!condition->failure)
+            continue;
+        const char *text =
+            dc_format(pool, "Under %s, %s. No set that includes this was tried further.",
+                      controls_text(layout->explainer, condition->controls), condition->failure);
+        const char *remedy = condition->controls & 1U << DC_FIXED_ENV
+                                 ? "--env NAME keeps a variable that it needs."
+                                 : NULL;
+        dc_finding_cover(
+            pool,
+            dc_finding_add(pool, &layout->page.findings, DC_CODE_CONTROL_FAILED, text, remedy),
+            dc_planned_key(pool, subject->planned));
     }
-    dc_each (account, &distinct) {
-        dc_strings labels = {0};
-        for (size_t i = 0; i < accounts.len; i++)
-            if (dc_same(accounts.at[i], *account))
-                dc_append(pool, &labels, subject_label(pool, &subjects->at[i]));
-        dc_add_once(pool, &layout->page.notes, "%s: %s", dc_join_prose(pool, &labels, 4), *account);
-    }
-}
-
-static void note_failures(struct explain_layout *layout, const struct dc_search *search)
-{
-    dc_each (condition, &search->conditions)
-        if (condition->failure)
-            dc_add_once(layout->pool, &layout->page.notes,
-                        "Under %s, %s. No set that includes this was tried further.%s",
-                        controls_text(layout->explainer, condition->controls), condition->failure,
-                        condition->controls & 1U << DC_FIXED_ENV
-                            ? " --env NAME keeps a variable that it needs."
-                            : "");
 }
 
 struct dc_page explain_page(const struct dc_explainer *explainer,
@@ -303,10 +282,11 @@ struct dc_page explain_page(const struct dc_explainer *explainer,
                                     dc_table_new(pool, &to_use, 1)};
     struct dc_page *page = &layout.page;
     bool *keep = dc_new(pool, bool, subjects->len);
-    dc_append(pool, &page->sections, NULL); /* the findings come first */
+    dc_append(pool, &page->sections, NULL); /* the conclusions come first */
     dc_each (subject, subjects) {
         keep[subject - subjects->at] = !is_folded(subject);
         add_row(&layout, subject);
+        add_conclusion(explainer, subject, &page->findings);
     }
     page->sections.at[0] = dc_table_view(
         page->rows, "event,privilege,result,+under,+runs,+median,+range,+cause,+witness", keep);
@@ -317,15 +297,9 @@ struct dc_page explain_page(const struct dc_explainer *explainer,
     dc_strings allowed = dc_explainer_words(explainer, explainer->allowed, false);
     dc_add_once(pool, &page->heading, "Controls to try: %s",
                 allowed.len ? dc_join(pool, &allowed, ", ") : "none");
-    add_accounts(&layout, subjects);
     dc_each (subject, subjects)
         if (subject->search)
-            note_failures(&layout, subject->search);
+            find_failed_controls(&layout, subject);
     dc_findings_merge(pool, &page->findings, &explainer->findings);
-    const dc_strings *others[] = {&explainer->notes, &explainer->session.header.warnings,
-                                  &explainer->session.header.notes};
-    for (size_t i = 0; i < DC_LENGTH(others); i++)
-        dc_each (note, others[i])
-            dc_append(pool, &page->notes, *note);
     return *page;
 }

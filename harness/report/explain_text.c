@@ -13,18 +13,11 @@ struct account {
     const struct dc_explain_subject *subject;
     struct dc_answer answer;
     const char *controls;
-    dc_strings sentences;
+    dc_strings sentences, remedies;
 };
 
 #define say(account, ...) dc_add_once((account)->pool, &(account)->sentences, __VA_ARGS__)
-
-const char *subject_label(struct dc_pool *pool, const struct dc_explain_subject *subject)
-{
-    const struct dc_planned_event *planned = subject->planned;
-    const struct dc_key key = {
-        .event = planned->event->name, .copy = planned->copy, .privilege = planned->privilege};
-    return dc_key_label(pool, &key);
-}
+#define advise(account, ...) dc_add_once((account)->pool, &(account)->remedies, __VA_ARGS__)
 
 const char *controls_text(const struct dc_explainer *explainer, dc_control_set controls)
 {
@@ -99,7 +92,7 @@ static void say_unconfirmed(struct account *account)
         dc_subject_history(account->subject, account->answer.controls)->values.len,
         account->controls);
     say_doubts(account);
-    say(account, "To settle it, raise --runs and limit --stabilize to that set.");
+    advise(account, "To settle it, raise --runs and limit --stabilize to that set.");
 }
 
 static void say_search(struct account *account)
@@ -111,8 +104,10 @@ static void say_search(struct account *account)
     else if (account->answer.exhaustive)
         say(account, "unexplained: no set of the controls tried makes it repeat.");
     else
-        say(account, "unexplained: odd runs are too rare to show that any set of controls stops "
-                     "them. More --runs may.");
+        say(account,
+            "unexplained: odd runs are too rare to show that any set of controls stops them.");
+    if (account->explainer->allowed && !account->answer.exhaustive)
+        advise(account, "More --runs may find a set.");
     if (plain->odd * 4 <= plain->values.len)
         say(account, "With no control it is the same in all but %zu of %zu runs.", plain->odd,
             plain->values.len);
@@ -148,11 +143,10 @@ static void say_cause(struct account *account)
     const struct dc_covariate *likely_cause = diagnosis->likely_cause;
     if (diagnosis->cause == DC_CAUSE_COUNTER) {
         struct dc_row row = dc_history_describe(account->subject->evidence.counts);
-        say(account,
-            "The counter miscounted: subtracting %s takes its range from %s to %s. 'run --derive' "
-            "does that in each run.",
+        say(account, "The counter miscounted: subtracting %s takes its range from %s to %s.",
             dc_join_prose(pool, &diagnosis->subtracted, 2), dc_count_text(pool, row.max - row.min),
             dc_count_text(pool, diagnosis->range_left));
+        advise(account, "'run --derive' subtracts in each run.");
     } else if (likely_cause && diagnosis->cause == DC_CAUSE_WORK) {
         say(account, "The program did different work: %s moves with it.", likely_cause->name);
     } else if (likely_cause) {
@@ -174,24 +168,24 @@ static void say_unexplained(struct account *account)
     bool is_scheduled = diagnosis->cause == DC_CAUSE_SYSTEM;
     if (diagnosis->settles_after) {
         say(account,
-            "unexplained by controls: only the first %zu run%s differed, as when a cache fills. "
-            "From the same start, give --warmup %zu.",
-            diagnosis->settles_after, dc_plural(diagnosis->settles_after),
-            warmup + diagnosis->settles_after);
+            "unexplained by controls: only the first %zu run%s differed, as when a cache fills.",
+            diagnosis->settles_after, dc_plural(diagnosis->settles_after));
+        advise(account, "From the same start, give --warmup %zu.",
+               warmup + diagnosis->settles_after);
         return;
     }
     say_search(account);
     say_cause(account);
-    if (!isnan(diagnosis->drift))
-        say(account,
-            "It %s by about %s a run, so something may carry over from run to run; --prepare can "
-            "reset that.",
+    if (!isnan(diagnosis->drift)) {
+        say(account, "It %s by about %s a run, so something may carry over from run to run.",
             diagnosis->drift > 0 ? "rises" : "falls",
             dc_count_text(account->pool, fabs(diagnosis->drift)));
+        advise(account, "--prepare can reset what carries over.");
+    }
     dc_each (covariate, &diagnosis->moving)
         is_scheduled |= covariate->follows && dc_ends_with(covariate->name, "futex");
     if (is_scheduled && !(account->explainer->allowed & 1U << DC_FIFO))
-        say(account, "If threads or processes race, try --stabilize all,fifo.");
+        advise(account, "If threads or processes race, try --stabilize all,fifo.");
 }
 
 static void say_zero(struct account *account)
@@ -199,26 +193,41 @@ static void say_zero(struct account *account)
     const struct dc_planned_event *planned = account->subject->planned;
     say(account, "0 in every run, which shows nothing about determinism.");
     if (planned->event->filter == DC_FILTER_KERNEL_ONLY && planned->privilege == DC_USER)
-        say(account, "It happens only in the kernel; count it with --privilege all.");
+        advise(account, "It happens only in the kernel; count it with --privilege all.");
     else
-        say(account, "Try a workload that causes it.");
+        advise(account, "Try a workload that causes it.");
 }
 
-const char *subject_account(const struct dc_explainer *explainer,
-                            const struct dc_explain_subject *subject)
+static void say_uncounted(struct account *account)
 {
-    struct account account = {.pool = explainer->pool,
+    const struct dc_planned_event *planned = account->subject->planned;
+    struct dc_reason why = planned->why;
+    if (planned->status == DC_STATUS_OK)
+        why = (struct dc_reason){"too few runs gave a whole count. They were killed, or another "
+                                 "program took the counter.",
+                                 "'detcount run' says which."};
+    say(account, "%s", why.text);
+    if (why.remedy)
+        advise(account, "%s", why.remedy);
+}
+
+void add_conclusion(const struct dc_explainer *explainer, const struct dc_explain_subject *subject,
+                    struct dc_findings *findings)
+{
+    struct dc_pool *pool = explainer->pool;
+    enum dc_code code = DC_CODE_CONCLUSION;
+    struct account account = {.pool = pool,
                               .explainer = explainer,
                               .subject = subject,
                               .answer = dc_subject_answer(subject)};
     account.controls = controls_text(explainer, account.answer.controls);
     switch (account.answer.conclusion) {
     case DC_FOUND_UNCOUNTED:
-        if (subject->planned->status != DC_STATUS_OK)
-            return dc_reason_text(explainer->pool, subject->planned->why);
-        return "too few runs gave a whole count. They were killed, or another program took the "
-               "counter; 'detcount run' says which.";
+        code = DC_CODE_NOT_COUNTED;
+        say_uncounted(&account);
+        break;
     case DC_FOUND_ZERO:
+        code = DC_CODE_ALWAYS_ZERO;
         say_zero(&account);
         break;
     case DC_FOUND_DETERMINISTIC:
@@ -235,5 +244,7 @@ const char *subject_account(const struct dc_explainer *explainer,
         say_unexplained(&account);
         break;
     }
-    return dc_join(explainer->pool, &account.sentences, " ");
+    dc_finding_add_row(pool, findings, code, dc_planned_key(pool, subject->planned),
+                       dc_join(pool, &account.sentences, " "),
+                       account.remedies.len ? dc_join(pool, &account.remedies, " ") : NULL);
 }

@@ -1,8 +1,9 @@
 #include "report/plan_page.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
+
+#include "report/cells.h"
 
 static const struct dc_column columns[] = {
     {"workload", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
@@ -35,11 +36,6 @@ static const char *truths_of(struct dc_pool *pool, const struct dc_pass *pass)
     return truths.len ? dc_join(pool, &truths, ", ") : NULL;
 }
 
-static struct dc_cell positive(long double number)
-{
-    return dc_number_cell(number > 0 ? number : NAN);
-}
-
 static void add_pass(struct dc_table *table, const struct dc_pass *pass, size_t number,
                      uint64_t runs)
 {
@@ -59,9 +55,9 @@ static void add_pass(struct dc_table *table, const struct dc_pass *pass, size_t 
         dc_text_cell(dc_mux_names[cell->mux]),
         dc_number_cell(number),
         dc_text_cell(dc_planned_source(pass->events.at[0])),
-        positive(cell->counters),
-        positive(cell->slots),
-        positive((double)cell->slice_ns / 1e9),
+        positive_cell(cell->counters),
+        positive_cell(cell->slots),
+        positive_cell((double)cell->slice_ns / 1e9),
         dc_text_cell(truths_of(pool, pass)),
         dc_number_cell(runs),
         dc_strings_cell(pool, &events),

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "plan/rotation.h"
+#include "report/cells.h"
 #include "report/summary_page.h"
 
 #define IDENTITY "event,?copy,privilege,?mux,+frequency,period"
@@ -15,12 +16,6 @@ struct sample_layout {
     struct dc_page *page;
     size_t top;
 };
-
-static void add_section(struct sample_layout *layout, struct dc_table *table, const char *title)
-{
-    table->title = title;
-    dc_append(layout->pool, &layout->page->sections, table);
-}
 
 /* ",NAME" if some row has a number in that column that is not the usual one. */
 static const char *if_unusual(const struct sample_layout *layout, const char *name,
@@ -53,7 +48,7 @@ static void add_totals(struct sample_layout *layout)
         pool, IDENTITY ",?status%s,samples%s%s,truth,naive,naive_error,corrected,corrected_error",
         if_unusual(layout, "running", 1), if_unusual(layout, "lost", 0),
         if_unusual(layout, "throttled", 0));
-    add_section(layout, view_of(layout, columns),
+    add_section(layout->page, view_of(layout, columns),
                 "Totals (naive: samples x period, as perf gives it; corrected: for time not "
                 "running and lost samples)");
     const char *causes =
@@ -64,7 +59,7 @@ static void add_totals(struct sample_layout *layout)
     dc_each (row, &layout->study->rows)
         matters |= fabs((*row)->total.naive_error) >= 0.01;
     if (*causes && matters)
-        add_section(layout, view_of(layout, dc_format(pool, IDENTITY "%s", causes)),
+        add_section(layout->page, view_of(layout, dc_format(pool, IDENTITY "%s", causes)),
                     "Events that the naive total misses, by cause");
 }
 
@@ -155,7 +150,7 @@ static void add_profiles(struct sample_layout *layout, struct dc_sampling *const
         !subject->reference_is_sound ? "none"
         : rate.value == 1            ? "period 1, every event"
                           : dc_format(pool, "%s, the smallest safe one", dc_rate_text(pool, rate));
-    add_section(layout, table,
+    add_section(layout->page, table,
                 dc_format(pool, "%s by function%s (reference: %s)",
                           dc_subject_label(pool, subject->planned), mode_suffix(pool, rows[0]),
                           reference));
@@ -176,7 +171,7 @@ static void add_data(struct sample_layout *layout, const struct dc_sampling *row
         const char *columns = dc_format(
             pool, "%s,share,range,+latency.mean,+latency.low,+latency.high", views[view].columns);
         if (all->rows.len > (view == DC_DATA_REGIONS))
-            add_section(layout, dc_table_view(all, columns, NULL),
+            add_section(layout->page, dc_table_view(all, columns, NULL),
                         dc_format(pool, "%s by %s (%s%s)", dc_subject_label(pool, row->planned),
                                   views[view].words, dc_rate_text(pool, row->rate),
                                   mode_suffix(pool, row)));
@@ -240,7 +235,7 @@ static void add_advice(struct sample_layout *layout)
         *cell = dc_text_cell(limit_of(*subject));
     }
     add_section(
-        layout, table,
+        layout->page, table,
         dc_format(
             layout->pool,
             "The period to use, for one run's total and each share to within %s, and what it gave",
@@ -275,19 +270,18 @@ struct dc_page sample_page(struct dc_pool *pool, const struct dc_sample_study *s
     static const struct dc_column extra[] = {{.name = "references"}};
     struct dc_page page = {.format = "detcount-sample",
                            .rows = sample_table(pool, study),
-                           .notes = study->notes,
                            .findings = study->findings,
                            .extra = dc_table_new(pool, extra, DC_LENGTH(extra))};
     struct sample_layout layout = {pool, study, &page, top};
-    dc_table_add_row(page.extra)[0] =
-        (struct dc_cell){.kind = DC_CELL_TABLE, .table = sample_references(pool, study)};
+    dc_table_add_row(page.extra);
+    set_table(page.extra, "references", sample_references(pool, study));
     add_heading(&layout);
     if (!study->subjects.len) {
-        add_section(&layout, view_of(&layout, IDENTITY ",status"), "Nothing was sampled");
+        add_section(&page, view_of(&layout, IDENTITY ",status"), "Nothing was sampled");
         return page;
     }
     add_totals(&layout);
-    add_section(&layout,
+    add_section(&page,
                 view_of(&layout, IDENTITY ",finding,profile_distance,profile_noise,overhead,"
                                           "+overhead_range"),
                 "Profiles (distance: the share of the samples that is in the wrong function)");

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/cells.h"
 #include "report/sample_page.h"
 
 #define MAX_LISTED_DATA 1000
@@ -74,25 +75,9 @@ static const struct dc_column latency_columns[] = {
     {"latency.high", "to", DC_STYLE_PLAIN, 0},
 };
 
-static void set_number(struct dc_table *table, const char *column, long double number)
-{
-    dc_table_set(table, column, dc_number_cell(number));
-}
-
-/* For where 0 stands for none. */
 static void set_positive(struct dc_table *table, const char *column, long double number)
 {
-    set_number(table, column, number > 0 ? number : NAN);
-}
-
-static void set_text(struct dc_table *table, const char *column, const char *text)
-{
-    dc_table_set(table, column, dc_text_cell(text));
-}
-
-static void set_table(struct dc_table *table, const char *column, const struct dc_table *inner)
-{
-    dc_table_set(table, column, (struct dc_cell){.kind = DC_CELL_TABLE, .table = inner});
+    dc_table_set(table, column, positive_cell(number));
 }
 
 const char *share_range(struct dc_pool *pool, struct dc_bounded share, bool sign)

@@ -92,7 +92,9 @@ static void an_event_that_counts_something_else_is_broken(void **state)
     assert_true(json_is_false(field(row, "correct")));
     assert_near(number_at(row, "overcount"), -300000, 100);
     assert_null(field(find_row(report, "event=dummy verdict=broken"), "repeatable"));
-    assert_contains(notes_of(report), "dummy counted 0");
+    find_row(report, "event=dummy min=0 max=0");
+    assert_finding(report, "known-count", "dummy");
+    assert_no_finding(report, "known-count", "page-faults");
 }
 
 static void it_changes_no_mount(void **state)
@@ -122,11 +124,12 @@ static void list_agrees_with_run(void **state)
     static const char *const names[] = {"page-faults", "instructions", "r11c4",
                                         "mem:0x10000000/8:w", "mem:0x10000000/8:r"};
     for (size_t i = 0; i < DC_LENGTH(names); i++) {
-        json_t *row = find_row(shell_json("detcount list %s --format json", names[i]),
-                               dc_format(test_pool(), "event=%s", names[i]));
+        json_t *report = shell_json("detcount list %s --format json", names[i]);
+        json_t *row = find_row(report, dc_format(test_pool(), "event=%s", names[i]));
         bool opens = json_is_true(field(row, "opens"));
         assert_int_equal(opens, counts(dc_format(test_pool(), "-e %s", names[i])));
         assert_int_equal(opens, !field(row, "why"));
+        assert_int_equal(opens, !finding_in(report, "unavailable", names[i]));
     }
 }
 
@@ -137,10 +140,8 @@ static void the_overview_is_short_and_the_data_whole(void **state)
     assert_contains(page, "page faults of every kind");
     assert_contains(page, "step::instructions");
     assert_lacks(page, "sched_switch");
-    if (!counts("-e sched:sched_switch")) {
-        assert_contains(page, "racepoints");
-        return;
-    }
+    assert_contains(page, "racepoints");
+    need_event("sched:sched_switch");
     find_row(shell_json("detcount list --format json"), "event=sched:sched_switch kind=tracepoint");
 }
 

@@ -73,7 +73,6 @@ static void finds_address_randomisation_and_its_command_works(void **state)
     assert_contains(shell_ok("%s", text_at(row, "command")).out, " deterministic ");
 
     const char *text = shell_ok("detcount explain -e page-faults -- ./moody address").out;
-    assert_contains(text, "varies with address randomisation");
     assert_contains(text, "\ndetcount run -e page-faults --privilege user --mux off --stabilize "
                           "no-aslr -- ./moody address\n");
 }
@@ -118,17 +117,25 @@ static void finds_the_hash_seed_of_a_stepped_count(void **state)
     assert_null(field(covariate, "correlation"));
 }
 
-static void work_that_follows_the_clock_is_unexplained_with_its_covariate(void **state)
+static void work_that_follows_the_clock_is_unexplained(void **state)
 {
     (void)state;
     need_moody();
     json_t *report = shell_json(EXPLAIN "-- ./moody clock");
     json_t *row = assert_conclusion(report, "unexplained", "");
     assert_null(field(row, "command"));
+    assert_finding(report, "conclusion", "page-faults");
     json_t *steps = field(row, "steps");
     assert_lacks(list_at(json_array_get(steps, json_array_size(steps) - 1), "controls"), "fifo");
-    if (strstr(notes_of(report), "No witness for system calls"))
-        return;
+}
+
+static void the_system_call_that_follows_the_count_is_named(void **state)
+{
+    (void)state;
+    need_moody();
+    need_event("syscalls:sys_enter_getppid");
+    json_t *row = assert_conclusion(shell_json(EXPLAIN "--stabilize none -- ./moody clock"),
+                                    "unexplained", "");
     assert_string_equal(text_at(row, "cause"), "work");
     assert_string_equal(text_at(row, "witness"), "syscalls:sys_enter_getppid");
     assert_near(number_at(json_array_get(field(row, "witnesses"), 0), "slope"), 1, 1e-9);
@@ -142,7 +149,7 @@ static void one_odd_run_in_thirty_is_reported(void **state)
         shell_json("detcount run -e page-faults:u --mux off --format json ./moody odd");
     json_t *row = find_row(report, "runs=30 distinct=2 verdict=variable");
     assert_near(number_at(row, "max") - number_at(row, "median"), 1, 0);
-    assert_contains(notes_of(report), "all but 1 of 30 runs");
+    assert_finding(report, "odd-runs", "page-faults");
 
     report = shell_json(EXPLAIN "--stabilize pin -- ./moody odd");
     row = json_array_get(field(report, "rows"), 0);
@@ -156,7 +163,8 @@ static void drift_is_not_credited_to_a_control(void **state)
     need_moody();
     json_t *report = shell_json(EXPLAIN "-r10 -- ./moody warms");
     assert_string_equal(text_at(assert_conclusion(report, "unexplained", ""), "cause"), "drift");
-    assert_contains(notes_of(report), "--warmup 4");
+    assert_contains(text_at(finding_in(report, "conclusion", "page-faults"), "remedy"),
+                    "--warmup 4");
     need_moody();
     assert_conclusion(shell_json(EXPLAIN "--warmup 4 -- ./moody warms"), "deterministic", "");
     report = shell_json(EXPLAIN "-- ./moody grows");
@@ -170,7 +178,8 @@ static void zero_shows_nothing(void **state)
     json_t *report = shell_json("detcount explain --format json -e context-switches "
                                 "--privilege user -- known-short");
     assert_null(field(assert_conclusion(report, "zero", ""), "outlier_bound"));
-    assert_contains(notes_of(report), "only in the kernel");
+    assert_contains(text_at(finding_in(report, "always-zero", "context-switches"), "remedy"),
+                    "--privilege all");
 }
 
 static void privilege_is_user_where_the_event_counts_there(void **state)
@@ -196,7 +205,8 @@ static void a_control_that_breaks_the_workload_explains_nothing(void **state)
                                     "-c 'test $NEEDED && exec ./moody clock'",
                                     flags[i]);
         assert_conclusion(report, "unexplained", "");
-        assert_contains(notes_of(report), "Under fixed-env, the workload");
+        assert_contains(text_at(finding_in(report, "control-failed", "page-faults"), "text"),
+                        "fixed-env");
     }
 }
 
@@ -239,7 +249,8 @@ int main(void)
         cmocka_unit_test(finds_controls_that_work_only_together),
         cmocka_unit_test(two_threads_need_pin_and_fifo),
         cmocka_unit_test(finds_the_hash_seed_of_a_stepped_count),
-        cmocka_unit_test(work_that_follows_the_clock_is_unexplained_with_its_covariate),
+        cmocka_unit_test(work_that_follows_the_clock_is_unexplained),
+        cmocka_unit_test(the_system_call_that_follows_the_count_is_named),
         cmocka_unit_test(one_odd_run_in_thirty_is_reported),
         cmocka_unit_test(drift_is_not_credited_to_a_control),
         cmocka_unit_test(zero_shows_nothing),

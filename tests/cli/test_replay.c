@@ -92,7 +92,9 @@ static void a_slice_takes_whole_intervals(void **state)
         find_row(replay("rising.csv --mux emulated --counters 1/2 --slice 20ms"), "runs=2");
     assert_near(number_at(row, "min"), 600, 0);
     assert_near(number_at(row, "max"), 1400, 0);
-    assert_contains(notes_of(replay("rising.csv --slice 23ms")), "--slice 23ms became 20ms");
+    assert_contains(
+        text_at(finding_in(replay("rising.csv --slice 23ms"), "slice-rounded", NULL), "text"),
+        "20ms");
     assert_fails(shell("detcount replay rising.csv --slice 4ms"), 2, "intervals of 10ms");
 }
 
@@ -102,7 +104,7 @@ static void shuffling_breaks_the_step(void **state)
     json_t *document = replay("in-step.csv --counters 4/16");
     assert_true(number_at(find_row(document, "mux=emulated"), "error.mean_abs") > 0.5);
     assert_near(number_at(find_row(document, "mux=shuffled"), "error.max_abs"), 0, 0);
-    assert_contains(notes_of(document), "in step");
+    assert_finding(document, "in-step", "cycles");
 }
 
 static void bars_hold_the_truth_without_being_wide(void **state)
@@ -120,8 +122,8 @@ static void bars_are_withheld_with_a_reason(void **state)
     (void)state;
     json_t *document = replay("burst.csv --mux shuffled --counters 4/16 -r 20");
     assert_near(number_at(find_row(document, "runs=20"), "error.withheld"), 20, 0);
-    assert_contains(notes_of(document), "one turn held most");
-    assert_contains(notes_of(replay("rising.csv --mux shuffled")), "too few turns");
+    assert_finding(document, "interval-withheld", "cycles");
+    assert_finding(replay("rising.csv --mux shuffled"), "interval-withheld", "cycles");
 }
 
 static void the_seed_fixes_the_order(void **state)
@@ -137,10 +139,10 @@ static void lists_give_a_table(void **state)
     const char *lists = "noisy.csv --counters 4/8,4/16,4/8 --slice 10ms,40ms -r 16";
     assert_int_equal(json_array_size(field(replay(lists), "rows")), 8);
     assert_contains(shell_ok("detcount replay %s", lists).out,
-                    "counters  places  slice  emulated  shuffled");
+                    "counters  slots  slice  emulated  shuffled");
     json_t *document = replay("noisy.csv --counters 4/4");
     assert_null(field(find_row(document, "mux=shuffled"), "error"));
-    assert_contains(notes_of(document), "multiplex nothing");
+    assert_finding(document, "not-multiplexed", NULL);
 }
 
 static void only_a_whole_trace_is_taken(void **state)
@@ -167,7 +169,16 @@ static void our_own_intervals_are_a_trace(void **state)
     json_t *document = replay("own.jsonl --mux emulated --counters 1/1");
     assert_near(number_at(find_row(document, "event=page-faults privilege=user"), "mean"),
                 number_at(find_row(measured, "mux=off"), "mean"), 0);
-    assert_contains(notes_of(document), "Runs that were multiplexed were left out");
+    assert_finding(document, "data-missing", "page-faults");
+}
+
+static void the_findings_of_the_trace_are_carried(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    shell_ok("detcount run -e page-faults:u -r 1 -I 1ms --mux off -i --save failed.jsonl -- sh -c "
+             "'touch-pages 20000; exit 1'");
+    assert_finding(replay("failed.jsonl --mux emulated"), "workload-failed", "page-faults");
 }
 
 int main(void)
@@ -183,6 +194,7 @@ int main(void)
         cmocka_unit_test(lists_give_a_table),
         cmocka_unit_test(only_a_whole_trace_is_taken),
         cmocka_unit_test(our_own_intervals_are_a_trace),
+        cmocka_unit_test(the_findings_of_the_trace_are_carried),
     };
     return cmocka_run_group_tests(tests, write_traces, NULL);
 }

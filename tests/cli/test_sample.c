@@ -38,7 +38,7 @@ static void a_period_in_step_gets_the_total_right_and_the_profile_wrong(void **s
     assert_near(number_at(even, "profile_distance"), 0.75, 0.01);
     assert_true(json_is_true(field(even, "distorted")) && json_is_true(field(even, "in_step")));
     assert_near(number_at(even, "suggested_period"), 101, 0);
-    assert_contains(notes_of(report), "in step with a loop");
+    assert_finding(report, "in-step", "page-faults");
     assert_true(json_is_false(field(prime, "distorted")));
     json_t *function = entry_of(prime, "profile", "fault_c");
     assert_near(number_at(function, "share"), 0.25, 0.01);
@@ -71,7 +71,7 @@ static void an_event_without_a_turn_is_not_counted(void **state)
                                        "-r 1 -c 3 -- touch-pages 300");
     json_t *row = find_row(report, "event=minor-faults status=not-counted");
     assert_true(!field(row, "corrected") && !field(row, "distorted"));
-    assert_contains(notes_of(report), "had no turn in 1 of 1 runs");
+    assert_finding(report, "no-turn", NULL);
 }
 
 /* The workload stops its reader for a while, so that samples are lost on any machine. */
@@ -83,12 +83,15 @@ static void kept_and_lost_add_up_to_the_truth(void **state)
         shell_json(FAULTS "-r 1 -c 1 -m 1 -- sh -c 'four-functions 500; kill -STOP $PPID; "
                           "four-functions 500; kill -CONT $PPID; four-functions 500'");
     json_t *row = find_row(report, "period=1");
-    if (strstr(notes_of(report), "Before Linux 6.0"))
+    if (finding_in(report, "data-missing", NULL)) {
+        print_message("this kernel does not report every lost sample\n");
         skip();
+    }
     assert_true(number_at(row, "lost") > 100);
     assert_near(number_at(row, "samples") + number_at(row, "lost"), number_at(row, "truth"), 0);
     assert_near(number_at(row, "corrected"), number_at(row, "truth"), 0);
-    assert_contains(notes_of(report), "The ring was full");
+    assert_contains(text_at(finding_in(report, "samples-lost", "page-faults"), "remedy"),
+                    "--mmap-pages");
 }
 
 static void threads_and_children_are_sampled(void **state)
@@ -105,7 +108,8 @@ static void threads_and_children_are_sampled(void **state)
     assert_lacks(out, "[unknown]");
     assert_near(number_at(none, "naive") + number_at(none, "missed.remainder"),
                 number_at(none, "truth"), 0);
-    assert_contains(notes_of(report), "Each process and thread (8 here)");
+    assert_finding(report, "unsampled", "page-faults");
+    find_row(report, "tasks=8");
 }
 
 static void build_program_and_library(void)
@@ -151,7 +155,7 @@ static void a_breakpoint_gives_its_address_and_no_latency(void **state)
     json_t *row = find_row(report, "truth=1000 samples=200");
     assert_string_equal(text_at(json_array_get(field(row, "data"), 0), "address"), "0x10000000");
     assert_true(!field(row, "latency") && !field(row, "levels"));
-    assert_contains(notes_of(report), "There is no latency or memory level");
+    assert_finding(report, "data-missing", NULL);
 }
 
 static void a_frequency_gives_its_mean_period(void **state)
@@ -162,7 +166,7 @@ static void a_frequency_gives_its_mean_period(void **state)
         "detcount sample --format json -r 1 -w 0 -e cpu-clock -F 500 --data -- steady-load 60");
     json_t *row = find_row(report, "frequency=500 period=2000000");
     assert_near(number_at(row, "naive"), 2e6 * number_at(row, "samples"), 0);
-    assert_contains(notes_of(report), "gives no data address");
+    assert_finding(report, "data-missing", "cpu-clock");
 }
 
 static long peak_kilobytes(int rounds)

@@ -1,4 +1,4 @@
-/* What doctor would try on other machines, and what it would say of made-up findings. */
+/* What doctor would try on other machines, and what it would say of made-up results. */
 #include <math.h>
 
 #include "backend/backend.h"
@@ -176,8 +176,7 @@ static void counters_that_only_open_are_not_claimed(void **state)
                         "6 open at once, but only 4 of them count");
     assert_int_equal(check_of(&report, "counters").state, DC_CHECK_MISSING);
     report.cores.at->counters = 0;
-    assert_string_equal(check_of(&report, "counters").summary,
-                        "none: they open, but count nonsense");
+    assert_int_equal(check_of(&report, "counters").code, DC_CODE_KNOWN_COUNT);
     assert_contains(dc_doctor_verdict(test_pool(), &report), "do not count here");
 }
 
@@ -186,12 +185,13 @@ static void the_sysctl_is_offered_only_where_it_would_help(void **state)
     (void)state;
     struct dc_doctor_report report = healthy("vm");
     report.kernel.status = DC_STATUS_NOT_PERMITTED;
-    report.kernel.why = "Run 'sudo sysctl kernel.perf_event_paranoid=1'.";
+    report.kernel.why.text = "some reason";
+    report.paranoid_decides = true;
     assert_string_equal(check_of(&report, "kernel-mode").command,
                         "sudo sysctl kernel.perf_event_paranoid=1");
-    report.kernel.why = "a seccomp filter forbids perf_event_open.";
+    report.paranoid_decides = false;
     assert_null(check_of(&report, "kernel-mode").command);
-    assert_contains(check_of(&report, "kernel-mode").advice, "seccomp");
+    assert_ptr_equal(check_of(&report, "kernel-mode").advice.text, report.kernel.why.text);
 }
 
 /* The names that the patterns find on the made-up Xeon, or the error's remedy. */

@@ -1,7 +1,5 @@
 #include "study/doctor/availability.h"
 
-#include "backend/backend.h"
-
 /* A name that is refused gives a planned event with a status, and no event. */
 static struct dc_planned_event *planned_named(struct dc_host *host, const char *name,
                                               enum dc_privilege privilege, bool system_wide)
@@ -17,7 +15,7 @@ static struct dc_planned_event *planned_named(struct dc_host *host, const char *
     }
     *planned = (struct dc_planned_event){
         .status = DC_STATUS_NOT_SUPPORTED,
-        .why = {dc_format(host->pool, "%s.", error.cause), dc_strdup(host->pool, error.remedy)},
+        .why = dc_error_reason(host->pool, &error),
     };
     return planned;
 }
@@ -32,12 +30,13 @@ static struct dc_availability examine(struct dc_host *host, const char *name, bo
     const struct dc_event *event = planned->event;
     return (struct dc_availability){
         .status = planned->status,
-        .why = planned->status == DC_STATUS_OK ? NULL : dc_reason_text(host->pool, planned->why),
+        .why = planned->status == DC_STATUS_OK ? (struct dc_reason){0} : planned->why,
         .privilege = planned->privilege,
         .system_wide = system_wide || (event && event->kind == DC_EVENT_UNCORE),
         .stays_zero =
             event && event->filter == DC_FILTER_KERNEL_ONLY && planned->privilege == DC_USER,
         .unit = event ? event->unit : NULL,
+        .provider = event ? event->provider : NULL,
     };
 }
 

@@ -5,11 +5,12 @@
 
 struct dc_availability {
     enum dc_status status;
-    const char *why;             /* sentences, unless the status is OK */
+    struct dc_reason why;        /* unless the status is OK */
     enum dc_privilege privilege; /* the widest that this user may ask of it */
     bool system_wide;            /* it was tried on whole CPUs, as uncore events must be */
     bool stays_zero;             /* it happens only in the kernel, which may not be counted */
     const char *unit;
+    const struct dc_provider *provider; /* NULL for the kernel's events */
 };
 
 struct dc_availability dc_try_event(struct dc_host *host, const char *name);

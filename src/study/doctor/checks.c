@@ -1,7 +1,5 @@
 #include "study/doctor/checks.h"
 
-#include <string.h>
-
 #include "base/number.h"
 #include "event/catalog.h"
 
@@ -29,36 +27,52 @@ static struct dc_check *add(struct checker *checker, const char *name, enum dc_c
     return check;
 }
 
-static const char *no_pmu_advice(const struct checker *checker)
+static void advise(struct dc_check *check, enum dc_code code, const char *text, const char *remedy)
 {
+    check->code = code;
+    check->advice = (struct dc_reason){text, remedy};
+}
+
+static void pass_on_refusal(struct dc_check *check, const char *event, struct dc_reason why)
+{
+    advise(check, DC_CODE_UNAVAILABLE, why.text, why.remedy);
+    check->event = event;
+}
+
+static void check_no_pmu(struct checker *checker)
+{
+    struct dc_check *check =
+        add(checker, "counters", DC_CHECK_MISSING, "none: the kernel offers no PMU");
     dc_pairs facts = dc_machine_fingerprint(checker->pool, checker->machine);
     if (dc_same(dc_pairs_find(&facts, "hypervisor"), "none"))
-        return "The kernel has no driver for this CPU's PMU, or the firmware hides it. "
-               "'sudo dmesg | grep -i -e pmu -e perf' may say which.";
-    return "Only the host can give a virtual machine a PMU: '-cpu host,pmu=on' in QEMU, "
-           "'Virtualize "
-           "CPU performance counters' in VMware, or in a cloud a bare-metal instance or one with "
-           "a virtual PMU.";
+        advise(check, DC_CODE_UNAVAILABLE,
+               "The kernel has no driver for this CPU's PMU, or the firmware hides it.",
+               "'sudo dmesg | grep -i -e pmu -e perf' may say which.");
+    else
+        advise(check, DC_CODE_UNAVAILABLE, NULL,
+               "Only the host can give a virtual machine a PMU: '-cpu host,pmu=on' in QEMU, "
+               "'Virtualize CPU performance counters' in VMware, or in a cloud a bare-metal "
+               "instance or one with a virtual PMU.");
 }
 
 static void check_no_counters(struct checker *checker)
 {
     const struct dc_known_test *test =
         dc_core_test(checker->report, checker->core, DC_INSTRUCTIONS);
-    const char *summary = "none: hardware events do not open", *advice = test->why;
-    if (!checker->core->pmu && test->status != DC_STATUS_OK) {
-        summary = "none: the kernel offers no PMU";
-        advice = no_pmu_advice(checker);
-    } else if (test->status == DC_STATUS_NOT_COUNTED) {
-        summary = "none is free";
-        advice = "Other programs hold every counter. End the profilers and monitoring agents that "
-                 "are running.";
-    } else if (test->status == DC_STATUS_OK) {
-        summary = "none: they open, but count nonsense";
-        advice = "The hypervisor or emulator offers a PMU and does not back it. Trust no hardware "
-                 "event here.";
-    }
-    add(checker, "counters", DC_CHECK_MISSING, summary)->advice = advice;
+    if (!checker->core->pmu && test->status != DC_STATUS_OK)
+        check_no_pmu(checker);
+    else if (test->status == DC_STATUS_NOT_COUNTED)
+        advise(add(checker, "counters", DC_CHECK_MISSING, "none is free"), DC_CODE_COUNTERS_BUSY,
+               "Other programs hold every counter.",
+               "End the profilers and monitoring agents that are running.");
+    else if (test->status == DC_STATUS_OK)
+        advise(add(checker, "counters", DC_CHECK_MISSING, "none: they open, but count nonsense"),
+               DC_CODE_KNOWN_COUNT, "The hypervisor or emulator offers a PMU and does not back it.",
+               "Trust no hardware event here.");
+    else
+        pass_on_refusal(
+            add(checker, "counters", DC_CHECK_MISSING, "none: hardware events do not open"),
+            test->event, test->why);
 }
 
 static void check_counters(struct checker *checker)
@@ -70,13 +84,11 @@ static void check_counters(struct checker *checker)
     } else if (!core->counters) {
         check_no_counters(checker);
     } else if (core->counters < core->opened) {
-        add(checker, "counters", DC_CHECK_MISSING,
-            dc_format(pool, "%d open at once, but only %d of them count", core->opened,
-                      core->counters))
-            ->advice = dc_format(pool,
-                                 "The other counters give nonsense with no error. Measure at most "
-                                 "%d hardware events in a --set.",
-                                 core->counters);
+        const char *summary = dc_format(pool, "%d open at once, but only %d of them count",
+                                        core->opened, core->counters);
+        advise(add(checker, "counters", DC_CHECK_MISSING, summary), DC_CODE_KNOWN_COUNT,
+               "The other counters give nonsense with no error.",
+               dc_format(pool, "Measure at most %d hardware events in a --set.", core->counters));
     } else {
         const char *more =
             dc_format(pool, ", and one %sfor %s", core->dedicated.len > 1 ? "each " : "",
@@ -146,8 +158,9 @@ static void check_spec_lock_map(struct checker *checker)
         struct dc_check *check = add(checker, name, DC_CHECK_MISSING,
                                      "on: programs with locked instructions will overcount");
         check->command = NO_SPEC_LOCK_MAP;
-        check->advice = "Its command needs msr-tools, lasts until a reboot or suspend, and for a "
-                        "virtual machine must be run on the host.";
+        advise(check, DC_CODE_KNOWN_COUNT, NULL,
+               "Its command needs msr-tools, lasts until a reboot or suspend, and for a virtual "
+               "machine must be run on the host.");
     }
 }
 
@@ -184,8 +197,9 @@ static void check_pmus(struct checker *checker)
     }
     add(checker, "pmus", DC_CHECK_FACT, names.len ? dc_join(pool, &names, ", ") : "none in sysfs");
     if (types.len > 1)
-        add(checker, "hybrid", DC_CHECK_FACT, dc_join_prose(pool, &types, types.len))->advice =
-            "Each core type counts in its own way. --stabilize pin=CPU keeps a workload on one.";
+        advise(add(checker, "hybrid", DC_CHECK_FACT, dc_join_prose(pool, &types, types.len)),
+               DC_CODE_CORE_TYPES, "Each core type counts in its own way.",
+               "--stabilize pin=CPU keeps a workload on one.");
     else
         add(checker, "hybrid", DC_CHECK_FACT, types.len ? "no" : "no sign of it");
 }
@@ -202,7 +216,7 @@ static void check_watchdog(struct checker *checker)
 }
 
 /* `level` is the highest perf_event_paranoid that allows it. */
-static void check_permission(struct checker *checker, const char *name,
+static void check_permission(struct checker *checker, const char *name, const char *event,
                              const struct dc_availability *found, int level, const char *what)
 {
     struct dc_pool *pool = checker->pool;
@@ -212,7 +226,8 @@ static void check_permission(struct checker *checker, const char *name,
         return;
     }
     /* A seccomp filter or a security policy is not lifted by the sysctl. */
-    bool is_paranoid = paranoid > level && found->why && strstr(found->why, "sudo sysctl");
+    bool is_paranoid = paranoid > level && found->status == DC_STATUS_NOT_PERMITTED &&
+                       checker->report->paranoid_decides;
     struct dc_check *check = add(
         checker, name, DC_CHECK_MISSING,
         dc_format(pool, "%s may not be counted%s", what,
@@ -220,7 +235,7 @@ static void check_permission(struct checker *checker, const char *name,
     if (is_paranoid)
         check->command = dc_format(pool, "sudo sysctl kernel.perf_event_paranoid=%d", level);
     else
-        check->advice = found->why;
+        pass_on_refusal(check, event, found->why);
 }
 
 static void check_tracefs(struct checker *checker)
@@ -253,9 +268,12 @@ dc_checks dc_doctor_checks(struct dc_pool *pool, const struct dc_doctor_report *
     dc_each (core, &report->cores)
         check_core(&checker, core);
     check_watchdog(&checker);
-    check_permission(&checker, "user-mode", &report->user, 2, "your programs");
-    check_permission(&checker, "kernel-mode", &report->kernel, 1, "their work in the kernel");
-    check_permission(&checker, "system-wide", &report->system_wide, 0, "whole CPUs and sockets");
+    check_permission(&checker, "user-mode", DC_PERMISSION_EVENT ":u", &report->user, 2,
+                     "your programs");
+    check_permission(&checker, "kernel-mode", DC_PERMISSION_EVENT ":k", &report->kernel, 1,
+                     "their work in the kernel");
+    check_permission(&checker, "system-wide", DC_PERMISSION_EVENT, &report->system_wide, 0,
+                     "whole CPUs and sockets");
     check_tracefs(&checker);
     check_breakpoints(&checker);
     return checker.checks;

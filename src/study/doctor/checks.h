@@ -17,8 +17,11 @@ struct dc_check {
     enum dc_check_state state;
     const char *summary;
     const char *command; /* that would fix it, or NULL */
-    const char *advice;  /* sentences, or NULL */
     const char *core;    /* the core type, on a hybrid machine */
+    /* Either part may be NULL. With one, the check is also a finding of that code. */
+    struct dc_reason advice;
+    enum dc_code code;
+    const char *event; /* whose refusal is the advice, or NULL */
 };
 typedef DC_ARRAY(struct dc_check) dc_checks;
 

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "counter/refusal.h"
 #include "measure/session.h"
 #include "workloads/known.h"
 
@@ -45,7 +46,7 @@ static struct dc_configuration config_of(const struct doctor *doctor,
     dc_append(pool, &words, NULL);
     struct dc_configuration config = {.name = command, .workload.argv = words.at, .runs = runs};
     /* The first run may have to read the program from disk. */
-    config.warmup = !dc_starts_with(events, "valgrind::");
+    config.warmup = 1;
     dc_append(pool, &config.sets, {"default", events});
     dc_append(pool, &config.privileges, DC_USER);
     dc_append(pool, &config.muxes, DC_MUX_OFF);
@@ -56,7 +57,7 @@ static struct dc_configuration config_of(const struct doctor *doctor,
     return config;
 }
 
-static void give_up(struct dc_known_test *test, enum dc_status status, const char *why)
+static void give_up(struct dc_known_test *test, enum dc_status status, struct dc_reason why)
 {
     test->status = status;
     test->why = why;
@@ -65,22 +66,24 @@ static void give_up(struct dc_known_test *test, enum dc_status status, const cha
 static void judge(struct dc_pool *pool, struct dc_known_test *test, const struct dc_series *series,
                   const struct dc_series *baseline)
 {
-    test->runs =
+    size_t runs =
         baseline ? DC_MIN(series->readings.len, baseline->readings.len) : series->readings.len;
-    long double *counts = dc_new(pool, long double, test->runs);
-    size_t kept = 0;
-    for (size_t i = 0; i < test->runs; i++) {
+    long double *counts = dc_new(pool, long double, runs);
+    test->runs = 0;
+    for (size_t i = 0; i < runs; i++) {
         const struct dc_reading *reading = &series->readings.at[i];
         if (reading->running)
-            counts[kept++] = reading->value - (baseline ? baseline->readings.at[i].value : 0);
+            counts[test->runs++] = reading->value - (baseline ? baseline->readings.at[i].value : 0);
     }
-    test->runs = kept;
-    test->result = dc_judge_counts(counts, kept, test->known);
+    test->result = dc_judge_counts(counts, test->runs, test->known);
     if (series->status != DC_STATUS_OK)
-        give_up(test, series->status, dc_strdup(pool, dc_reason_text(pool, series->why)));
+        give_up(test, series->status,
+                (struct dc_reason){dc_strdup(pool, series->why.text),
+                                   dc_strdup(pool, series->why.remedy)});
     else if (test->result.health == DC_HEALTH_UNKNOWN)
         give_up(test, DC_STATUS_NOT_COUNTED,
-                "too few runs had a counter all the time. Stop other profilers.");
+                (struct dc_reason){"too few runs had a counter all the time.",
+                                   "Stop other profilers."});
 }
 
 /* Measures `count` copies of one test in one {group}. Only a signal is an error. */
@@ -105,8 +108,7 @@ static int measure(const struct doctor *doctor, struct dc_known_test *copies, si
     struct dc_series *const *series = dataset->series.at;
     for (size_t i = 0; i < count; i++) {
         if (failed)
-            give_up(&copies[i], DC_STATUS_NOT_COUNTED,
-                    dc_trim(dc_format(pool, "%s. %s", error->cause, error->remedy)));
+            give_up(&copies[i], DC_STATUS_NOT_COUNTED, dc_error_reason(pool, error));
         else
             judge(pool, &copies[i], series[i], copies->baseline ? series[count + i] : NULL);
     }
@@ -118,23 +120,23 @@ static int run_test(const struct doctor *doctor, struct dc_known_test *test)
 {
     test->result = dc_judge_counts(NULL, 0, test->known);
     if (!test->event) {
-        give_up(test, DC_STATUS_NOT_SUPPORTED, NULL);
+        give_up(test, DC_STATUS_NOT_SUPPORTED,
+                (struct dc_reason){.text = "no event is on record for this on this CPU."});
         return 0;
     }
     if (test->core && cpu_of_type(test->core) < 0) {
         give_up(test, DC_STATUS_NOT_PERMITTED,
-                "detcount may run on no CPU of that core type. Widen its affinity or cpuset.");
+                (struct dc_reason){"detcount may run on no CPU of that core type.",
+                                   "Widen its affinity or cpuset."});
         return 0;
     }
-    /* The tester holds on to a tracepoint, so its slow closing comes after the report. */
+    /* The probe holds on to a tracepoint, so its slow closing comes after the report. */
     struct dc_availability found = dc_try_event(doctor->host, test->event);
     if (found.status != DC_STATUS_OK) {
         give_up(test, found.status, found.why);
         return 0;
     }
-    bool is_slow =
-        dc_starts_with(test->event, "step::") || dc_starts_with(test->event, "valgrind::");
-    return measure(doctor, test, 1, is_slow ? FEW_RUNS : doctor->options->runs);
+    return measure(doctor, test, 1, found.provider ? FEW_RUNS : doctor->options->runs);
 }
 
 /* Intel has a counter of its own for instructions, so branches show the general ones better. */
@@ -213,9 +215,10 @@ int dc_doctor_examine(struct dc_host *host, const struct dc_doctor_options *opti
 {
     const struct doctor doctor = {host->pool, host, options, report, error};
     *report = dc_doctor_prepare(host->pool, host->machine, &options->events);
-    report->user = dc_try_event(host, "page-faults:u");
-    report->kernel = dc_try_event(host, "page-faults:k");
-    report->system_wide = dc_try_system_wide(host, "page-faults");
+    report->user = dc_try_event(host, DC_PERMISSION_EVENT ":u");
+    report->kernel = dc_try_event(host, DC_PERMISSION_EVENT ":k");
+    report->system_wide = dc_try_system_wide(host, DC_PERMISSION_EVENT);
+    report->paranoid_decides = dc_paranoid_decides(host->machine);
     report->breakpoints = count_breakpoints(host);
 
     report->tracefs = dc_tracefs_open(host->pool, host->machine);

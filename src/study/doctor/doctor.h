@@ -6,6 +6,9 @@
 #include "study/doctor/availability.h"
 #include "study/doctor/known_count.h"
 
+/* What is tried to learn what this user may count. */
+#define DC_PERMISSION_EVENT "page-faults"
+
 /* One event on a workload whose count is known. */
 struct dc_known_test {
     const char *event;    /* NULL where no event is known to count the quantity */
@@ -18,7 +21,7 @@ struct dc_known_test {
     bool is_trusted; /* this processor's trusted event */
 
     enum dc_status status;
-    const char *why;
+    struct dc_reason why;
     size_t runs;
     struct dc_known_count_result result;
 };
@@ -40,6 +43,7 @@ struct dc_core_report {
 struct dc_doctor_report {
     const struct dc_machine *machine;
     struct dc_availability user, kernel, system_wide;
+    bool paranoid_decides; /* lowering perf_event_paranoid would lift a ban on those */
     struct dc_tracefs tracefs;
     bool mounted_tracefs; /* privately, for want of a mount */
     int breakpoints;      /* that count at once */

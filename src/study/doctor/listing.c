@@ -1,6 +1,5 @@
 #include "study/doctor/listing.h"
 
-#include <search.h>
 #include <string.h>
 #include <strings.h>
 
@@ -62,34 +61,21 @@ static int find_one(struct dc_catalog *catalog, struct dc_pool *pool, const char
     return found->len ? 0 : -1;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static void leave_alone(void *name)
-{
-    (void)name;
-}
-
 int dc_find_events(struct dc_catalog *catalog, struct dc_pool *pool, const dc_strings *patterns,
                    dc_known_events *found, struct dc_error *error)
 {
-    void *seen = NULL;
-    int status = 0;
-    for (size_t i = 0; i < patterns->len && !status; i++) {
+    struct dc_map seen = {0};
+    dc_each (pattern, patterns) {
         dc_known_events matches = {0};
-        status = find_one(catalog, pool, patterns->at[i], &matches, error);
+        if (find_one(catalog, pool, *pattern, &matches, error))
+            return -1;
         dc_each (match, &matches) {
-            if (tfind(match->name, &seen, by_name))
-                continue;
-            if (!tsearch(match->name, &seen, by_name))
-                dc_out_of_memory();
-            dc_append(pool, found, *match);
+            size_t before = seen.entries.len;
+            if (dc_map_number(pool, &seen, match->name) == before)
+                dc_append(pool, found, *match);
         }
     }
-    tdestroy(seen, leave_alone);
-    return status;
+    return 0;
 }
 
 dc_listing dc_try_events(struct dc_host *host, const dc_known_events *events)
@@ -101,14 +87,11 @@ dc_listing dc_try_events(struct dc_host *host, const dc_known_events *events)
     struct dc_availability sample = {0};
     bool has_sample = false;
     dc_each (event, events) {
-        struct dc_listed_event listed = {.known = *event, .tried = true};
         bool is_sampled =
             tracepoints > DC_MAX_TRACEPOINTS_TRIED && dc_same(event->origin, "tracepoint");
-        if (is_sampled)
-            listed.availability = dc_foresee_event(host, event->name);
-        if (!is_sampled) {
-            listed.availability = dc_try_event(host, event->name);
-        } else if (listed.availability.status == DC_STATUS_OK) {
+        struct dc_listed_event listed = {
+            *event, (is_sampled ? dc_foresee_event : dc_try_event)(host, event->name), true};
+        if (is_sampled && listed.availability.status == DC_STATUS_OK) {
             if (!has_sample)
                 sample = dc_try_event(host, event->name);
             listed.availability.status = sample.status;

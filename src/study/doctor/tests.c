@@ -30,11 +30,15 @@ static const char *event_for(struct dc_pool *pool, const struct dc_core_design *
     return quantity <= DC_BRANCHES ? dc_quantity_names[quantity] : NULL;
 }
 
+static struct dc_known_test on_tiny(const char *event, enum dc_quantity quantity)
+{
+    return (struct dc_known_test){event, dc_quantity_names[quantity], "known-tiny",
+                                  .known = tiny_counts[quantity]};
+}
+
 static struct dc_known_test on_loop(const char *event, enum dc_quantity quantity)
 {
-    return (struct dc_known_test){.event = event,
-                                  .quantity = dc_quantity_names[quantity],
-                                  .workload = "known-loop",
+    return (struct dc_known_test){event, dc_quantity_names[quantity], "known-loop",
                                   .known = loop_counts[quantity]};
 }
 
@@ -75,11 +79,25 @@ static void add_software(struct dc_pool *pool, dc_known_tests *tests)
         dc_append(pool, tests, software[i]);
 }
 
-static void add_reference(struct dc_pool *pool, dc_known_tests *tests, const char *source)
+/* The first of its events whose count is known. */
+static void add_provided(struct dc_pool *pool, dc_known_tests *tests,
+                         const struct dc_provider *provider)
 {
-    dc_append(pool, tests,
-              {dc_format(pool, "%s::instructions", source), dc_quantity_names[DC_INSTRUCTIONS],
-               "known-tiny", .known = tiny_counts[DC_INSTRUCTIONS]});
+    for (const struct dc_pair *event = provider->events; event->name; event++) {
+        int quantity = dc_term_find(dc_quantity_names, event->name);
+        if (quantity >= 0) {
+            dc_append(pool, tests,
+                      on_tiny(dc_format(pool, "%s::%s", provider->name, event->name),
+                              (enum dc_quantity)quantity));
+            return;
+        }
+    }
+}
+
+static bool is_slow(struct dc_pool *pool, const char *event)
+{
+    const struct dc_backend *backend = dc_backend_named(dc_split(pool, event, ':').at[0]);
+    return backend && backend->provider.abilities & DC_IS_SLOW;
 }
 
 struct dc_doctor_report dc_doctor_prepare(struct dc_pool *pool, const struct dc_machine *machine,
@@ -92,20 +110,18 @@ struct dc_doctor_report dc_doctor_prepare(struct dc_pool *pool, const struct dc_
     if (!report.cores.len)
         add_core(pool, &report, NULL);
     dc_each (event, events) {
-        int quantity = dc_term_find(dc_quantity_names, event->value);
-        struct dc_known_test test = on_loop(event->name, (enum dc_quantity)DC_MAX(quantity, 0));
-        if (dc_starts_with(event->name, "step::")) {
-            test.workload = "known-tiny";
-            test.known = tiny_counts[DC_MAX(quantity, 0)];
-        }
+        enum dc_quantity quantity = DC_MAX(dc_term_find(dc_quantity_names, event->value), 0);
+        struct dc_known_test test =
+            (is_slow(pool, event->name) ? on_tiny : on_loop)(event->name, quantity);
         dc_each (core, &report.cores)
             if (core->prefix && dc_starts_with(event->name, dc_format(pool, "%s/", core->prefix)))
                 test.core = core->pmu;
         dc_append(pool, &report.tests, test);
     }
     add_software(pool, &report.tests);
-    add_reference(pool, &report.tests, "step");
-    add_reference(pool, &report.tests, "valgrind");
+    dc_providers providers = dc_backend_providers(pool);
+    dc_each (provider, &providers)
+        add_provided(pool, &report.tests, *provider);
     return report;
 }
 

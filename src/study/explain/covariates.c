@@ -31,10 +31,24 @@ struct covariate_study {
     struct dc_explainer *explainer;
     DC_ARRAY(struct candidate) candidates;
     DC_ARRAY(struct covariate_pass *) passes;
-    size_t spare_rounds; /* of --runs each, beyond every evaluation's first */
+    size_t spare_rounds; /* of --runs each, beyond each pass's first */
 };
 
-/* Adds those of the list that count here, or a note on why none does. */
+/* `subject` is NULL where it holds for them all. */
+static void note_missing(const struct covariate_study *study,
+                         const struct dc_explain_subject *subject, const char *text,
+                         const char *remedy)
+{
+    struct dc_pool *pool = study->explainer->pool;
+    struct dc_findings *findings = &study->explainer->findings;
+    if (subject)
+        dc_finding_add_row(pool, findings, DC_CODE_NO_COVARIATE,
+                           dc_planned_key(pool, subject->planned), text, remedy);
+    else
+        dc_finding_add(pool, findings, DC_CODE_NO_COVARIATE, text, remedy);
+}
+
+/* Adds those of the list that count here, or a finding on why none does. */
 static void add_candidates(struct covariate_study *study, const char *title, const char *list,
                            enum dc_privilege privilege, enum dc_covariate_kind kind)
 {
@@ -44,25 +58,26 @@ static void add_candidates(struct covariate_study *study, const char *title, con
     struct dc_error error = {0};
     dc_events events = {0};
     size_t before = study->candidates.len;
-    const char *why = NULL;
+    struct dc_reason why = {0};
     if (dc_events_parse(session->host.catalog, list, &events, &error))
-        why = dc_format(explainer->pool, "%s.", error.cause);
+        why.text = dc_error_reason(explainer->pool, &error).text;
     else if (events.len > dc_probe_descriptors(session->host.probe) * 3 / 4)
-        why = "too few files may be open. Raise 'ulimit -Hn'.";
-    for (size_t i = 0, count = why ? 0 : events.len; i < count; i++) {
+        why = (struct dc_reason){"too few files may be open.", "Raise 'ulimit -Hn'."};
+    for (size_t i = 0, count = why.text ? 0 : events.len; i < count; i++) {
         struct dc_planned_event *planned = dc_new(explainer->pool, struct dc_planned_event, 1);
-
         if (dc_planned_event_init(explainer->pool, planned, &events.at[i], privilege, &own_tasks,
                                   session->host.machine, &error))
             continue;
         planned->row = SIZE_MAX;
         if (dc_host_try(&session->host, planned))
             dc_append(explainer->pool, &study->candidates, {planned, kind});
-        why = dc_reason_text(explainer->pool, planned->why);
+        why = planned->why;
     }
     if (study->candidates.len == before)
-        dc_add_once(explainer->pool, &explainer->notes, "No witness for %s: %s", title,
-                    why ? why : "they don't count here.");
+        note_missing(study, NULL,
+                     dc_format(explainer->pool, "No covariate for %s: %s", title,
+                               why.text ? why.text : "they don't count here."),
+                     why.remedy);
 }
 
 static void find_candidates(struct covariate_study *study, bool for_hardware)
@@ -77,9 +92,10 @@ static void find_candidates(struct covariate_study *study, bool for_hardware)
     if (for_hardware && interrupts)
         add_candidates(study, "interrupts", interrupts, DC_USER, DC_COVARIATE_INTERRUPTS);
     else if (for_hardware)
-        dc_add_once(explainer->pool, &explainer->notes,
-                    "No witness for interrupts: no event is known to count them on this processor, "
-                    "so a miscount at each interrupt can't be shown.");
+        note_missing(study, NULL,
+                     "No covariate for interrupts: no event is known to count them on this "
+                     "processor, so a miscount at each interrupt can't be shown.",
+                     NULL);
 }
 
 static enum dc_nature nature_of(const struct dc_planned_event *planned)
@@ -112,7 +128,7 @@ static bool is_same_thing(const struct dc_planned_event *subject,
            dc_same(covariate->event->name, "context-switches");
 }
 
-/* The interrupt event needs a counter, so a hardware event is heard apart from the others. */
+/* The interrupt event needs a counter, so a hardware event is measured apart from the others. */
 static bool shares_runs(const struct dc_explain_subject *subject,
                         const struct dc_planned_event *other)
 {
@@ -137,9 +153,8 @@ static struct dc_planned_event *interrupts_for(const struct covariate_study *stu
     both[1]->privilege = subject->planned->privilege;
     if (dc_probe_attempt(explainer->session.host.probe, &pair, &why) == DC_STATUS_OK)
         return both[1];
-    dc_add_once(explainer->pool, &explainer->notes,
-                "No witness for interrupts beside %s: the two don't fit the free counters.",
-                subject->planned->event->name);
+    note_missing(study, subject,
+                 "no covariate for interrupts, since the two don't fit the free counters.", NULL);
     return NULL;
 }
 
@@ -158,9 +173,9 @@ static struct covariate_pass *add_pass(struct covariate_study *study,
     pass->kinds = dc_new(pool, enum dc_covariate_kind, events->len + study->candidates.len);
     dc_each (candidate, &study->candidates) {
         if (dc_descriptors(events) >= dc_probe_descriptors(study->explainer->session.host.probe)) {
-            dc_add_once(pool, &study->explainer->notes,
-                        "Some witnesses were left out, since too few files may be open. Raise "
-                        "'ulimit -Hn'.");
+            note_missing(study, subject,
+                         "some covariates were left out, since too few files may be open.",
+                         "Raise 'ulimit -Hn'.");
             break;
         }
         struct dc_planned_event *covariate =
@@ -177,7 +192,7 @@ static struct covariate_pass *add_pass(struct covariate_study *study,
     return pass;
 }
 
-/* The subject's place among a evaluation's members; `subjects` if it has none. */
+/* The subject's index among the pass's events; `subjects` if it is not there. */
 static size_t index_of(const struct covariate_pass *pass, const struct dc_explain_subject *subject)
 {
     size_t index = 0;
@@ -186,9 +201,7 @@ static size_t index_of(const struct covariate_pass *pass, const struct dc_explai
     return index;
 }
 
-/* Stepped and simulated events can't share a run with covariates, so their evaluation is without
- * them.
- */
+/* A back end's own events can't share a run with covariates, so their pass has no subject. */
 static struct covariate_pass *pass_for(struct covariate_study *study,
                                        const struct dc_explain_subject *subject)
 {
@@ -217,8 +230,10 @@ static int run_once(struct covariate_study *study, struct covariate_pass *pass,
     for (size_t i = 0; whole && i < count; i++)
         dc_history_add(explainer->pool, &pass->histories[i], counts[i]);
     if (pass->failure)
-        dc_add_once(explainer->pool, &explainer->notes, "The witnesses' runs ended early: %s.",
-                    pass->failure);
+        note_missing(
+            study, NULL,
+            dc_format(explainer->pool, "The runs with covariates ended early: %s.", pass->failure),
+            NULL);
     dc_release(counts);
     return 0;
 }
@@ -289,7 +304,7 @@ int dc_measure_covariates(struct dc_explainer *explainer, dc_explain_subjects *s
     dc_each (subject, subjects)
         if (is_unexplained(subject) && measure_subject(&study, subject, error))
             return -1;
-    /* Again, since a shared evaluation may have gone on for a later subject. */
+    /* Again, since a shared pass may have gone on for a later subject. */
     dc_each (subject, subjects)
         if (is_unexplained(subject))
             diagnose(&study, subject);

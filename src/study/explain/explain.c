@@ -28,7 +28,6 @@ const struct dc_history *dc_subject_history(const struct dc_explain_subject *sub
 static void lift_from_user_mode(const struct dc_explainer *explainer,
                                 struct dc_planned_event *planned)
 {
-
     if (planned->event->filter != DC_FILTER_KERNEL_ONLY || planned->event->has_privilege)
         return;
     planned->privilege = DC_ALL;
@@ -65,7 +64,7 @@ static int search_pass(struct dc_explainer *explainer, const struct dc_pass *who
 {
     struct dc_pass *pass = dc_new(explainer->pool, struct dc_pass, 1);
     struct dc_search *search = dc_new(explainer->pool, struct dc_search, 1);
-    struct search_target *target = dc_new(explainer->pool, struct search_runs, 1);
+    struct search_target *target = dc_new(explainer->pool, struct search_target, 1);
     *pass = (struct dc_pass){.cell = whole->cell, .provider = whole->provider};
     dc_each (planned, &whole->events) {
         dc_each (subject, subjects) {
@@ -93,15 +92,14 @@ static int investigate(struct dc_explainer *explainer, const struct dc_explain_o
                        dc_explain_subjects *subjects, struct dc_error *error)
 {
     const struct dc_plan *plan = &explainer->session.plan;
+    const struct dc_configuration *config = explainer->experiment.configs.at;
+    struct dc_runner *runner = &explainer->session.runner;
     for (size_t i = 0; i < plan->passes.len; i++) {
         const struct dc_pass *pass = &plan->passes.at[i];
-        unsigned runs =
-            !pass->provider ? explainer->experiment.configs.at->runs : options->reference_runs;
-        explainer->session.runner.total = explainer->session.runner.done +
-                                          (plan->passes.len - i) * dc_search_limit(runs) +
-                                          (uint64_t)DC_COVARIATE_ROUNDS * runs;
-        if ((i == 0 && dc_runner_warm_up(&explainer->session.runner, explainer->launches[0],
-                                         explainer->experiment.configs.at->warmup, error)) ||
+        unsigned runs = pass->provider ? options->reference_runs : config->runs;
+        runner->total = runner->done + (plan->passes.len - i) * dc_search_limit(runs) +
+                        (uint64_t)DC_COVARIATE_ROUNDS * runs;
+        if ((i == 0 && dc_runner_warm_up(runner, explainer->launches[0], config->warmup, error)) ||
             search_pass(explainer, pass, runs, subjects, error))
             return -1;
     }

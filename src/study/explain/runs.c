@@ -59,8 +59,9 @@ static int try_controls(struct dc_explainer *explainer, const struct dc_controls
             *error = refusal;
             return -1;
         } else {
-            dc_add_once(explainer->pool, &explainer->notes, "Not tried, since %s. %s",
-                        refusal.cause, refusal.remedy);
+            struct dc_reason why = dc_error_reason(explainer->pool, &refusal);
+            dc_finding_add(explainer->pool, &explainer->findings, DC_CODE_CONTROL_UNAVAILABLE,
+                           dc_format(explainer->pool, "Not tried, since %s", why.text), why.remedy);
         }
     }
     return 0;
@@ -81,7 +82,6 @@ int dc_explainer_open(struct dc_explainer *explainer, const struct dc_configurat
     if (dc_session_open(pool, &explainer->experiment, DC_COUNTS_KERNEL_EVENTS, &explainer->session,
                         error))
         return -1;
-    explainer->session.runner.progress = explainer->progress;
     explainer->launches[0] = explainer->session.launches;
 
     struct dc_supervision supervision;
@@ -98,12 +98,11 @@ void dc_explainer_close(struct dc_explainer *explainer)
 
 static uint64_t *longest_run(struct dc_explainer *explainer, const struct dc_backend *backend)
 {
-    size_t row = 0;
-    while (dc_backends[row] != backend)
-        row++;
-    while (explainer->longest_ns.len <= row)
-        dc_append(explainer->pool, &explainer->longest_ns, 0);
-    return &explainer->longest_ns.at[row];
+    struct dc_map_entry *entry =
+        dc_map_add(explainer->pool, &explainer->longest_ns, backend->provider.name);
+    if (!entry->value)
+        entry->value = dc_new(explainer->pool, uint64_t, 1);
+    return entry->value;
 }
 
 static bool is_usual(const struct dc_explainer *explainer, const struct dc_run_outcome *outcome)
@@ -116,9 +115,9 @@ static bool is_usual(const struct dc_explainer *explainer, const struct dc_run_o
 
 /* Even --ignore-failure doesn't excuse a new way to fail: giving up early is very repeatable. */
 static int check_ending(struct dc_explainer *explainer, const struct dc_job *job,
-                        dc_control_set controls, const struct dc_run_outcome *outcome,
-                        const char **failure, struct dc_error *error)
+                        dc_control_set controls, const char **failure, struct dc_error *error)
 {
+    const struct dc_run_outcome *outcome = &job->run.outcome;
     struct dc_workload strict = job->launch->workload;
     struct dc_error how;
     if (!controls) {
@@ -135,8 +134,9 @@ static int check_ending(struct dc_explainer *explainer, const struct dc_job *job
 }
 
 static void read_counts(const struct dc_explainer *explainer, const struct dc_job *job,
-                        const struct dc_run *run, long double *counts)
+                        long double *counts)
 {
+    const struct dc_run *run = &job->run;
     const dc_planned_events *events = &job->pass->events;
     struct dc_dataset scratch = {.pool = job->pool};
     for (size_t i = 0; i < events->len; i++) {
@@ -173,12 +173,12 @@ int dc_explainer_run(struct dc_explainer *explainer, const struct dc_pass *pass,
             DC_MAX(SHORTEST_TIMEOUT, (SLOWDOWN_ALLOWED * longest / DC_SECOND + 1) * DC_SECOND);
     }
     if (dc_runner_run(runner, &job, error) ||
-        check_ending(explainer, &job, controls, &job.run.outcome, failure, error))
+        check_ending(explainer, &job, controls, failure, error))
         return -1;
     if (!*failure) {
         dc_run_tally_add(&explainer->tally, &job.run,
                          pass->provider ? DC_NEVER : dc_run_counted_time(&job.run));
-        read_counts(explainer, &job, &job.run, counts);
+        read_counts(explainer, &job, counts);
     }
     return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "measure/session.h"
 #include "record/run_warnings.h"
+#include "study/event_key.h"
 #include "study/explain/search.h"
 
 struct dc_explainer {
@@ -10,19 +11,17 @@ struct dc_explainer {
     struct dc_experiment experiment;
     struct dc_session session;
     dc_control_set allowed; /* the controls that may be tried and can be applied */
-    dc_strings notes;
     struct dc_findings findings;
     struct dc_run_tally tally;
-    struct dc_progress progress;
 
     struct dc_launch *launches[DC_CONTROL_SETS];
     /* Of the runs with no control: */
     DC_ARRAY(struct dc_run_outcome) endings;
-    DC_ARRAY(uint64_t) longest_ns; /* by the back end's row */
+    struct dc_map longest_ns; /* by the back end's name */
 };
 
 /*
- * Set `pool` and the progress first, and close it even if this fails. It may try the
+ * Set `pool` first, and close it even if this fails. It may try the
  * configuration's controls if they are `named`, and fails unless all can be applied; otherwise
  * those of `all` that can be.
  */

@@ -14,6 +14,7 @@
 struct replayer {
     const struct dc_replay *replay;
     struct dc_pool *pool;
+    const struct dc_dataset *recorded;
     struct dc_trace trace;
     struct dc_dataset *result;
     struct dc_error *error;
@@ -26,6 +27,7 @@ struct setup {
     uint64_t slice_ns;
     size_t stride; /* intervals in a turn */
 };
+typedef DC_ARRAY(struct setup) setup_list;
 
 /* The turns in which the run's slot is on. */
 static dc_indexes schedule(struct dc_pool *pool, const struct replayer *replayer,
@@ -87,16 +89,21 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
                                                             (double)(interval.high * scale)});
 }
 
+static struct dc_key replayed_key(struct dc_key key, const struct setup *setup)
+{
+    key.mux = setup->mux;
+    key.counters = setup->sharing.counters;
+    key.slots = setup->sharing.slots;
+    key.slice_ns = setup->slice_ns;
+    return key;
+}
+
 /* NULL if the lists named this combination before. */
 static struct dc_series *add_series(struct dc_dataset *result, const struct dc_track *track,
                                     const struct setup *setup)
 {
     const struct dc_series *recorded = track->series;
-    struct dc_key key = recorded->key;
-    key.mux = setup->mux;
-    key.counters = setup->sharing.counters;
-    key.slots = setup->sharing.slots;
-    key.slice_ns = setup->slice_ns;
+    struct dc_key key = replayed_key(recorded->key, setup);
     if (dc_dataset_find(result, &key))
         return NULL;
     struct dc_series *series = dc_dataset_series(result, &key, DC_SOURCE_REPLAY);
@@ -150,11 +157,13 @@ static struct dc_sharing settle_sharing(struct replayer *replayer, struct dc_sha
     if (!sharing.counters)
         sharing.counters = dc_default_counters(sharing.slots);
     if (sharing.counters >= sharing.slots)
-        dc_add_once(replayer->result->pool, &replayer->result->notes,
-                    "%u counters for %u slot%s multiplex nothing, so there is no error to give. "
-                    "Give more slots than counters: --counters %u/%u.",
-                    sharing.counters, sharing.slots, dc_plural(sharing.slots), sharing.counters,
-                    2 * sharing.counters);
+        dc_finding_add(
+            replayer->result->pool, &replayer->result->findings, DC_CODE_NOT_MULTIPLEXED,
+            dc_format(replayer->pool,
+                      "%u counters for %u slot%s multiplex nothing, so there is no error to give.",
+                      sharing.counters, sharing.slots, dc_plural(sharing.slots)),
+            dc_format(replayer->pool, "Give more slots than counters: --counters %u/%u.",
+                      sharing.counters, 2 * sharing.counters));
     return sharing;
 }
 
@@ -177,11 +186,31 @@ static int settle_slice(struct replayer *replayer, uint64_t asked, struct setup 
     if (fabs(intervals / (double)setup->stride - 1) <= SLICE_SLACK)
         return 0;
     setup->slice_ns = setup->stride * interval;
-    dc_add_once(replayer->result->pool, &replayer->result->notes,
-                "A turn is a whole number of the trace's intervals of %s, so --slice %s became %s.",
-                interval_text, dc_time_text(replayer->pool, asked),
-                dc_time_text(replayer->pool, setup->slice_ns));
+    const char *text = dc_format(
+        replayer->pool,
+        "A turn is a whole number of the trace's intervals of %s, so --slice %s became %s.",
+        interval_text, dc_time_text(replayer->pool, asked),
+        dc_time_text(replayer->pool, setup->slice_ns));
+    dc_finding_add(replayer->result->pool, &replayer->result->findings, DC_CODE_SLICE_ROUNDED, text,
+                   NULL);
     return 0;
+}
+
+/* What was known of a recorded row holds for each of its replays. */
+static void carry_finding(struct dc_dataset *result, const struct dc_finding *finding,
+                          const setup_list *setups)
+{
+    struct dc_finding bare = *finding;
+    bare.rows.len = 0;
+    struct dc_finding *carried = dc_finding_merge(result->pool, &result->findings, &bare);
+    dc_each (row, &finding->rows) {
+        dc_each (setup, setups) {
+            struct dc_key key = replayed_key(**row, setup);
+            const struct dc_series *replayed =
+                (*row)->mux == DC_MUX_OFF ? dc_dataset_find(result, &key) : NULL;
+            dc_finding_cover(result->pool, carried, replayed ? &replayed->key : *row);
+        }
+    }
 }
 
 static int replay_all(struct replayer *replayer)
@@ -195,7 +224,7 @@ static int replay_all(struct replayer *replayer)
         dc_append(replayer->pool, &lists.sharings, {0});
     if (!lists.slices.len)
         dc_append(replayer->pool, &lists.slices, replayer->trace.interval_ns);
-    DC_ARRAY(struct setup) setups = {0};
+    setup_list setups = {0};
     dc_each (mux, &lists.muxes)
         dc_each (sharing, &lists.sharings)
             dc_each (slice, &lists.slices) {
@@ -206,6 +235,8 @@ static int replay_all(struct replayer *replayer)
             }
     dc_each (setup, &setups)
         replay_setup(replayer, setup);
+    dc_each (finding, &replayer->recorded->findings)
+        carry_finding(replayer->result, *finding, &setups);
     return 0;
 }
 
@@ -218,13 +249,16 @@ static void copy_notes(struct dc_dataset *result, const dc_strings *notes)
 int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
                   struct dc_dataset *result, struct dc_error *error)
 {
-    struct replayer replayer = {
-        .replay = replay, .pool = dc_pool_new(), .result = result, .error = error};
+    struct replayer replayer = {.replay = replay,
+                                .recorded = recorded,
+                                .pool = dc_pool_new(),
+                                .result = result,
+                                .error = error};
     int status = dc_trace_from(replayer.pool, recorded, &replayer.trace, error);
     if (status == 0) {
         copy_notes(result, &recorded->warnings);
         copy_notes(result, &recorded->notes);
-        copy_notes(result, &replayer.trace.notes);
+        dc_findings_merge(result->pool, &result->findings, &replayer.trace.findings);
         status = replay_all(&replayer);
     }
     dc_pool_free(replayer.pool);

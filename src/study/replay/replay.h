@@ -20,6 +20,9 @@ struct dc_replay {
     uint64_t seed;
 };
 
-/* `recorded` must have kept its intervals. Adds a series to `result` for each of its events. */
+/*
+ * Adds a series to `result` for each event of `recorded`, which must have kept its intervals, and
+ * must last as long as the result's findings.
+ */
 int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
                   struct dc_dataset *result, struct dc_error *error);

@@ -159,9 +159,12 @@ int dc_trace_from(struct dc_pool *pool, const struct dc_dataset *dataset, struct
     dc_each (each, &dataset->series) {
         const struct dc_series *series = *each;
         if (series->key.mux != DC_MUX_OFF || (series->readings.len && !series->intervals.len)) {
-            dc_add_once(pool, &trace->notes, "Runs %s were left out of the replay.",
-                        series->key.mux == DC_MUX_OFF ? "without intervals"
-                                                      : "that were multiplexed");
+            const char *text = series->key.mux == DC_MUX_OFF
+                                   ? "Runs without intervals were left out of the replay."
+                                   : "Runs that were multiplexed were left out of the replay.";
+            dc_finding_cover(
+                pool, dc_finding_add(pool, &trace->findings, DC_CODE_DATA_MISSING, text, NULL),
+                &series->key);
             continue;
         }
         if (add_track(pool, trace, series, error))

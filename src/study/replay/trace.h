@@ -24,7 +24,7 @@ struct dc_trace {
     size_t most_intervals; /* in one recording */
     size_t most_recordings;
     size_t events; /* of one workload at one place */
-    dc_strings notes;
+    struct dc_findings findings;
 };
 
 /* Fails on a dataset without intervals, or with multiplexed ones. The trace points into it. */

@@ -17,7 +17,6 @@ static bool is_asked(const struct dc_sample_study *study, enum dc_mux mux)
 static int make_plan(struct dc_sample_study *study, struct dc_error *error)
 {
     struct dc_pool *pool = study->pool;
-
     struct dc_configuration *config = dc_push(pool, &study->experiment.configs);
     *config = study->request->config;
     config->muxes = (__typeof__(config->muxes)){0};
@@ -27,7 +26,6 @@ static int make_plan(struct dc_sample_study *study, struct dc_error *error)
     if (dc_session_open(pool, &study->experiment, DC_SAMPLES_KERNEL_EVENTS, &study->session, error))
         return -1;
     study->machine = study->session.host.machine;
-    study->session.runner.progress = study->request->progress;
     dc_each (cell, &study->session.plan.cells) {
         if ((*cell)->shares_breakpoints) {
             dc_fail(error, DC_CANNOT, "sampled breakpoints can't take turns in a debug register");
@@ -135,13 +133,17 @@ static void add_rows(struct dc_sample_study *study, const struct dc_plan_cell *c
             struct dc_sampling *row = dc_sampling_new(study, *planned, cell, *rate);
             row->wants_data = study->request->wants_data;
             dc_append(study->pool, &study->rows, row);
+            if (!row->subject)
+                dc_finding_add_row(
+                    study->pool, &study->findings, DC_CODE_NOT_COUNTED,
+                    dc_planned_key(study->pool, *planned),
+                    dc_format(study->pool, "can't be sampled: %s", (*planned)->why.text),
+                    (*planned)->why.remedy);
         }
     }
 }
 
-/* Unmultiplexed runs are made even unasked, to tell what multiplexing does from what a sample rate
- * does.
- */
+/* Unmultiplexed runs are made even unasked, to tell multiplexing's effect from the rate's. */
 static void add_pass(struct dc_sample_study *study, const struct dc_pass *pass,
                      struct dc_sample_rate rate)
 {
@@ -177,7 +179,6 @@ int dc_sample_open(struct dc_pool *pool, const struct dc_sample_request *request
     *study = (struct dc_sample_study){
         .pool = pool,
         .request = request,
-
         .max_per_second = (uint64_t)dc_sysfs_number(USUAL_MAX_PER_SECOND,
                                                     "/proc/sys/kernel/perf_event_max_sample_rate"),
         .names = {.objects.pool = pool, .functions = {.pool = pool, .most_offsets = 1 << 16}},

@@ -1,5 +1,4 @@
-/* What samples are judged against: each event's count, and its profile at the finest safe period.
- */
+/* What samples are judged against: each event's count, and its finest safe profile. */
 #include <math.h>
 
 #include "study/sample/steps.h"
@@ -76,7 +75,6 @@ static int count(struct dc_sample_study *study, const struct dc_sample_pass *sam
         dc_each (run, &(*sampling)->runs) {
             subject->events += run->has_twin ? (double)run->twin / kept : NAN;
             subject->cpu_ns += (double)run->clock / kept;
-            subject->tasks += (double)run->tasks / kept;
         }
     }
     return 0;

@@ -1,5 +1,4 @@
-/* The order of the study: count, take references, sample, judge, and look into what is distorted.
- */
+/* The study's order: count, take references, sample, judge, and look into what is distorted. */
 #include <math.h>
 
 #include "analysis/stats.h"
@@ -13,8 +12,7 @@
 
 const char *dc_subject_label(struct dc_pool *pool, const struct dc_planned_event *planned)
 {
-    return dc_key_label(
-        pool, &(struct dc_key){.event = planned->event->name, .privilege = planned->privilege});
+    return dc_key_label(pool, dc_event_key(pool, planned->event->name, planned->privilege, 0));
 }
 
 const char *dc_rate_text(struct dc_pool *pool, struct dc_sample_rate rate)
@@ -158,7 +156,6 @@ static int advise(struct dc_sample_study *study, struct dc_sample_subject *subje
 /* Each round has every pass and a bare run, in a fresh order, so that drift favours none. */
 static int take_rounds(struct dc_sample_study *study, struct dc_error *error)
 {
-
     size_t count = study->passes.len + 1, *order = dc_new(study->pool, size_t, count);
     for (unsigned round = 0; round < study->request->config.runs; round++) {
         dc_round_order(study->request->seed, round, order, count);

@@ -1,5 +1,4 @@
-/* How wrong are a sampled total and a sampled profile? Samples a workload, and judges the result.
- */
+/* Samples a workload, and judges how wrong its sampled total and its profile are. */
 #pragma once
 
 #include "analysis/profile/period.h"
@@ -7,6 +6,7 @@
 #include "base/number.h"
 #include "measure/session.h"
 #include "record/run_warnings.h"
+#include "study/event_key.h"
 
 /* The kernel's timer fires no more often than this, whatever the period of a clock. */
 #define DC_CLOCK_FLOOR (10 * DC_US)
@@ -20,7 +20,6 @@ struct dc_sample_request {
     bool wants_data;
     double accuracy;
     uint64_t seed;
-    struct dc_progress progress;
 };
 
 /* What makes an event's samples. */
@@ -36,8 +35,8 @@ struct dc_sample_subject {
     const struct dc_planned_event *planned;
     enum dc_trigger trigger;
     struct dc_sampling *reference;
-    double events, cpu_ns, tasks; /* in runs that only count it; `events` may be NaN */
-    bool reference_is_sound;      /* it lost next to nothing and was not throttled */
+    double events, cpu_ns;   /* in runs that only count it; `events` may be NaN */
+    bool reference_is_sound; /* it lost next to nothing and was not throttled */
     struct dc_period_advice advice;
     const struct dc_sampling *recommended; /* at that period or just below; or NULL */
 };
@@ -91,10 +90,12 @@ struct dc_sample_study {
     struct dc_sample_names names;
     bool lost_sideband, loss_is_rough;
     struct dc_findings findings;
-    dc_strings notes;
 };
 
-/* Tries the events and makes the rows, still empty. Close the study even if this fails. */
+/*
+ * Tries the events, and makes the rows, still empty, and the findings on those that can't be
+ * sampled. Close the study even if this fails.
+ */
 int dc_sample_open(struct dc_pool *pool, const struct dc_sample_request *request,
                    struct dc_sample_study *study, struct dc_error *error);
 /* Makes the runs, and fills in the rows and the findings. */

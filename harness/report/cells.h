@@ -1,0 +1,34 @@
+/* Shorthand for filling in the last row of a table, and for putting tables on a page. */
+#pragma once
+
+#include <math.h>
+
+#include "table/table.h"
+
+static inline void set_text(struct dc_table *table, const char *column, const char *text)
+{
+    dc_table_set(table, column, dc_text_cell(text));
+}
+
+static inline void set_number(struct dc_table *table, const char *column, long double number)
+{
+    dc_table_set(table, column, dc_number_cell(number));
+}
+
+static inline void set_table(struct dc_table *table, const char *column,
+                             const struct dc_table *inner)
+{
+    dc_table_set(table, column, (struct dc_cell){.kind = DC_CELL_TABLE, .table = inner});
+}
+
+/* For where 0 stands for none. */
+static inline struct dc_cell positive_cell(long double number)
+{
+    return dc_number_cell(number > 0 ? number : NAN);
+}
+
+static inline void add_section(struct dc_page *page, struct dc_table *table, const char *title)
+{
+    table->title = title;
+    dc_append(table->pool, &page->sections, table);
+}
