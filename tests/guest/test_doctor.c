@@ -44,15 +44,15 @@ static void only_free_counters_are_claimed(void **state)
 }
 
 /* Each `sudo` line that doctor prints for the user is run, as root, and must do what it says. */
-static const char *const its_commands_mend_what_is_lacking_commands[] = {
+static const char *const its_commands_fix_what_is_missing_commands[] = {
     "echo 3 >/proc/sys/kernel/perf_event_paranoid; su user -c '" DOCTOR "'",
     "su user -c 'detcount doctor' | sed -n 's/^user-mode  *sudo //p' | sh >/dev/null; su user -c "
     "'" DOCTOR "'",
     "su user -c 'detcount list context-switches'",
-    "su user -c 'detcount doctor' | sed -n '/^To mend/,/^$/{s/^[a-z-]*  *sudo //p}' | sed \"s/sudo "
+    "su user -c 'detcount doctor' | sed -n '/^To fix/,/^$/{s/^[a-z-]*  *sudo //p}' | sed \"s/sudo "
     "//; s/\\$(id -g)/$(id -g user)/\" | sh >/dev/null; su user -c 'detcount doctor'",
     NULL};
-static void its_commands_mend_what_is_lacking(void **state)
+static void its_commands_fix_what_is_missing(void **state)
 {
     assert_null(field(core_of(guest_json(state, 0)), "counters"));
     find_row(guest_json(state, 0), "event=instructions status=not-permitted");
@@ -93,7 +93,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         guest_test(instructions_are_exact_and_dead_codes_broken),
         guest_test(only_free_counters_are_claimed),
-        guest_test(its_commands_mend_what_is_lacking),
+        guest_test(its_commands_fix_what_is_missing),
         guest_test(list_says_what_opens),
         guest_test(a_glob_surveys_the_processor),
     };

@@ -28,7 +28,7 @@ static void more_instructions_are_traced_to_more_work(void **state)
 {
     json_t *report = guest_json(state, 0);
     find_row(report, "event=instructions privilege=user cause=work witness=page-faults");
-    assert_contains(notes_of(report), "No witness for interrupts");
+    assert_contains(notes_of(report), "No covariate for interrupts");
 }
 
 static const char *const an_ordinary_user_is_told_what_is_missing_commands[] = {
@@ -42,8 +42,8 @@ static void an_ordinary_user_is_told_what_is_missing(void **state)
     json_t *report = guest_json(state, 0);
     find_row(report, "event=page-faults finding=unexplained");
     find_row(report, "event=context-switches status=not-permitted");
-    assert_contains(notes_of(report), "No witness for system calls");
-    assert_contains(notes_of(report), "No witness for context switches");
+    assert_contains(notes_of(report), "No covariate for system calls");
+    assert_contains(notes_of(report), "No covariate for context switches");
     assert_fails(guest_outcome(state, 1), 4, "fifo can't be applied");
 }
 
