@@ -279,17 +279,17 @@ void dc_pfm_list(struct dc_pool *pool, const char *glob, dc_known_events *known)
     if (pfm_initialize() != PFM_SUCCESS)
         return;
     bool prefixed = strstr(glob, "::");
-    dc_strings seen = {0}; /* the boxes of an uncore PMU repeat one another */
+    struct dc_map seen = {0}; /* the boxes of an uncore PMU repeat one another */
     pfm_pmu_info_t pmu;
     for (int id = 0; id < PFM_PMU_MAX; id++) {
         if (!read_pmu(id, &pmu) || !pmu.is_present || pmu.type == PFM_PMU_TYPE_OS_GENERIC)
             continue;
         pfm_event_info_t event;
         for (int index = pmu.first_event; index >= 0; index = pfm_get_event_next(index)) {
-            if (!read_event(index, &event) || event.equiv || dc_contains(&seen, event.name))
+            if (!read_event(index, &event) || event.equiv || dc_map_find(&seen, event.name))
                 continue;
             if (!prefixed)
-                dc_append(pool, &seen, event.name);
+                dc_map_add(pool, &seen, event.name);
             list_event(pool, &event,
                        prefixed ? dc_format(pool, "%s::%s", pmu.name, event.name) : event.name,
                        known);

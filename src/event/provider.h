@@ -17,8 +17,7 @@ enum dc_ability {
 struct dc_provider {
     const char *name;  /* its rows' "source", and the prefix of its own events */
     const char *title; /* in `list` */
-    /* Its own events, without the prefix, and their descriptions; NULL, or ends with a NULL name.
-     */
+    /* NULL, or its own events without the prefix, each with a description, up to a NULL name. */
     const struct dc_pair *events;
     unsigned abilities;
 };

@@ -8,12 +8,12 @@ const char *const dc_quantity_names[] = {"instructions", "branches", "cond-branc
         [DC_COND_BRANCHES] = (conditional), [DC_LOADS] = (loads), [DC_STORES] = (stores)           \
     }
 
-enum { INTEL_FAMILY = 6, ARM_LIMITED = 0x41, MAX_IDS = 24 };
+enum { INTEL_FAMILY = 6, MAX_IDS = 24 };
 
 static const struct dc_core_design e_core = {"Intel E-core", DC_COND_BRANCHES,
                                              CODES(0x7ec4, 0x81d0, 0x82d0), 0, false};
 
-static const struct row {
+static const struct design_row {
     enum dc_vendor vendor;
     unsigned ids[MAX_IDS]; /* Intel's models, AMD's families, Arm's parts */
     struct dc_core_design design;
@@ -59,12 +59,12 @@ const struct dc_core_design *dc_core_design(const struct dc_processor *processor
     enum { ALDER_LAKE_N = 0xbe };
     bool is_intel = processor->vendor == DC_VENDOR_INTEL;
     if ((is_intel && processor->family != INTEL_FAMILY) ||
-        (processor->vendor == DC_VENDOR_ARM && processor->family != ARM_LIMITED))
+        (processor->vendor == DC_VENDOR_ARM && processor->family != DC_ARM_LIMITED))
         return NULL;
     if (is_intel && (processor->model == ALDER_LAKE_N || (pmu && dc_same(pmu->name, "cpu_atom"))))
         return &e_core;
     unsigned id = processor->vendor == DC_VENDOR_AMD ? processor->family : processor->model;
-    for (const struct row *row = rows; row < rows + DC_LENGTH(rows); row++)
+    for (const struct design_row *row = rows; row < rows + DC_LENGTH(rows); row++)
         for (size_t i = 0; row->vendor == processor->vendor && row->ids[i]; i++)
             if (row->ids[i] == id)
                 return &row->design;

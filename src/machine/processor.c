@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARM_LIMITED = 0x41 };
-
 static const char *arm_name(struct dc_pool *pool, unsigned implementer, unsigned part)
 {
     static const struct {
@@ -19,7 +17,7 @@ static const char *arm_name(struct dc_pool *pool, unsigned implementer, unsigned
         {0xd46, "Cortex-A510"}, {0xd47, "Cortex-A710"}, {0xd48, "Cortex-X2"},
         {0xd49, "Neoverse N2"}, {0xd4f, "Neoverse V2"},
     };
-    for (size_t i = 0; implementer == ARM_LIMITED && i < DC_LENGTH(cores); i++)
+    for (size_t i = 0; implementer == DC_ARM_LIMITED && i < DC_LENGTH(cores); i++)
         if (cores[i].part == part)
             return cores[i].name;
     return dc_format(pool, "implementer 0x%02x part 0x%03x", implementer, part);
@@ -45,9 +43,10 @@ static void take_field(struct dc_pool *pool, struct dc_processor *processor, con
         processor->is_virtual = strstr(value, "hypervisor");
 }
 
-struct dc_processor dc_processor_read(struct dc_pool *pool, const struct dc_machine *machine,
-                                      int cpu)
+struct dc_processor dc_processor_of(struct dc_pool *pool, const struct dc_machine *machine,
+                                    const struct dc_pmu *pmu)
 {
+    int cpu = pmu && pmu->cpus.len ? pmu->cpus.at[0] : -1;
     struct dc_processor processor = {.name = "unknown"};
     FILE *file = fopen(dc_format(pool, "%s/proc/cpuinfo", machine->root), "re");
     if (!file)
@@ -71,10 +70,4 @@ struct dc_processor dc_processor_read(struct dc_pool *pool, const struct dc_mach
     if (processor.vendor == DC_VENDOR_ARM)
         processor.name = arm_name(pool, processor.family, processor.model);
     return processor;
-}
-
-struct dc_processor dc_processor_of(struct dc_pool *pool, const struct dc_machine *machine,
-                                    const struct dc_pmu *pmu)
-{
-    return dc_processor_read(pool, machine, pmu && pmu->cpus.len ? pmu->cpus.at[0] : -1);
 }

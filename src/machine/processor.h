@@ -5,6 +5,8 @@
 
 enum dc_vendor { DC_VENDOR_OTHER, DC_VENDOR_INTEL, DC_VENDOR_AMD, DC_VENDOR_ARM };
 
+enum { DC_ARM_LIMITED = 0x41 }; /* the implementer of Arm's own cores */
+
 struct dc_processor {
     const char *name;
     enum dc_vendor vendor;  /* ARM is the architecture, whoever made the core */
@@ -12,9 +14,6 @@ struct dc_processor {
     bool is_virtual;        /* x86's `hypervisor` flag */
 };
 
-/* That of one CPU, or of the first for -1. The name is "unknown" where nothing tells. */
-struct dc_processor dc_processor_read(struct dc_pool *pool, const struct dc_machine *machine,
-                                      int cpu);
-/* The processor behind a core PMU; NULL gives the first CPU's. */
+/* That behind a core PMU, or for NULL the first CPU's. Its name is "unknown" if nothing tells. */
 struct dc_processor dc_processor_of(struct dc_pool *pool, const struct dc_machine *machine,
                                     const struct dc_pmu *pmu);

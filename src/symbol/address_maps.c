@@ -5,7 +5,6 @@
 #include "symbol/address_maps.h"
 
 #include <inttypes.h>
-
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -107,8 +106,7 @@ static void insert(struct dc_pool *pool, history *changes, struct change change)
     *at = change;
 }
 
-/* Addresses differ from run to run, so it goes by its size and its order among equals.
- */
+/* Addresses differ from run to run, so it goes by its size and its order among equals. */
 static const char *anonymous_name(struct dc_pool *pool, struct process_maps *process,
                                   struct extent extent)
 {

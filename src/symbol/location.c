@@ -1,7 +1,8 @@
 #include "symbol/location.h"
 
-#include "base/text.h"
 #include <inttypes.h>
+
+#include "base/text.h"
 
 static uint64_t hash_location(const void *key)
 {

@@ -69,7 +69,8 @@ dc_indexes dc_histogram_ranking(struct dc_pool *pool, const struct dc_histogram 
     return ranking;
 }
 
-double dc_histogram_distance(const struct dc_histogram *a, const struct dc_histogram *b)
+/* Total variation: the share of the weight that would have to move. NaN if one is empty. */
+static double distance(const struct dc_histogram *a, const struct dc_histogram *b)
 {
     if (a->weight <= 0 || b->weight <= 0)
         return NAN;
@@ -79,7 +80,7 @@ double dc_histogram_distance(const struct dc_histogram *a, const struct dc_histo
     return fmin(sum / 2, 1);
 }
 
-struct simulation {
+struct noise_simulation {
     gsl_rng *random;
     struct dc_histogram whole;
     DC_ARRAY(const struct dc_histogram *) parts; /* the reference's runs that have samples */
@@ -89,7 +90,7 @@ struct simulation {
     unsigned *drawn;
 };
 
-static double simulate_run(struct simulation *simulation, size_t draw, unsigned samples)
+static double simulate_run(struct noise_simulation *simulation, size_t draw, unsigned samples)
 {
     const struct dc_histogram *whole = &simulation->whole;
     const struct dc_histogram *source = simulation->parts.at[draw % simulation->parts.len];
@@ -107,7 +108,7 @@ static double simulate_run(struct simulation *simulation, size_t draw, unsigned 
     return sum / 2;
 }
 
-static struct dc_distortion judge(struct simulation *simulation, const dc_histograms *runs)
+static struct dc_distortion judge(struct noise_simulation *simulation, const dc_histograms *runs)
 {
     gsl_rstat_workspace *chance = gsl_rstat_alloc();
     size_t draws = DC_MAX(SIMULATED_RUNS / runs->len, MIN_DRAWS), drawn = 0;
@@ -122,9 +123,8 @@ static struct dc_distortion judge(struct simulation *simulation, const dc_histog
         for (size_t i = 0; i < draws; i++)
             gsl_rstat_add(simulate_run(simulation, drawn++, samples), chance);
         judged++;
-        distances += dc_histogram_distance(run, &simulation->whole);
-        /* Deviations leave out a stray sample, and what is too rare for the reference to have met.
-         */
+        distances += distance(run, &simulation->whole);
+        /* Deviations leave out a stray sample, and what is too rare for the reference. */
         expected += gsl_rstat_mean(chance) + 1.0 / samples + 2 * simulation->coarseness;
         variance += gsl_rstat_variance(chance);
     }
@@ -140,7 +140,7 @@ struct dc_distortion dc_judge_profiles(const dc_histograms *runs, const dc_histo
                                        uint64_t seed)
 {
     struct dc_pool *pool = dc_pool_new();
-    struct simulation simulation = {.random = gsl_rng_alloc(gsl_rng_mt19937)};
+    struct noise_simulation simulation = {.random = gsl_rng_alloc(gsl_rng_mt19937)};
     struct dc_distortion result = {NAN, NAN, false};
     gsl_rng_set(simulation.random, seed);
     dc_each (part, reference) {

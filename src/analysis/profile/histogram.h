@@ -23,10 +23,6 @@ struct dc_bounded dc_mean_latency(const struct dc_latencies *latencies);
 /* The bins that have weight, heaviest first. */
 dc_indexes dc_histogram_ranking(struct dc_pool *pool, const struct dc_histogram *profile);
 
-/* Total variation distance: the share of the weight that would have to move. NaN if one is empty.
- */
-double dc_histogram_distance(const struct dc_histogram *a, const struct dc_histogram *b);
-
 struct dc_distortion {
     double distance; /* the runs' mean, from the sum of the reference's runs; NaN without samples */
     double noise;    /* the most that chance explains */

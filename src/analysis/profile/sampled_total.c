@@ -59,8 +59,7 @@ static void add_missed(struct dc_sampled_total *sum, const struct dc_sampled_run
     sum->missed.multiplexing += multiplexing;
     sum->missed.lost += lost;
     sum->missed.remainder += remainder;
-    /* A clock's count goes on through ticks that are late or filtered out, and stops if throttled.
-     */
+    /* A clock's count goes on through late or filtered ticks, and stops if throttled. */
     double throttling = !run->throttles   ? 0
                         : terms->is_clock ? fmax(truth - multiplexing - (double)run->count, 0)
                                           : rest - remainder;
