@@ -104,7 +104,7 @@ static void shuffling_breaks_the_step(void **state)
     json_t *document = replay("in-step.csv --counters 4/16");
     assert_true(number_at(find_row(document, "mux=emulated"), "error.mean_abs") > 0.5);
     assert_near(number_at(find_row(document, "mux=shuffled"), "error.max_abs"), 0, 0);
-    assert_finding(document, "in-step", "cycles");
+    assert_contains(notes_of(document), "in step");
 }
 
 static void bars_hold_the_truth_without_being_wide(void **state)
@@ -122,8 +122,8 @@ static void bars_are_withheld_with_a_reason(void **state)
     (void)state;
     json_t *document = replay("burst.csv --mux shuffled --counters 4/16 -r 20");
     assert_near(number_at(find_row(document, "runs=20"), "error.withheld"), 20, 0);
-    assert_finding(document, "interval-withheld", "cycles");
-    assert_finding(replay("rising.csv --mux shuffled"), "interval-withheld", "cycles");
+    assert_contains(notes_of(document), "one turn held most");
+    assert_contains(notes_of(replay("rising.csv --mux shuffled")), "too few turns");
 }
 
 static void the_seed_fixes_the_order(void **state)
@@ -178,7 +178,7 @@ static void the_findings_of_the_trace_are_carried(void **state)
     need_event("page-faults:u");
     shell_ok("detcount run -e page-faults:u -r 1 -I 1ms --mux off -i --save failed.jsonl -- sh -c "
              "'touch-pages 20000; exit 1'");
-    assert_finding(replay("failed.jsonl --mux emulated"), "workload-failed", "page-faults");
+    assert_contains(notes_of(replay("failed.jsonl --mux emulated")), "--ignore-failure");
 }
 
 int main(void)
