@@ -64,20 +64,20 @@ static int read_options(struct invocation *invocation, struct dc_replay *replay,
 }
 
 /* The events' errors under one sharing and turn length, added up. */
-struct level {
+struct error_sum {
     const struct dc_key *key;
     double error[DC_MUX_ON], events[DC_MUX_ON];
     double given, held, withheld; /* per-run intervals */
 };
-typedef DC_ARRAY(struct level) level_list;
+typedef DC_ARRAY(struct error_sum) error_sums;
 
-static struct level *level_for(struct dc_pool *pool, level_list *levels, const struct dc_key *key)
+static struct error_sum *sum_for(struct dc_pool *pool, error_sums *sums, const struct dc_key *key)
 {
-    dc_each (level, levels)
-        if (level->key->counters == key->counters && level->key->slots == key->slots &&
-            level->key->slice_ns == key->slice_ns)
-            return level;
-    struct level *added = dc_push(pool, levels);
+    dc_each (sum, sums)
+        if (sum->key->counters == key->counters && sum->key->slots == key->slots &&
+            sum->key->slice_ns == key->slice_ns)
+            return sum;
+    struct error_sum *added = dc_push(pool, sums);
     added->key = key;
     return added;
 }
@@ -87,17 +87,17 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
-static void add_level(struct dc_table *table, const struct level *level)
+static void add_sum(struct dc_table *table, const struct error_sum *sum)
 {
-    double emulated = ratio(level->error[DC_MUX_EMULATED], level->events[DC_MUX_EMULATED]);
-    double shuffled = ratio(level->error[DC_MUX_SHUFFLED], level->events[DC_MUX_SHUFFLED]);
-    const double figures[] = {level->key->counters,
-                              level->key->slots,
-                              (double)level->key->slice_ns / 1e9,
+    double emulated = ratio(sum->error[DC_MUX_EMULATED], sum->events[DC_MUX_EMULATED]);
+    double shuffled = ratio(sum->error[DC_MUX_SHUFFLED], sum->events[DC_MUX_SHUFFLED]);
+    const double figures[] = {sum->key->counters,
+                              sum->key->slots,
+                              (double)sum->key->slice_ns / 1e9,
                               emulated,
                               shuffled,
-                              ratio(level->held, level->given),
-                              ratio(level->withheld, level->given + level->withheld)};
+                              ratio(sum->held, sum->given),
+                              ratio(sum->withheld, sum->given + sum->withheld)};
     struct dc_cell *cells = dc_table_add_row(table);
     for (size_t i = 0; i < DC_LENGTH(figures); i++)
         cells[i] = dc_number_cell(figures[i]);
@@ -116,23 +116,23 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
         {"held", "intervals that held", DC_STYLE_SHARE, 0},
         {"withheld", "withheld", DC_STYLE_SHARE, 0},
     };
-    level_list levels = {0};
+    error_sums sums = {0};
     dc_each (row, &summary->rows) {
         const struct dc_scaling_error *error = &row->error;
         if (!error->runs)
             continue;
-        struct level *level = level_for(pool, &levels, &row->series->key);
-        level->error[row->series->key.mux] += error->mean_abs;
-        level->events[row->series->key.mux]++;
-        level->given += (double)error->bars;
-        level->held += error->bars ? error->covered * (double)error->bars : 0;
-        level->withheld += (double)error->withheld;
+        struct error_sum *sum = sum_for(pool, &sums, &row->series->key);
+        sum->error[row->series->key.mux] += error->mean_abs;
+        sum->events[row->series->key.mux]++;
+        sum->given += (double)error->bars;
+        sum->held += error->bars ? error->covered * (double)error->bars : 0;
+        sum->withheld += (double)error->withheld;
     }
-    if (!levels.len)
+    if (!sums.len)
         return;
     struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns));
-    dc_each (level, &levels)
-        add_level(table, level);
+    dc_each (sum, &sums)
+        add_sum(table, sum);
     add_section(
         page,
         dc_table_view(table, "counters,places,slice,+emulated,+shuffled,+held,+withheld", NULL),

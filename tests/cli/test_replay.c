@@ -175,10 +175,10 @@ static void our_own_intervals_are_a_trace(void **state)
 static void the_findings_of_the_trace_are_carried(void **state)
 {
     (void)state;
-    need_event("page-faults:u");
-    shell_ok("detcount run -e page-faults:u -r 1 -I 1ms --mux off -i --save failed.jsonl -- sh -c "
-             "'touch-pages 20000; exit 1'");
-    assert_contains(notes_of(replay("failed.jsonl --mux emulated")), "--ignore-failure");
+    write_trace("whole.csv", 40, rising);
+    shell_ok("head -c -20 whole.csv >cut.csv");
+    assert_no_finding(replay("whole.csv"), "cut-short", NULL);
+    assert_finding(replay("cut.csv"), "cut-short", NULL);
 }
 
 int main(void)
