@@ -24,7 +24,7 @@ struct dc_sampling *dc_find_unmultiplexed(const struct dc_sample_study *study,
                                           struct dc_sample_rate rate);
 
 /* take.c: runs the workload once, and adds the run to each of the pass's samplings. */
-int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *sampled,
+int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *wanted,
                    const char *purpose, struct dc_error *error);
 
 /* take.c: the same with no event, to see what sampling costs. */
