@@ -1,40 +1,29 @@
-/* CSV as in RFC 4180, but with plain line feeds. */
+/* A page's rows as CSV. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/number.h"
+#include "base/csv.h"
 #include "table/cell.h"
 #include "table/escape.h"
 #include "table/render.h"
 
-/* A spreadsheet would run it, quoted or not. */
-static bool looks_like_formula(const char *text)
+/* Line feeds and tabs stay as they are, since a quoted cell can hold them. */
+static const char *visible_lines(struct dc_pool *pool, const char *text)
 {
-    long double number;
-    const char *first = text + strspn(text, " \t\n");
-    return *first && strchr("=+-@", *first) && !dc_parse_real(text, &number);
-}
-
-static void write_text(const struct dc_canvas *canvas, const char *text)
-{
-    bool quoted = !*text || strpbrk(text, ",;\"\n\t") || *text == ' ' || dc_ends_with(text, " ");
-    fputs(quoted ? "\"" : "", canvas->file);
-    fputs(looks_like_formula(text) ? "'" : "", canvas->file);
+    dc_strings parts = {0};
     while (*text) {
-        size_t plain = strcspn(text, "\"\n\t");
-        char *part = dc_strndup(canvas->pool, text, plain);
-        fputs(dc_visible(canvas->pool, part), canvas->file);
-        text += plain;
-        if (*text == '"')
-            fputc('"', canvas->file);
-        if (*text)
-            fputc(*text++, canvas->file);
+        size_t plain = strcspn(text, "\n\t"), kept = strspn(text + plain, "\n\t");
+        dc_append(pool, &parts, dc_visible(pool, dc_strndup(pool, text, plain)));
+        dc_append(pool, &parts, dc_strndup(pool, text + plain, kept));
+        text += plain + kept;
     }
-    fputs(quoted ? "\"" : "", canvas->file);
+    return dc_join(pool, &parts, "");
 }
 
-static void write_as_json(const struct dc_canvas *canvas, const struct dc_cell *cell)
+static const char *text_of(struct dc_pool *pool, const struct dc_cell *cell)
 {
+    if (cell->kind != DC_CELL_LIST && cell->kind != DC_CELL_TABLE)
+        return visible_lines(pool, dc_cell_text(pool, cell, DC_STYLE_PLAIN));
     char *json = NULL;
     size_t length;
     FILE *memory = open_memstream(&json, &length);
@@ -43,33 +32,28 @@ static void write_as_json(const struct dc_canvas *canvas, const struct dc_cell *
     dc_write_json(memory, cell);
     if (fclose(memory))
         dc_out_of_memory();
-    write_text(canvas, json);
+    const char *text = visible_lines(pool, json);
     free(json);
-}
-
-static void write_cell(const struct dc_canvas *canvas, const struct dc_cell *cell)
-{
-    if (dc_cell_is_empty(cell))
-        return;
-    if (cell->kind == DC_CELL_NUMBER || cell->kind == DC_CELL_BOOL)
-        dc_write_json(canvas->file, cell);
-    else if (cell->kind == DC_CELL_LIST || cell->kind == DC_CELL_TABLE)
-        write_as_json(canvas, cell);
-    else
-        write_text(canvas, dc_cell_text(canvas->pool, cell, DC_STYLE_PLAIN));
+    return text;
 }
 
 static void write_line(FILE *file, const struct dc_cell *cells, const dc_indexes *columns)
 {
-    struct dc_canvas canvas = {.file = file, .pool = dc_pool_new()};
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_csv csv = {.file = file};
     dc_each (column, columns) {
-        fputs(column == columns->at ? "" : ",", file);
-        write_cell(&canvas, &cells[*column]);
+        const struct dc_cell *cell = &cells[*column];
+        if (dc_cell_is_empty(cell)) {
+            dc_csv_put(&csv, NULL);
+        } else if (cell->kind == DC_CELL_NUMBER || cell->kind == DC_CELL_BOOL) {
+            dc_csv_put(&csv, "");
+            dc_write_json(file, cell);
+        } else {
+            dc_csv_put(&csv, dc_csv_text(pool, text_of(pool, cell), DC_CSV_REPORT));
+        }
     }
-    /* Readers skip a blank line, and with it the row. */
-    bool blank = columns->len == 1 && dc_cell_is_empty(&cells[columns->at[0]]);
-    fputs(blank ? "\"\"\n" : "\n", file);
-    dc_pool_free(canvas.pool);
+    dc_csv_end_row(&csv);
+    dc_pool_free(pool);
 }
 
 void dc_render_csv(const struct dc_canvas *canvas, const struct dc_page *page)
