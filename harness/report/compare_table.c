@@ -38,9 +38,8 @@ static const struct dc_column columns[] = {
 
 static void set_own_figures(struct dc_table *table, const struct dc_row *row)
 {
-    set_text(table, "source", row->series->method.source);
+    keyed_table_set_fields(table, DC_ROLE_IN_COMPARE, row->series);
     set_text(table, "status", dc_status_names[row->status]);
-    set_text(table, "unit", row->series->method.unit);
     set_number(table, "runs", row->runs);
     set_number(table, "mean", row->mean);
     set_number(table, "stddev", row->stddev);
@@ -90,6 +89,7 @@ static void set_changes(struct dc_table *table, const struct dc_row *from, const
 struct dc_table *compare_table(struct dc_pool *pool, const struct dc_comparison *comparison)
 {
     struct dc_table *table = keyed_table_new(pool, columns, DC_LENGTH(columns));
+    keyed_table_add_fields(table, DC_ROLE_IN_COMPARE);
     dc_each (line, &comparison->lines) {
         for (size_t side = 0; side < comparison->sides.len; side++) {
             const struct dc_row *reference = line->rows[0], *row = line->rows[side];

@@ -45,16 +45,16 @@ static const struct dc_column columns[] = {
     {"error.p95_abs", "p95 error", SHARE},
     {"error.max_abs", "worst", SHARE},
     {"error.noise_floor", "noise floor", SHARE},
-    {"error.bars", "bars", PLAIN},
+    {"error.bars", "intervals given", PLAIN},
     {"error.withheld", "withheld", PLAIN},
-    {"error.covered", "bars held", SHARE},
+    {"error.covered", "intervals held", SHARE},
     {"error.half_width", "half-width", SHARE},
     {"label", "event", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
     {"values", "values (runs)", WORDS},
     {"bias_interval", "95% interval", WORDS},
-    {"bar", "95% bar", WORDS},
+    {"bar", "95% per-run interval", WORDS},
     {"intervals", NULL, PLAIN},
 };
 
@@ -67,18 +67,6 @@ static const struct dc_column interval_columns[] = {
 static long double unless_zero(long double number)
 {
     return number != 0 ? number : NAN;
-}
-
-static void set_method(struct dc_table *table, const struct dc_series *series)
-{
-    set_text(table, "source", series->method.source);
-    set_text(table, "unit", series->method.unit);
-    set_number(table, "group", series->method.group < 0 ? NAN : (long double)series->method.group);
-    dc_table_set(table, "privilege_applied",
-                 dc_bool_cell(series->method.filter != DC_FILTER_IGNORED));
-    set_text(table, "controls", series->method.controls);
-    set_number(table, "first_slice",
-               unless_zero((double)series->method.first_slice_ns / DC_SECOND));
 }
 
 static void set_figures(struct dc_table *table, const struct dc_row *row)
@@ -141,7 +129,7 @@ static const char *values_text(struct dc_pool *pool, const struct dc_row *row)
     return dc_join(pool, &parts, ", ");
 }
 
-static const char *finding_text(const struct dc_row *row)
+static const char *verdict_text(const struct dc_row *row)
 {
     if (row->status != DC_STATUS_OK)
         return dc_status_names[row->status];
@@ -161,7 +149,7 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
     key.privilege = DC_ALL;
     const char *label = dc_key_label(pool, &key), *unit = row->series->method.unit;
     set_text(table, "label", unit ? dc_format(pool, "%s (%s)", label, unit) : label);
-    set_text(table, "finding", finding_text(row));
+    set_text(table, "finding", verdict_text(row));
     set_text(table, "values", values_text(pool, row));
     size_t all = row->runs + row->uncounted + row->series->failed;
     if (all > row->runs)
@@ -207,9 +195,12 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
                                bool intervals)
 {
     struct dc_table *table = keyed_table_new(pool, columns, DC_LENGTH(columns) - !intervals);
+    keyed_table_add_fields(table, DC_ROLE_IN_REPORT);
     dc_each (row, &summary->rows) {
         keyed_table_add_row(table, &row->series->key);
-        set_method(table, row->series);
+        keyed_table_set_fields(table, DC_ROLE_IN_REPORT, row->series);
+        dc_table_set(table, "privilege_applied",
+                     dc_bool_cell(row->series->method.filter != DC_FILTER_IGNORED));
         set_figures(table, row);
         if (row->error.runs)
             set_error(table, &row->error);

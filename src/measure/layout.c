@@ -20,26 +20,36 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
 {
     const struct dc_configuration *config = cell->config;
     const struct dc_event *event = planned->event;
+    const struct dc_key key = {
+        .workload = config->name,
+        .set = cell->set,
+        .parameters = config->parameters,
+        .event = event->name,
+        .copy = planned->copy,
+        .privilege = planned->privilege,
+        .mux = cell->mux,
+        .counters = cell->counters,
+        .slots = cell->slots,
+        .slice_ns = cell->slice_ns,
+    };
+    const struct dc_method method = {
+        .source = dc_planned_source(planned),
+        .unit = event->unit,
+        .scale = event->scale,
+        .group = event->group,
+        .filter = event->filter,
+        .command = dc_quote_command(pool, config->workload.argv),
+        .controls = dc_controls_text(pool, &config->workload.controls),
+        .reference = planned->reference,
+        .from_glob = event->from_glob,
+        .system_wide = config->scope.system_wide,
+        .has_intervals = config->interval_ns && !event->provider,
+        .passes = cell->off_passes,
+        .order = planned->order,
+        .first_slice_ns = cell->first_slice_ns,
+    };
     struct dc_header_row row = {
-        .series.key = {config->name, cell->set, config->parameters, event->name, planned->copy,
-                       planned->privilege, cell->mux, cell->counters, cell->slots, cell->slice_ns,
-                       NULL},
-        .series.method.source = dc_planned_source(planned),
-        .series.status = planned->status,
-        .series.why = planned->why,
-        .series.method.unit = event->unit,
-        .series.method.scale = event->scale,
-        .series.method.group = event->group,
-        .series.method.filter = event->filter,
-        .series.method.command = dc_quote_command(pool, config->workload.argv),
-        .series.method.controls = dc_controls_text(pool, &config->workload.controls),
-        .series.method.reference = planned->reference,
-        .series.method.from_glob = event->from_glob,
-        .series.method.system_wide = config->scope.system_wide,
-        .series.method.has_intervals = config->interval_ns && !event->provider,
-        .series.method.passes = cell->off_passes,
-        .series.method.order = planned->order,
-        .series.method.first_slice_ns = cell->first_slice_ns,
+        .series = {.key = key, .method = method, .status = planned->status, .why = planned->why},
         .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
     if (planned->status == DC_STATUS_OK && is_of_one_core_type(machine, planned)) {

@@ -10,6 +10,7 @@ struct dc_dataset *dc_dataset_new(void)
     struct dc_pool *pool = dc_pool_new();
     struct dc_dataset *dataset = dc_new(pool, struct dc_dataset, 1);
     dataset->pool = pool;
+    dataset->index.type = &dc_key_map;
     return dataset;
 }
 
@@ -21,95 +22,95 @@ void dc_dataset_free(struct dc_dataset *dataset)
 
 bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b)
 {
-    if (!dc_same(a->workload, b->workload) || a->parameters.len != b->parameters.len)
-        return false;
-    dc_each (parameter, &a->parameters)
-        if (!dc_same(parameter->value, dc_pairs_find(&b->parameters, parameter->name)))
-            return false;
-    return true;
+    return dc_fields_agree(DC_ROLE_CONFIGURATION, a, b);
 }
 
 bool dc_key_equal(const struct dc_key *a, const struct dc_key *b)
 {
-    return a->copy == b->copy && a->privilege == b->privilege && a->mux == b->mux &&
-           a->counters == b->counters && a->slots == b->slots && a->slice_ns == b->slice_ns &&
-           dc_same(a->event, b->event) && dc_same(a->place, b->place) && dc_same(a->set, b->set) &&
-           dc_key_same_configuration(a, b);
+    return dc_fields_agree(DC_ROLE_KEY, a, b);
 }
 
-static size_t hash_text(const char *text)
+static uint64_t hash_key(const void *key)
 {
-    size_t hash = 0;
-    for (; text && *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x01000193;
-    return hash;
+    return dc_fields_hash(DC_ROLE_KEY, key);
 }
 
-static size_t hash_key(const struct dc_key *key)
+static bool same_key(const void *a, const void *b)
 {
-    size_t hash = hash_text(key->event) + 3 * hash_text(key->workload) + 5 * hash_text(key->place) +
-                  7 * hash_text(key->set);
-    dc_each (parameter, &key->parameters)
-        hash += hash_text(parameter->value);
-    hash = ((hash * 8191 + key->copy) * 8191 + key->mux) * 8191 + key->privilege;
-    return (hash * UINT64_C(0x9e3779b97f4a7c15)) >> 24;
+    return dc_key_equal(a, b);
 }
 
-static struct dc_series **index_slot(const struct dc_dataset *dataset, const struct dc_key *key)
+const struct dc_map_type dc_key_map = {hash_key, same_key};
+
+struct dc_key dc_key_without(const struct dc_key *key, unsigned roles)
 {
-    size_t at = hash_key(key) % dataset->index_size;
-    while (dataset->index[at] && !dc_key_equal(&dataset->index[at]->key, key))
-        at = (at + 1) % dataset->index_size;
-    return &dataset->index[at];
+    struct dc_key rest = *key;
+    dc_each_field (field, roles)
+        dc_field_clear(field, &rest);
+    return rest;
 }
 
-static void grow_index(struct dc_dataset *dataset)
+struct dc_series dc_series_of(struct dc_key key, const char *source)
 {
-    dc_release(dataset->index);
-    dataset->index_size = 4 * dataset->series.len + 61;
-    dataset->index = dc_new(dataset->pool, struct dc_series *, dataset->index_size);
-    dc_each (series, &dataset->series)
-        *index_slot(dataset, &(*series)->key) = *series;
+    struct dc_series series = {
+        .key = key,
+        .method.source = source,
+        .method.scale = 1,
+        .method.filter = key.event ? dc_event_filter(key.event) : DC_FILTER_APPLIES,
+        .truth = DC_TRUTH_TWIN,
+    };
+    for (const struct dc_field *field = dc_row_fields; field->name; field++)
+        if (field->type == DC_FIELD_INDEX && !(field->roles & DC_ROLE_KEY))
+            dc_field_clear(field, &series);
+    return series;
 }
 
 struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct dc_key *key)
 {
-    return dataset->index_size ? *index_slot(dataset, key) : NULL;
-}
-
-static struct dc_key copy_key(struct dc_pool *pool, const struct dc_key *key)
-{
-    struct dc_key copy = *key;
-    copy.workload = dc_strdup(pool, key->workload);
-    copy.set = dc_strdup(pool, key->set);
-    copy.event = dc_strdup(pool, key->event);
-    copy.place = dc_strdup(pool, key->place);
-    copy.parameters = (dc_pairs){0};
-    dc_each (pair, &key->parameters)
-        dc_append(pool, &copy.parameters,
-                  {dc_strdup(pool, pair->name), dc_strdup(pool, pair->value)});
-    return copy;
+    return dc_map_get(&dataset->index, key);
 }
 
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
                                     const char *source)
 {
-    if (2 * dataset->series.len >= dataset->index_size)
-        grow_index(dataset);
-    struct dc_series **slot = index_slot(dataset, key);
-    if (*slot)
-        return *slot;
-    *slot = dc_new(dataset->pool, struct dc_series, 1);
-    **slot = (struct dc_series){
-        .key = copy_key(dataset->pool, key),
-        .method.source = source,
-        .method.scale = 1,
-        .method.group = -1,
-        .method.filter = dc_event_filter(key->event),
-        .truth = DC_TRUTH_TWIN,
-    };
-    dc_append(dataset->pool, &dataset->series, *slot);
-    return *slot;
+    struct dc_map_entry *entry = dc_map_add(dataset->pool, &dataset->index, key);
+    if (entry->value)
+        return entry->value;
+    struct dc_series *series = dc_new(dataset->pool, struct dc_series, 1);
+    *series = dc_series_of(*key, source);
+    dc_each_field (field, DC_ROLE_KEY)
+        dc_field_copy(dataset->pool, field, series, key);
+    entry->key = entry->value = series;
+    dc_append(dataset->pool, &dataset->series, series);
+    return series;
+}
+
+static const char *difference_text(struct dc_pool *pool, const struct dc_field *field,
+                                   const struct dc_series *a, const struct dc_series *b)
+{
+    const char *in_a = dc_field_text(pool, field, a), *in_b = dc_field_text(pool, field, b);
+    return dc_format(pool, "%s is '%s' against '%s'", field->name, in_a ? in_a : "",
+                     in_b ? in_b : "");
+}
+
+const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *series,
+                                  const struct dc_series *other, unsigned refused)
+{
+    struct dc_pool *pool = dataset->pool;
+    dc_each_field (field, refused)
+        if (dc_field_conflicts(field, series, other))
+            return difference_text(pool, field, other, series);
+    dc_each_field (field, DC_ROLE_SHOULD_MATCH)
+        if (dc_field_conflicts(field, series, other))
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_METHOD_DIFFERS, &series->key,
+                               dc_format(pool, "the runs were not all measured alike (%s).",
+                                         difference_text(pool, field, other, series)),
+                               "Put them side by side with 'detcount compare'.");
+    /* So that a third file is checked against the second where the first did not say. */
+    dc_each_field (field, DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SHOULD_MATCH)
+        if (dc_field_is_none(field, series))
+            dc_field_copy(pool, field, series, other);
+    return NULL;
 }
 
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth)
@@ -120,11 +121,11 @@ void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, l
 }
 
 void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,
-                                struct dc_run_interval bar)
+                                struct dc_run_interval interval)
 {
     while (series->run_intervals.len < series->readings.len)
         dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_NONE});
-    series->run_intervals.at[series->readings.len - 1] = bar;
+    series->run_intervals.at[series->readings.len - 1] = interval;
 }
 
 long double dc_series_truth(const struct dc_series *series, size_t reading)

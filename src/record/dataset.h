@@ -5,12 +5,12 @@
 
 #include "base/finding.h"
 #include "base/terms.h"
-#include "base/text.h"
+#include "record/fields.h"
 
 /* Rows in one dataset. Readers refuse input past it. */
 #define DC_MAX_SERIES 262144
 
-/* What identifies a row. */
+/* What identifies a row. Each member has a line in record/fields.c. */
 struct dc_key {
     const char *workload, *set; /* the set is "default" unless it was named */
     dc_pairs parameters;
@@ -38,7 +38,7 @@ struct dc_reading {
     uint32_t flags;
 };
 
-/* The 95% error bar of a shuffled reading. */
+/* The 95% per-run interval of a shuffled reading. */
 enum dc_run_interval_state {
     DC_RUN_INTERVAL_NONE,
     DC_RUN_INTERVAL_GIVEN,
@@ -56,7 +56,7 @@ struct dc_interval {
     double time;               /* seconds from the start of the run to the interval's end */
 };
 
-/* How a row was measured. */
+/* How a row was measured. Each member that a result file keeps has a line in record/fields.c. */
 struct dc_method {
     const char *source; /* see base/terms.h */
     const char *unit;   /* or NULL */
@@ -91,6 +91,7 @@ struct dc_series {
     DC_ARRAY(struct dc_run_interval) run_intervals;
     /* Each run's intervals stand together, in order. Empty unless the dataset keeps them. */
     DC_ARRAY(struct dc_interval) intervals;
+    DC_ARRAY(const struct dc_series *) derived; /* the rows that have it as an operand */
 };
 
 struct dc_dataset {
@@ -104,31 +105,43 @@ struct dc_dataset {
     dc_strings warnings;         /* notes that also belong on stderr */
     dc_strings derive;           /* --derive and --expect, as given to `run` */
     dc_strings expect;
-    struct dc_run_index *run_index; /* of the result files read; see record/ledger.h */
-
-    struct dc_series **index; /* a hash table over `series` */
-    size_t index_size;
+    struct dc_run_index *run_index; /* of the result files read, or NULL */
+    struct dc_map index;            /* `series` by key */
 };
 
 struct dc_dataset *dc_dataset_new(void);
 void dc_dataset_free(struct dc_dataset *dataset);
+
+/* A row with no readings, and the default for every field that the key does not give. */
+struct dc_series dc_series_of(struct dc_key key, const char *source);
 
 struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct dc_key *key);
 /* Finds the series, or adds it with a deep copy of the key. Its address never changes. */
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
                                     const char *source);
 
+/*
+ * Readies the series for more runs, measured as `other` was. Says how they differ in a field with
+ * one of the `refused` roles, or gives NULL; other differences may become findings.
+ */
+const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *series,
+                                  const struct dc_series *other, unsigned refused);
+
 /* These two are about the reading added last. */
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
 void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,
-                                struct dc_run_interval bar);
+                                struct dc_run_interval interval);
 /* The count that an always-on copy gave in the same run, or NaN. */
 long double dc_series_truth(const struct dc_series *series, size_t reading);
 struct dc_run_interval dc_series_run_interval(const struct dc_series *series, size_t reading);
 
+/* For maps whose keys are struct dc_key. */
+extern const struct dc_map_type dc_key_map;
 bool dc_key_equal(const struct dc_key *a, const struct dc_key *b);
 /* The same workload at the same point of a sweep. */
 bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b);
+/* A shallow copy, with the fields that have any of the roles set to none. */
+struct dc_key dc_key_without(const struct dc_key *key, unsigned roles);
 /* The event for people: "cycles:u", "cycles #2", "cycles on S0". */
 char *dc_key_label(struct dc_pool *pool, const struct dc_key *key);
 /* "cycles", "cycles:u" or a glob. Without a modifier it matches every privilege. */

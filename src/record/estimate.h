@@ -1,4 +1,4 @@
-/* From what the kernel gave to a scaled count and its error bar. */
+/* From what the kernel gave to a scaled count and its per-run interval. */
 #pragma once
 
 #include "record/dataset.h"
@@ -19,6 +19,6 @@ extern const char *const dc_combine_names[];
 struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum dc_combine combine,
                               uint64_t whole_ns);
 
-/* The 95% bar of a reading whose turns came in random order, in raw counts. */
+/* The 95% interval of a reading whose turns came in random order, in raw counts. */
 struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
                                           const struct dc_turn_sums *sums);

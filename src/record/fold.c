@@ -74,19 +74,19 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         series->not_whole++;
         return;
     }
-    struct dc_run_interval bar = {DC_RUN_INTERVAL_NONE, 0, 0};
+    struct dc_run_interval interval = {DC_RUN_INTERVAL_NONE, 0, 0};
     if (series->key.mux == DC_MUX_SHUFFLED && isfinite(reading.value) &&
         reading.running < reading.enabled)
-        bar = dc_run_interval_of(&reading, &entry->turns);
+        interval = dc_run_interval_of(&reading, &entry->turns);
 
     reading.value *= series->method.scale;
     reading.run = dataset->runs;
     dc_append(dataset->pool, &series->readings, reading);
-    if (bar.state != DC_RUN_INTERVAL_NONE)
+    if (interval.state != DC_RUN_INTERVAL_NONE)
         dc_series_set_run_interval(dataset, series,
-                                   (struct dc_run_interval){bar.state,
-                                                            bar.low * series->method.scale,
-                                                            bar.high * series->method.scale});
+                                   (struct dc_run_interval){interval.state,
+                                                            interval.low * series->method.scale,
+                                                            interval.high * series->method.scale});
 
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
     if (is_whole(&twin, &entry->twin, combine, run))

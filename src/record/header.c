@@ -6,94 +6,111 @@
 
 #define FORMAT "detcount-result"
 
-#define HEADER(member) offsetof(struct dc_header, member)
-static const struct dc_json_field header_fields[] = {
-    {"id", DC_JSON_TEXT, HEADER(id), NULL},
-    {"date", DC_JSON_TEXT, HEADER(date), NULL},
-    {"seed", DC_JSON_U64, HEADER(seed), NULL},
-    {"shard", DC_JSON_U64, HEADER(shard), NULL},
-    {"shards", DC_JSON_U64, HEADER(shards), NULL},
-    {"machine", DC_JSON_PAIRS, HEADER(machine), NULL},
-    {"derive", DC_JSON_STRINGS, HEADER(derive), NULL},
-    {"expect", DC_JSON_STRINGS, HEADER(expect), NULL},
-    {"notes", DC_JSON_STRINGS, HEADER(notes), NULL},
-    {"warnings", DC_JSON_STRINGS, HEADER(warnings), NULL},
+#define HEADER(member) .offset = offsetof(struct dc_header, member)
+static const struct dc_field header_fields[] = {
+    {"id", DC_FIELD_TEXT, HEADER(id), DC_ROLE_REQUIRED},
+    {"date", DC_FIELD_TEXT, HEADER(date)},
+    {"seed", DC_FIELD_U64, HEADER(seed)},
+    {"shard", DC_FIELD_U64, HEADER(shard)},
+    {"shards", DC_FIELD_U64, HEADER(shards)},
+    {"machine", DC_FIELD_PAIRS, HEADER(machine)},
+    {"derive", DC_FIELD_STRINGS, HEADER(derive)},
+    {"expect", DC_FIELD_STRINGS, HEADER(expect)},
     {0},
 };
 
-static const struct dc_json_field config_fields[] = {{"settings", DC_JSON_PAIRS, 0, NULL}, {0}};
+static const struct dc_field config_fields[] = {{"settings", DC_FIELD_PAIRS, .offset = 0}, {0}};
+static const struct dc_field requires_fields[] = {{"requires", DC_FIELD_STRINGS, .offset = 0}, {0}};
 
-#define ROW(member) offsetof(struct dc_header_row, series.member)
-static const struct dc_json_field row_fields[] = {
-    {"workload", DC_JSON_TEXT, ROW(key.workload), NULL},
-    {"set", DC_JSON_TEXT, ROW(key.set), NULL},
-    {"parameters", DC_JSON_PAIRS, ROW(key.parameters), NULL},
-    {"event", DC_JSON_TEXT, ROW(key.event), NULL},
-    {"copy", DC_JSON_UNSIGNED, ROW(key.copy), NULL},
-    {"privilege", DC_JSON_TERM, ROW(key.privilege), dc_privilege_names},
-    {"mux", DC_JSON_TERM, ROW(key.mux), dc_mux_names},
-    {"counters", DC_JSON_UNSIGNED, ROW(key.counters), NULL},
-    {"places", DC_JSON_UNSIGNED, ROW(key.slots), NULL},
-    {"slice_ns", DC_JSON_U64, ROW(key.slice_ns), NULL},
-    {"place", DC_JSON_OPTIONAL_TEXT, ROW(key.place), NULL},
-    {"source", DC_JSON_TEXT, ROW(method.source), NULL},
-    {"status", DC_JSON_TERM, ROW(status), dc_status_names},
-    {"why", DC_JSON_OPTIONAL_TEXT, ROW(why.text), NULL},
-    {"remedy", DC_JSON_OPTIONAL_TEXT, ROW(why.remedy), NULL},
-    {"unit", DC_JSON_OPTIONAL_TEXT, ROW(method.unit), NULL},
-    {"scale", DC_JSON_DOUBLE, ROW(method.scale), NULL},
-    {"group", DC_JSON_INT, ROW(method.group), NULL},
-    {"filter", DC_JSON_TERM, ROW(method.filter), dc_filter_names},
-    {"command", DC_JSON_TEXT, ROW(method.command), NULL},
-    {"controls", DC_JSON_TEXT, ROW(method.controls), NULL},
-    {"reference", DC_JSON_OPTIONAL_TEXT, ROW(method.reference), NULL},
-    {"from_glob", DC_JSON_BOOL, ROW(method.from_glob), NULL},
-    {"system_wide", DC_JSON_BOOL, ROW(method.system_wide), NULL},
-    {"intervals", DC_JSON_BOOL, ROW(method.has_intervals), NULL},
-    {"off_passes", DC_JSON_UNSIGNED, ROW(method.passes), NULL},
-    {"order", DC_JSON_UNSIGNED, ROW(method.order), NULL},
-    {"round_turns", DC_JSON_UNSIGNED, ROW(method.round_turns), NULL},
-    {"first_slice_ns", DC_JSON_U64, ROW(method.first_slice_ns), NULL},
-    {"combine", DC_JSON_TERM, offsetof(struct dc_header_row, combine), dc_combine_names},
+/* What a row has beside its key and method. */
+#define ROW(member) .offset = offsetof(struct dc_header_row, member)
+static const struct dc_field row_fields[] = {
+    {"status", DC_FIELD_TERM, ROW(series.status), .terms = dc_status_names},
+    {"why", DC_FIELD_TEXT, ROW(series.why.text)},
+    {"remedy", DC_FIELD_TEXT, ROW(series.why.remedy)},
+    {"combine", DC_FIELD_TERM, ROW(combine), DC_ROLE_REQUIRED, dc_combine_names},
     {0},
 };
 
-#define PASS(member) offsetof(struct dc_header_pass, member)
-static const struct dc_json_field pass_fields[] = {
-    {"rows", DC_JSON_INDEXES, PASS(rows), NULL},
-    {"rounds", DC_JSON_U64, PASS(rounds), NULL},
-    {"first_shard", DC_JSON_U64, PASS(first_shard), NULL},
+#define PASS(member) .offset = offsetof(struct dc_header_pass, member)
+static const struct dc_field pass_fields[] = {
+    {"rows", DC_FIELD_INDEXES, PASS(rows), DC_ROLE_REQUIRED},
+    {"rounds", DC_FIELD_U64, PASS(rounds), DC_ROLE_REQUIRED},
+    {"first_shard", DC_FIELD_U64, PASS(first_shard)},
     {0},
 };
 
-#define FINDING(member) offsetof(struct dc_finding, member)
-static const struct dc_json_field finding_fields[] = {
-    {"code", DC_JSON_TEXT, FINDING(code), NULL},
-    {"severity", DC_JSON_TERM, FINDING(severity), dc_severity_names},
-    {"urgent", DC_JSON_BOOL, FINDING(is_urgent), NULL},
-    {"text", DC_JSON_TEXT, FINDING(text), NULL},
-    {"remedy", DC_JSON_OPTIONAL_TEXT, FINDING(remedy), NULL},
+struct saved_finding {
+    struct dc_finding finding;
+    dc_indexes rows;
+};
+
+#define FINDING(member) .offset = offsetof(struct saved_finding, member)
+static const struct dc_field finding_fields[] = {
+    {"code", DC_FIELD_TEXT, FINDING(finding.code), DC_ROLE_REQUIRED},
+    {"severity", DC_FIELD_TERM, FINDING(finding.severity), DC_ROLE_REQUIRED, dc_severity_names},
+    {"urgent", DC_FIELD_BOOL, FINDING(finding.is_urgent)},
+    {"clause", DC_FIELD_BOOL, FINDING(finding.is_clause)},
+    {"text", DC_FIELD_TEXT, FINDING(finding.text), DC_ROLE_REQUIRED},
+    {"remedy", DC_FIELD_TEXT, FINDING(finding.remedy)},
+    {"rows", DC_FIELD_INDEXES, FINDING(rows)},
     {0},
 };
+
+/* The fields in use that a reader can't skip without merging rows or misreading their counts. */
+static dc_strings requirements(struct dc_pool *pool, const struct dc_header *header)
+{
+    const struct dc_series plain = dc_series_of((struct dc_key){0}, NULL);
+    dc_strings names = {0};
+    dc_each_field (field, DC_ROLE_KEY | DC_ROLE_ESSENTIAL) {
+        bool is_used = false;
+        dc_each (row, &header->rows)
+            is_used |= !dc_field_equal(field, &row->series, &plain);
+        if (is_used)
+            dc_append(pool, &names, field->name);
+    }
+    return names;
+}
+
+static json_t *pack_findings(struct dc_pool *pool, const struct dc_header *header)
+{
+    struct dc_map rows = {.type = &dc_key_map};
+    dc_each (row, &header->rows)
+        dc_map_add(pool, &rows, &row->series.key)->value = row;
+    json_t *findings = json_array();
+    dc_each (finding, &header->findings) {
+        struct saved_finding saved = {.finding = **finding};
+        dc_each (key, &(*finding)->rows) {
+            const struct dc_header_row *row = dc_map_get(&rows, *key);
+            if (row)
+                dc_append(pool, &saved.rows, (size_t)(row - header->rows.at));
+        }
+        json_array_append_new(findings, dc_json_pack(finding_fields, &saved));
+    }
+    dc_map_clear(&rows);
+    return findings;
+}
 
 char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
 {
     json_t *configs = json_array(), *rows = json_array(), *passes = json_array();
     dc_each (config, &header->configs)
         json_array_append_new(configs, dc_json_pack(config_fields, config));
-    dc_each (row, &header->rows)
-        json_array_append_new(rows, dc_json_pack(row_fields, row));
+    dc_each (row, &header->rows) {
+        json_t *item = dc_json_pack(dc_row_fields, &row->series);
+        json_object_update_new(item, dc_json_pack(row_fields, row));
+        json_array_append_new(rows, item);
+    }
     dc_each (pass, &header->passes)
         json_array_append_new(passes, dc_json_pack(pass_fields, pass));
 
     json_t *json = json_pack("{s:s, s:i, s:s}", "format", FORMAT, "version", DC_RESULT_VERSION,
                              "detcount", DC_VERSION);
+    const dc_strings required = requirements(pool, header);
+    json_object_update_new(json, dc_json_pack(requires_fields, &required));
     json_object_update_new(json, dc_json_pack(header_fields, header));
     json_object_set_new(json, "experiment", configs);
-    json_t *findings = json_array();
-    dc_each (finding, &header->findings)
-        json_array_append_new(findings, dc_json_pack(finding_fields, *finding));
-    json_object_set_new(json, "findings", findings);
+    json_object_set_new(json, "findings", pack_findings(pool, header));
     json_object_set_new(json, "rows", rows);
     json_object_set_new(json, "passes", passes);
     char *text = json_dumps(json, JSON_COMPACT);
@@ -103,6 +120,31 @@ char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
     free(text);
     json_decref(json);
     return line;
+}
+
+static int refuse_damage(const char *cause, struct dc_error *error)
+{
+    dc_fail(error, DC_USAGE, "%s", cause);
+    return dc_remedy(error, "Use the file as 'detcount run --save' wrote it.");
+}
+
+static int check_requirements(struct dc_pool *pool, json_t *json, struct dc_error *error)
+{
+    dc_strings required = {0};
+    if (dc_json_unpack(pool, json, requires_fields, &required, error))
+        return -1;
+    dc_each (name, &required) {
+        bool is_known = false;
+        dc_each_field (field, DC_ROLE_KEY | DC_ROLE_ESSENTIAL)
+            is_known |= dc_same(field->name, *name);
+        if (!is_known) {
+            dc_fail(error, DC_USAGE,
+                    "its counts depend on '%.100s', which detcount %s does not know", *name,
+                    DC_VERSION);
+            return dc_remedy(error, "Upgrade detcount to read it.");
+        }
+    }
+    return 0;
 }
 
 static int check_numbers(const struct dc_header *header, struct dc_error *error)
@@ -118,34 +160,77 @@ static int check_numbers(const struct dc_header *header, struct dc_error *error)
     }
     dc_each (row, &header->rows)
         sound &= row->series.method.scale > 0;
-    return sound ? 0 : dc_fail(error, DC_USAGE, "its shard, rows or passes are out of range");
+    return sound ? 0 : refuse_damage("its shard, rows or passes are out of range", error);
+}
+
+/* Version 1 kept sentences, in two lists. Its only warning was about set-uid programs. */
+static int unpack_sentences(struct dc_pool *pool, json_t *json, const char *name, enum dc_code code,
+                            struct dc_findings *findings, struct dc_error *error)
+{
+    const struct dc_field fields[] = {{name, DC_FIELD_STRINGS, .offset = 0}, {0}};
+    dc_strings sentences = {0};
+    if (dc_json_unpack(pool, json, fields, &sentences, error))
+        return -1;
+    dc_each (sentence, &sentences)
+        dc_finding_add(pool, findings, code, *sentence, NULL);
+    return 0;
+}
+
+static int unpack_finding(struct dc_pool *pool, json_t *json, struct dc_header *header,
+                          struct dc_error *error)
+{
+    struct saved_finding saved = {0};
+    if (dc_json_unpack(pool, json, finding_fields, &saved, error))
+        return -1;
+    dc_each (row, &saved.rows) {
+        if (*row >= header->rows.len)
+            return refuse_damage("a finding is about a row that is not there", error);
+        dc_finding_cover(pool, &saved.finding, &header->rows.at[*row].series.key);
+    }
+    dc_finding_merge(pool, &header->findings, &saved.finding);
+    return 0;
+}
+
+static int unpack_row(struct dc_pool *pool, json_t *json, struct dc_header *header,
+                      struct dc_error *error)
+{
+    struct dc_header_row *row = dc_push(pool, &header->rows);
+    struct dc_key key = {.set = "default",
+                         .event = json_string_value(json_object_get(json, "event"))};
+    row->series = dc_series_of(key, NULL);
+    if (dc_json_unpack(pool, json, dc_row_fields, &row->series, error))
+        return -1;
+    return dc_json_unpack(pool, json, row_fields, row, error);
 }
 
 static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
                   struct dc_error *error)
 {
-    json_t *configs, *rows, *passes, *item;
+    json_t *rows = json_object_get(json, "rows"), *passes = json_object_get(json, "passes");
+    json_t *findings = json_object_get(json, "findings"), *item;
     size_t i;
-    if (dc_json_unpack(pool, json, header_fields, header, error))
+    if (check_requirements(pool, json, error) ||
+        dc_json_unpack(pool, json, header_fields, header, error))
         return -1;
-    if (json_unpack(json, "{s:o, s:o, s:o}", "experiment", &configs, "rows", &rows, "passes",
-                    &passes))
-        return dc_fail(error, DC_USAGE, "\"experiment\", \"rows\" or \"passes\" is missing");
-    json_array_foreach (configs, i, item)
+    if (!json_is_array(rows) || !json_is_array(passes) ||
+        (findings && !json_is_null(findings) && !json_is_array(findings)))
+        return refuse_damage("\"rows\", \"passes\" or \"findings\" is not a list", error);
+    json_array_foreach (json_object_get(json, "experiment"), i, item)
         if (dc_json_unpack(pool, item, config_fields, dc_push(pool, &header->configs), error))
             return -1;
     json_array_foreach (rows, i, item)
-        if (dc_json_unpack(pool, item, row_fields, dc_push(pool, &header->rows), error))
+        if (unpack_row(pool, item, header, error))
             return -1;
     json_array_foreach (passes, i, item)
         if (dc_json_unpack(pool, item, pass_fields, dc_push(pool, &header->passes), error))
             return -1;
-    json_array_foreach (json_object_get(json, "findings"), i, item) {
-        struct dc_finding finding = {0};
-        if (dc_json_unpack(pool, item, finding_fields, &finding, error))
+    json_array_foreach (findings, i, item)
+        if (unpack_finding(pool, item, header, error))
             return -1;
-        dc_finding_merge(pool, &header->findings, &finding);
-    }
+    if (json_integer_value(json_object_get(json, "version")) == 1 &&
+        (unpack_sentences(pool, json, "warnings", DC_CODE_SET_UID, &header->findings, error) ||
+         unpack_sentences(pool, json, "notes", DC_CODE_SAVED_NOTE, &header->findings, error)))
+        return -1;
     return check_numbers(header, error);
 }
 
@@ -163,24 +248,20 @@ static int read_json(struct dc_pool *pool, json_t *json, struct dc_header *heade
                 version, DC_RESULT_VERSION, DC_VERSION);
         return dc_remedy(error, "Upgrade detcount to read it.");
     }
-    if (unpack(pool, json, header, error)) {
-        dc_remedy(error, "Use the file as 'detcount run --save' wrote it.");
-        return dc_locate(error, "the header is damaged");
-    }
-    return 0;
+    return unpack(pool, json, header, error) ? dc_locate(error, "can't use the header") : 0;
 }
 
 int dc_header_read(struct dc_pool *pool, const char *line, struct dc_header *header,
                    struct dc_error *error)
 {
     json_error_t problem;
-    json_t *json = json_loads(line, JSON_REJECT_DUPLICATES, &problem);
+    json_t *json = dc_json_load(line, &problem);
     if (!json) {
         dc_fail(error, DC_USAGE, "the header is not one whole line of JSON (%s)", problem.text);
         return dc_remedy(error, "Use the file as 'detcount run --save' wrote it; if it was "
                                 "pretty-printed, 'jq -c .' undoes that.");
     }
-    *header = (struct dc_header){0};
+    *header = (struct dc_header){.shard = 1, .shards = 1};
     int status = read_json(pool, json, header, error);
     json_decref(json);
     return status;
@@ -193,6 +274,13 @@ bool dc_header_has_run(const struct dc_header *header, uint64_t pass, uint64_t r
     const struct dc_header_pass *found = &header->passes.at[pass];
     return round < found->rounds &&
            (found->first_shard + round) % header->shards == header->shard - 1;
+}
+
+const char *dc_header_machine_difference(struct dc_pool *pool, const struct dc_header *a,
+                                         const struct dc_header *b)
+{
+    /* A cluster runs the shards of one experiment on like machines with different names. */
+    return dc_pairs_difference(pool, &a->machine, &b->machine, a->shards > 1 ? "host" : NULL);
 }
 
 const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a,
@@ -209,4 +297,10 @@ const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a
     if (!dc_same(dc_join(pool, &a->derive, "\n"), dc_join(pool, &b->derive, "\n")))
         return "what --derive asks for";
     return NULL;
+}
+
+bool dc_header_is_sibling_shard(struct dc_pool *pool, const struct dc_header *a,
+                                const struct dc_header *b)
+{
+    return a->shards > 1 && a->shards == b->shards && !dc_header_difference(pool, a, b);
 }

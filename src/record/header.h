@@ -1,11 +1,10 @@
-/* The first line of a result file: the experiment, the machine, and what each run's numbers mean.
- */
+/* A result file's first line: the experiment, the machine, and what each run's numbers mean. */
 #pragma once
 
 #include "record/dataset.h"
 #include "record/estimate.h"
 
-#define DC_RESULT_VERSION 1
+#define DC_RESULT_VERSION 2
 #define DC_MAX_RUNS 10000000 /* in one experiment, over all its passes */
 #define DC_MAX_SHARDS 10000
 
@@ -27,9 +26,8 @@ struct dc_header {
     uint64_t shard, shards; /* from 1; 1 of 1 for a whole experiment */
     dc_pairs machine;
     DC_ARRAY(dc_pairs) configs; /* every setting of every workload, by its option's name */
-    dc_strings derive, expect, notes;
-    struct dc_findings findings; /* from planning; they are about every row */
-    dc_strings warnings;         /* notes that also belong on stderr */
+    dc_strings derive, expect;
+    struct dc_findings findings; /* from planning; one with no rows is about all of this header's */
     DC_ARRAY(struct dc_header_row) rows;
     DC_ARRAY(struct dc_header_pass) passes;
 };
@@ -40,6 +38,12 @@ int dc_header_read(struct dc_pool *pool, const char *line, struct dc_header *hea
                    struct dc_error *error);
 
 bool dc_header_has_run(const struct dc_header *header, uint64_t pass, uint64_t round);
+/* How their machines differ, or NULL if they don't. */
+const char *dc_header_machine_difference(struct dc_pool *pool, const struct dc_header *a,
+                                         const struct dc_header *b);
 /* How two experiments differ, seed, shard and machine aside, or NULL if they don't. */
 const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a,
                                  const struct dc_header *b);
+/* Whether both are shards of one experiment. */
+bool dc_header_is_sibling_shard(struct dc_pool *pool, const struct dc_header *a,
+                                const struct dc_header *b);

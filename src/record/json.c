@@ -1,11 +1,11 @@
 #include "record/json.h"
 
+#include <errno.h>
 #include <limits.h>
-#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/terms.h"
-#include "base/text.h"
 
 /* JSON holds only UTF-8, so in other text byte 0xNN above 0x7f is kept as private-use U+EFNN. */
 static bool is_escaped_byte(const unsigned char *at)
@@ -37,8 +37,6 @@ static json_t *pack_text(const char *text)
 
 static const char *unpack_text(struct dc_pool *pool, const char *escaped)
 {
-    if (!escaped)
-        return NULL;
     unsigned char *text = dc_alloc(pool, strlen(escaped) + 1, 1), *end = text;
     for (const unsigned char *at = (const unsigned char *)escaped; *at;) {
         bool is_byte = is_escaped_byte(at);
@@ -48,52 +46,70 @@ static const char *unpack_text(struct dc_pool *pool, const char *escaped)
     return (const char *)text;
 }
 
-static json_t *pack_collection(enum dc_json_type type, const void *value)
+static json_t *pack_collection(const struct dc_field *field, const void *object)
 {
-    json_t *json = type == DC_JSON_PAIRS ? json_object() : json_array();
-    if (type == DC_JSON_PAIRS) {
-        dc_each (pair, (const dc_pairs *)value)
+    json_t *json = field->type == DC_FIELD_PAIRS ? json_object() : json_array();
+    if (field->type == DC_FIELD_PAIRS) {
+        dc_each (pair, &DC_MEMBER(dc_pairs, field, object))
             json_object_set_new(json, pair->name, pack_text(pair->value));
-    } else if (type == DC_JSON_STRINGS) {
-        dc_each (text, (const dc_strings *)value)
+    } else if (field->type == DC_FIELD_STRINGS) {
+        dc_each (text, &DC_MEMBER(dc_strings, field, object))
             json_array_append_new(json, pack_text(*text));
     } else {
-        dc_each (index, (const dc_indexes *)value)
+        dc_each (index, &DC_MEMBER(dc_indexes, field, object))
             json_array_append_new(json, json_integer((json_int_t)*index));
     }
     return json;
 }
 
-static json_t *pack_value(const struct dc_json_field *field, const void *value)
+static json_t *pack_value(const struct dc_field *field, const void *object)
 {
     switch (field->type) {
-    case DC_JSON_TEXT:
-    case DC_JSON_OPTIONAL_TEXT:
-        return *(const char *const *)value ? pack_text(*(const char *const *)value) : json_null();
-    case DC_JSON_BOOL:
-        return json_boolean(*(const bool *)value);
-    case DC_JSON_INT:
-        return json_integer(*(const int *)value);
-    case DC_JSON_UNSIGNED:
-        return json_integer(*(const unsigned *)value);
-    case DC_JSON_U64:
-        return json_integer((json_int_t)(*(const uint64_t *)value));
-    case DC_JSON_DOUBLE:
-        return json_real(*(const double *)value);
-    case DC_JSON_TERM:
-        return json_string(field->terms[*(const unsigned *)value]);
+    case DC_FIELD_TEXT: {
+        const char *text = DC_MEMBER(const char *, field, object);
+        return text ? pack_text(text) : json_null();
+    }
+    case DC_FIELD_BOOL:
+        return json_boolean(DC_MEMBER(bool, field, object));
+    case DC_FIELD_INDEX:
+        return json_integer(DC_MEMBER(int, field, object));
+    case DC_FIELD_NUMBER:
+    case DC_FIELD_COUNT:
+        return json_integer(DC_MEMBER(unsigned, field, object));
+    case DC_FIELD_TIME:
+    case DC_FIELD_U64:
+        return json_integer((json_int_t)DC_MEMBER(uint64_t, field, object));
+    case DC_FIELD_REAL:
+        return json_real(DC_MEMBER(double, field, object));
+    case DC_FIELD_TERM:
+        return json_string(field->terms[DC_MEMBER(unsigned, field, object)]);
     default:
-        return pack_collection(field->type, value);
+        return pack_collection(field, object);
     }
 }
 
-json_t *dc_json_pack(const struct dc_json_field *fields, const void *object)
+struct json_key {
+    char text[64];
+};
+
+static struct json_key key_of(const struct dc_field *field)
+{
+    struct json_key key;
+    stpcpy(stpcpy(key.text, field->name), field->type == DC_FIELD_TIME ? "_ns" : "");
+    return key;
+}
+
+json_t *dc_json_pack(const struct dc_field *fields, const void *object)
 {
     json_t *json = json_object();
     for (; fields->name; fields++)
-        json_object_set_new(json, fields->name,
-                            pack_value(fields, (const char *)object + fields->offset));
+        json_object_set_new(json, key_of(fields).text, pack_value(fields, object));
     return json;
+}
+
+static bool is_text(const json_t *json)
+{
+    return json_is_string(json) && strlen(json_string_value(json)) == json_string_length(json);
 }
 
 static bool is_between(const json_t *json, json_int_t least, json_int_t most)
@@ -107,21 +123,21 @@ static bool unpack_pairs(struct dc_pool *pool, json_t *json, dc_pairs *pairs)
     const char *name;
     json_t *item;
     json_object_foreach (json, name, item) {
-        if (!json_is_string(item))
+        if (!is_text(item))
             return false;
         dc_append(pool, pairs, {dc_strdup(pool, name), unpack_text(pool, json_string_value(item))});
     }
     return json_is_object(json);
 }
 
-static bool unpack_list(struct dc_pool *pool, json_t *json, enum dc_json_type type, void *list)
+static bool unpack_list(struct dc_pool *pool, json_t *json, enum dc_field_type type, void *list)
 {
     size_t index;
     json_t *item;
     json_array_foreach (json, index, item) {
-        if (type == DC_JSON_STRINGS && json_is_string(item))
+        if (type == DC_FIELD_STRINGS && is_text(item))
             dc_append(pool, (dc_strings *)list, unpack_text(pool, json_string_value(item)));
-        else if (type == DC_JSON_INDEXES && is_between(item, 0, INT_MAX))
+        else if (type == DC_FIELD_INDEXES && is_between(item, 0, INT_MAX))
             dc_append(pool, (dc_indexes *)list, (size_t)json_integer_value(item));
         else
             return false;
@@ -129,46 +145,87 @@ static bool unpack_list(struct dc_pool *pool, json_t *json, enum dc_json_type ty
     return json_is_array(json);
 }
 
-static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_json_field *field,
+static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_field *field,
                          void *value)
 {
     switch (field->type) {
-    case DC_JSON_TEXT:
-    case DC_JSON_OPTIONAL_TEXT:
-        *(const char **)value = unpack_text(pool, json_string_value(json));
-        return json_is_string(json) ||
-               ((!json || json_is_null(json)) && field->type != DC_JSON_TEXT);
-    case DC_JSON_BOOL:
+    case DC_FIELD_TEXT:
+        *(const char **)value = is_text(json) ? unpack_text(pool, json_string_value(json)) : NULL;
+        return is_text(json);
+    case DC_FIELD_BOOL:
         *(bool *)value = json_is_true(json);
         return json_is_boolean(json);
-    case DC_JSON_INT:
+    case DC_FIELD_INDEX:
         *(int *)value = (int)json_integer_value(json);
-        return is_between(json, INT_MIN, INT_MAX);
-    case DC_JSON_UNSIGNED:
+        return is_between(json, -1, INT_MAX);
+    case DC_FIELD_NUMBER:
+    case DC_FIELD_COUNT:
         *(unsigned *)value = (unsigned)json_integer_value(json);
         return is_between(json, 0, INT_MAX);
-    case DC_JSON_U64:
+    case DC_FIELD_TIME:
+    case DC_FIELD_U64:
         *(uint64_t *)value = (uint64_t)json_integer_value(json);
         return is_between(json, 0, INT64_MAX);
-    case DC_JSON_DOUBLE:
+    case DC_FIELD_REAL:
         *(double *)value = json_number_value(json);
         return json_is_number(json);
-    case DC_JSON_TERM:
+    case DC_FIELD_TERM:
         *(int *)value = dc_term_find(field->terms, json_string_value(json));
-        return *(int *)value >= 0;
-    case DC_JSON_PAIRS:
+        return is_text(json) && *(int *)value >= 0;
+    case DC_FIELD_PAIRS:
         return unpack_pairs(pool, json, value);
     default:
         return unpack_list(pool, json, field->type, value);
     }
 }
 
-int dc_json_unpack(struct dc_pool *pool, const json_t *json, const struct dc_json_field *fields,
+int dc_json_unpack(struct dc_pool *pool, const json_t *json, const struct dc_field *fields,
                    void *object, struct dc_error *error)
 {
-    for (; fields->name; fields++)
-        if (!unpack_value(pool, json_object_get(json, fields->name), fields,
-                          (char *)object + fields->offset))
-            return dc_fail(error, DC_USAGE, "\"%s\" is missing or has a wrong value", fields->name);
+    for (; fields->name; fields++) {
+        const struct json_key key = key_of(fields);
+        json_t *value = json_object_get(json, key.text);
+        bool is_missing = !value || json_is_null(value);
+        if (is_missing ? !(fields->roles & DC_ROLE_REQUIRED)
+                       : unpack_value(pool, value, fields, &DC_MEMBER(char, fields, object)))
+            continue;
+        if (fields->type == DC_FIELD_TERM && is_text(value)) {
+            dc_fail(error, DC_USAGE, "detcount %s does not know the %s '%.100s'", DC_VERSION,
+                    key.text, json_string_value(value));
+            return dc_remedy(error, "If a later release wrote the file, upgrade to read it.");
+        }
+        dc_fail(error, DC_USAGE, "\"%s\" is missing or has a wrong value", key.text);
+        return dc_remedy(error, "Use the file as 'detcount run --save' wrote it.");
+    }
     return 0;
+}
+
+/* Turns the last two digits of each whole number that jansson can't hold into an exponent. */
+static void widen_numbers(char *text)
+{
+    for (bool in_string = false; *text; text++) {
+        size_t length = in_string ? 0 : strspn(text, "-+.eE0123456789");
+        if (length) {
+            char *end;
+            errno = 0;
+            (void)strtoll(text, &end, 10);
+            if (errno == ERANGE && end == text + length) {
+                end[-2] = 'e';
+                end[-1] = '2';
+            }
+            text += length - 1;
+        }
+        in_string ^= *text == '"';
+        text += *text == '\\' && text[1];
+    }
+}
+
+json_t *dc_json_load(const char *text, json_error_t *problem)
+{
+    struct dc_pool *pool = dc_pool_new();
+    char *copy = dc_strdup(pool, text);
+    widen_numbers(copy);
+    json_t *json = json_loads(copy, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, problem);
+    dc_pool_free(pool);
+    return json;
 }

@@ -1,22 +1,23 @@
 #include "record/line.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Every value is a whole number or a list of lists of numbers. */
+/* Every value that we write is a whole number or a list of lists of numbers. */
 
 static const char *const ending_keys[] = {"exit", "signal", "timed_out", "stopped"};
 
-struct keyed {
+struct line_key {
     const char *key;
     size_t offset;
 };
 
 /* The first two are always written; the others only when they are not 0. */
-static const struct keyed numbers[] = {
+static const struct line_key numbers[] = {
     {"pass", offsetof(struct dc_run, pass)},
     {"round", offsetof(struct dc_run, round)},
     {"wall_ns", offsetof(struct dc_run, outcome.wall_ns)},
@@ -26,19 +27,19 @@ static const struct keyed numbers[] = {
     {"turns_ns", offsetof(struct dc_run, turns_ns)},
 };
 
-static const struct keyed count_lists[] = {
+static const struct line_key count_lists[] = {
     {"counts", offsetof(struct dc_entry, counts)},
     {"twins", offsetof(struct dc_entry, twin)},
     {"openings", offsetof(struct dc_entry, opening)},
     {"marked", offsetof(struct dc_entry, marks)},
 };
 
-static dc_counts *list_of(const struct dc_entry *entry, const struct keyed *list)
+static dc_counts *list_of(const struct dc_entry *entry, const struct line_key *list)
 {
     return (dc_counts *)((char *)entry + list->offset);
 }
 
-static void write_counts(FILE *out, const struct dc_run *run, const struct keyed *list)
+static void write_counts(FILE *out, const struct dc_run *run, const struct line_key *list)
 {
     size_t total = 0;
     dc_each (entry, &run->entries)
@@ -100,20 +101,20 @@ char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
     return line;
 }
 
-struct scanner {
+struct line_scanner {
     struct dc_pool *pool;
     const char *at;
     struct dc_run *run;
     unsigned required; /* bits: pass, round, ending */
 };
 
-static void skip_space(struct scanner *in)
+static void skip_space(struct line_scanner *in)
 {
     while (*in->at == ' ' || *in->at == '\t' || *in->at == '\r' || *in->at == '\n')
         in->at++;
 }
 
-static bool take(struct scanner *in, char wanted)
+static bool take(struct line_scanner *in, char wanted)
 {
     skip_space(in);
     if (*in->at != wanted)
@@ -122,16 +123,19 @@ static bool take(struct scanner *in, char wanted)
     return true;
 }
 
-static bool take_key(struct scanner *in, const char *key)
+static bool take_key(struct line_scanner *in, const char *key)
 {
     size_t length = strlen(key);
     if (strncmp(in->at, key, length) != 0 || in->at[length] != '"')
         return false;
-    in->at += length + 1;
-    return take(in, ':');
+    const char *colon = in->at + length + 1;
+    colon += strspn(colon, " \t\r\n");
+    if (*colon == ':')
+        in->at = colon + 1;
+    return *colon == ':';
 }
 
-static bool take_whole(struct scanner *in, uint64_t *value)
+static bool take_whole(struct line_scanner *in, uint64_t *value)
 {
     skip_space(in);
     const char *start = in->at;
@@ -144,7 +148,7 @@ static bool take_whole(struct scanner *in, uint64_t *value)
     return in->at > start;
 }
 
-static bool take_real(struct scanner *in, double *value)
+static bool take_real(struct line_scanner *in, double *value)
 {
     char *end;
     *value = strtod(in->at, &end);
@@ -153,7 +157,7 @@ static bool take_real(struct scanner *in, double *value)
     return found;
 }
 
-static struct dc_entry *entry_at(struct scanner *in, size_t index)
+static struct dc_entry *entry_at(struct line_scanner *in, size_t index)
 {
     struct dc_run *run = in->run;
     if (index < run->entries.len)
@@ -171,9 +175,9 @@ static struct dc_entry *entry_at(struct scanner *in, size_t index)
 }
 
 /* Each of these reads the inside of one inner list, and its closing bracket. */
-typedef bool inner_reader(struct scanner *in, size_t index, const struct keyed *list);
+typedef bool inner_reader(struct line_scanner *in, size_t index, const struct line_key *list);
 
-static bool take_counts(struct scanner *in, size_t index, const struct keyed *list)
+static bool take_counts(struct line_scanner *in, size_t index, const struct line_key *list)
 {
     dc_counts *counts = list_of(entry_at(in, index), list);
     if (take(in, ']'))
@@ -187,7 +191,7 @@ static bool take_counts(struct scanner *in, size_t index, const struct keyed *li
     return take(in, ']');
 }
 
-static bool take_turns(struct scanner *in, size_t index, const struct keyed *list)
+static bool take_turns(struct line_scanner *in, size_t index, const struct line_key *list)
 {
     (void)list;
     struct dc_turn_sums *sums = &entry_at(in, index)->turns;
@@ -199,7 +203,7 @@ static bool take_turns(struct scanner *in, size_t index, const struct keyed *lis
     return sums->turns < 1e12 && take(in, ']');
 }
 
-static bool take_mark(struct scanner *in, size_t index, const struct keyed *list)
+static bool take_mark(struct line_scanner *in, size_t index, const struct line_key *list)
 {
     (void)index, (void)list;
     struct dc_mark *mark = dc_push(in->pool, &in->run->marks);
@@ -207,7 +211,7 @@ static bool take_mark(struct scanner *in, size_t index, const struct keyed *list
            take(in, ']');
 }
 
-static bool take_lists(struct scanner *in, inner_reader *inner, const struct keyed *list)
+static bool take_lists(struct line_scanner *in, inner_reader *inner, const struct line_key *list)
 {
     size_t index = 0;
     if (!take(in, '['))
@@ -219,7 +223,19 @@ static bool take_lists(struct scanner *in, inner_reader *inner, const struct key
     return take(in, ']');
 }
 
-static bool take_member(struct scanner *in)
+static bool skip_value(struct line_scanner *in)
+{
+    json_error_t end;
+    json_t *value = json_loads(
+        in->at, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
+        &end);
+    in->at += value ? end.position : 0;
+    bool found = value;
+    json_decref(value);
+    return found;
+}
+
+static bool take_member(struct line_scanner *in)
 {
     if (!take(in, '"'))
         return false;
@@ -241,14 +257,18 @@ static bool take_member(struct scanner *in)
             return take_lists(in, take_counts, &count_lists[i]);
     if (take_key(in, "turns"))
         return take_lists(in, take_turns, NULL);
-    return take_key(in, "marks") && take_lists(in, take_mark, NULL);
+    if (take_key(in, "marks"))
+        return take_lists(in, take_mark, NULL);
+    /* A later release added it. Its name is skipped as a string, from the opening quote. */
+    in->at--;
+    return skip_value(in) && take(in, ':') && skip_value(in);
 }
 
 int dc_line_read(struct dc_pool *pool, const char *line, struct dc_run *run, struct dc_error *error)
 {
     *run = (struct dc_run){.entries = run->entries, .marks = run->marks};
     run->entries.len = run->marks.len = 0;
-    struct scanner in = {.pool = pool, .at = line, .run = run};
+    struct line_scanner in = {.pool = pool, .at = line, .run = run};
     bool sound = take(&in, '{');
     do
         sound = sound && take_member(&in);

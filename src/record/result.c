@@ -14,7 +14,7 @@ bool dc_result_recognise(const char *start, size_t length)
     return blank < length && start[blank] == '{' && memmem(start, length, mark, sizeof(mark) - 1);
 }
 
-struct reader {
+struct result_reader {
     FILE *file;
     const char *name;
     struct dc_dataset *dataset;
@@ -27,7 +27,7 @@ struct reader {
 };
 
 /* Not getline, which would take any amount of memory for a file with no newline. */
-static int next_line(struct reader *reader, struct dc_error *error)
+static int next_line(struct result_reader *reader, struct dc_error *error)
 {
     reader->line.len = 0;
     reader->number++;
@@ -52,7 +52,7 @@ static int next_line(struct reader *reader, struct dc_error *error)
     return 0;
 }
 
-static int take_header(struct reader *reader, struct dc_error *error)
+static int take_header(struct result_reader *reader, struct dc_error *error)
 {
     struct dc_header header;
     if (dc_header_read(reader->dataset->pool, reader->line.at, &header, error))
@@ -61,7 +61,7 @@ static int take_header(struct reader *reader, struct dc_error *error)
     return reader->results ? 0 : -1;
 }
 
-static int take_line(struct reader *reader, struct dc_error *error)
+static int take_line(struct result_reader *reader, struct dc_error *error)
 {
     const char *line = reader->line.at;
     if (!line[strspn(line, " \t\r\n")])
@@ -76,8 +76,6 @@ static int take_line(struct reader *reader, struct dc_error *error)
         return take_header(reader, error);
     } else if (!reader->ended) {
         reader->results->is_cut = true;
-        dc_add_once(reader->dataset->pool, &reader->dataset->warnings,
-                    "The last line of %s is cut short, so that run is dropped.", reader->name);
         return 0;
     }
     return dc_remedy(error, "Delete that line; 'detcount run --resume' can measure a run again.");
@@ -85,7 +83,7 @@ static int take_line(struct reader *reader, struct dc_error *error)
 
 int dc_result_read(FILE *file, const char *name, struct dc_dataset *dataset, struct dc_error *error)
 {
-    struct reader reader = {
+    struct result_reader reader = {
         .file = file, .name = name, .dataset = dataset, .scratch = dc_pool_new()};
     int status;
     while ((status = next_line(&reader, error)) == 0 && reader.line.len &&

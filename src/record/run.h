@@ -12,7 +12,8 @@ struct dc_count {
 };
 typedef DC_ARRAY(struct dc_count) dc_counts;
 
-/* Sums over an event's turns in detcount's own rotation, from which its error bar follows. */
+/* Sums over an event's turns in detcount's own rotation, from which its per-run interval follows.
+ */
 struct dc_turn_sums {
     double turns;
     double first, largest; /* counts of single turns */

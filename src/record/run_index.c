@@ -2,16 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/clock.h"
 #include "record/fold.h"
 
 #define SEE_COMPARE "Their runs can't be pooled. Put them side by side with 'detcount compare'."
-
-static bool are_sibling_shards(struct dc_pool *pool, const struct dc_header *a,
-                               const struct dc_header *b)
-{
-    return a->shards > 1 && a->shards == b->shards && !dc_header_difference(pool, a, b);
-}
 
 static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earlier,
                           const struct dc_header *header, struct dc_error *error)
@@ -20,33 +14,19 @@ static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earl
         dc_fail(error, DC_USAGE, "it holds the same runs as %s", earlier->name);
         return dc_remedy(error, "Give each file once, or its runs would count twice.");
     }
-    /* A cluster runs the shards of one experiment on like machines with different names. */
-    const char *ignored = header->shards > 1 ? "host" : NULL;
-    const char *difference =
-        dc_pairs_difference(pool, &header->machine, &earlier->header.machine, ignored);
+    const char *difference = dc_header_machine_difference(pool, header, &earlier->header);
     if (difference) {
         dc_fail(error, DC_USAGE, "it is from a different machine than %s (%s)", earlier->name,
                 difference);
         return dc_remedy(error, SEE_COMPARE);
     }
     if (header->shard == earlier->header.shard &&
-        are_sibling_shards(pool, header, &earlier->header)) {
+        dc_header_is_sibling_shard(pool, header, &earlier->header)) {
         dc_fail(error, DC_USAGE, "it is shard %" PRIu64 "/%" PRIu64 ", and so is %s", header->shard,
                 header->shards, earlier->name);
         return dc_remedy(error, "Give each shard once.");
     }
     return 0;
-}
-
-/* What must agree, beside the key, for two files' rows to be one. */
-static dc_pairs method_of(struct dc_pool *pool, const struct dc_series *series)
-{
-    dc_pairs method = {0};
-    dc_append(pool, &method, {"command", series->method.command});
-    dc_append(pool, &method, {"controls", series->method.controls});
-    dc_append(pool, &method, {"source", series->method.source});
-    dc_append(pool, &method, {"the turn", series->method.first_slice_ns ? "lengthening" : "fixed"});
-    return method;
 }
 
 static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_series *row,
@@ -59,8 +39,7 @@ static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_s
         series->truth = DC_TRUTH_TWIN;
         return series;
     }
-    const dc_pairs ours = method_of(dataset->pool, row), theirs = method_of(dataset->pool, series);
-    const char *difference = dc_pairs_difference(dataset->pool, &ours, &theirs, NULL);
+    const char *difference = dc_series_pool_method(dataset, series, row, DC_ROLES_OF_POOLING);
     if (difference) {
         dc_fail(error, DC_USAGE, "'%s' was measured differently in an earlier file (%s)",
                 row->key.workload, difference);
@@ -100,17 +79,16 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
         if (!results->series[i])
             return NULL;
     }
-    results->done = dc_new(pool, bool *, header->passes.len);
+    results->passes = dc_new(pool, struct dc_pass_runs, header->passes.len);
     for (size_t pass = 0; pass < header->passes.len; pass++) {
-        results->done[pass] = dc_new(pool, bool, header->passes.at[pass].rounds);
+        struct dc_pass_runs *runs = &results->passes[pass];
+        runs->done = dc_new(pool, bool, header->passes.at[pass].rounds);
         for (uint64_t round = 0; round < header->passes.at[pass].rounds; round++)
-            results->planned += dc_header_has_run(header, pass, round);
+            runs->missing += dc_header_has_run(header, pass, round);
+        results->planned += runs->missing;
     }
     if (!dataset->machine.len)
         dataset->machine = header->machine;
-    dc_findings_merge(pool, &dataset->findings, &header->findings);
-    add_all_once(pool, &dataset->notes, &header->notes);
-    add_all_once(pool, &dataset->warnings, &header->warnings);
     add_all_once(pool, &dataset->derive, &header->derive);
     add_all_once(pool, &dataset->expect, &header->expect);
     dc_append(pool, &dataset->run_index->sets, results);
@@ -125,16 +103,6 @@ static bool has_sound_shape(const struct dc_run *run, size_t rows)
     return sound;
 }
 
-/* The kernel charges time by ticks, hence the wide margin. */
-static bool work_escaped(const struct dc_run *run, const struct dc_series *first)
-{
-    uint64_t counted = run->clock_ns;
-    dc_each (entry, &run->entries)
-        counted = DC_MAX(counted, entry->counts.at[0].enabled);
-    return dc_same(first->method.source, DC_SOURCE_PERF_EVENT) && !first->method.system_wide &&
-           run->outcome.user_ns > counted + counted / 2 + 20 * DC_MS;
-}
-
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
                       const struct dc_run *run, struct dc_error *error)
 {
@@ -142,9 +110,11 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     if (!dc_header_has_run(header, run->pass, run->round) ||
         !has_sound_shape(run, header->passes.at[run->pass].rows.len))
         return dc_fail(error, DC_USAGE, "this run does not fit the experiment in the header");
-    if (results->done[run->pass][run->round])
-        return dc_fail(error, DC_USAGE, "this run stands in the file twice");
-    results->done[run->pass][run->round] = true;
+    struct dc_pass_runs *runs = &results->passes[run->pass];
+    if (runs->done[run->round])
+        return dc_fail(error, DC_USAGE, "this run is in the file twice");
+    runs->done[run->round] = true;
+    runs->missing--;
     results->present++;
 
     const dc_indexes *rows = &header->passes.at[run->pass].rows;
@@ -158,95 +128,11 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
             series->failed++;
     }
     dataset->runs++;
-    results->failed[run->outcome.ending] += !exited;
-    results->nonzero_exits += exited && run->outcome.code;
-    results->with_survivors += exited && run->outcome.left_running;
-    results->with_escapes += exited && rows->len && work_escaped(run, results->series[rows->at[0]]);
+    results->exited += exited;
+    const struct dc_method *method = rows->len ? &results->series[rows->at[0]]->method : NULL;
+    bool follows_tasks =
+        method && dc_same(method->source, DC_SOURCE_PERF_EVENT) && !method->system_wide;
+    runs->warnings |= dc_run_tally_add(&dataset->run_index->tally, run,
+                                       follows_tasks ? dc_run_counted_time(run) : DC_NEVER);
     return 0;
-}
-
-static void note_missing_shards(struct dc_pool *pool, const struct dc_run_index *run_index,
-                                struct dc_result_set *const *results, dc_strings *notes)
-{
-    const struct dc_header *header = &(*results)->header;
-    bool *seen = dc_new(pool, bool, header->shards + 1);
-    dc_each (other, &run_index->sets) {
-        if (!are_sibling_shards(pool, header, &(*other)->header))
-            continue;
-        if (other < results)
-            return;
-        seen[(*other)->header.shard] = true;
-    }
-    dc_strings missing = {0};
-    for (uint64_t shard = 1; shard <= header->shards; shard++)
-        if (!seen[shard])
-            dc_append(pool, &missing,
-                      dc_format(pool, "%" PRIu64 "/%" PRIu64, shard, header->shards));
-    if (missing.len)
-        dc_add_once(pool, notes,
-                    "This is part of an experiment: shard%s %s %s missing. Give 'detcount report' "
-                    "the files of all shards.",
-                    dc_plural(missing.len), dc_join_prose(pool, &missing, 50),
-                    missing.len == 1 ? "is" : "are");
-}
-
-static void note_runs(struct dc_pool *pool, dc_strings *notes, uint64_t runs, uint64_t of,
-                      const char *what)
-{
-    if (runs)
-        dc_add_once(pool, notes, "In %" PRIu64 " of %" PRIu64 " run%s %s", runs, of, dc_plural(of),
-                    what);
-}
-
-void dc_run_warnings(const struct dc_dataset *dataset, dc_strings *notes)
-{
-    struct dc_pool *pool = dataset->pool;
-    struct dc_result_set all = {0};
-    if (!dataset->run_index)
-        return;
-    dc_each (each, &dataset->run_index->sets) {
-        const struct dc_result_set *results = *each;
-        all.present += results->present;
-        all.nonzero_exits += results->nonzero_exits;
-        all.with_survivors += results->with_survivors;
-        all.with_escapes += results->with_escapes;
-        for (size_t i = 0; i < DC_LENGTH(all.failed); i++)
-            all.failed[i] += results->failed[i];
-    }
-    note_runs(pool, notes, all.nonzero_exits, all.present,
-              "the workload exited with a status other than 0. They count like any other, as "
-              "--ignore-failure asks.");
-    note_runs(pool, notes, all.failed[DC_KILLED], all.present,
-              "the workload was killed by a signal. They are left out; --show-output may say why.");
-    note_runs(pool, notes, all.failed[DC_TIMED_OUT], all.present,
-              "the workload timed out. They are left out, so the rest lean to the quick side; "
-              "raise --timeout to keep them.");
-    note_runs(pool, notes, all.failed[DC_STOPPED], all.present,
-              "the workload was stopped by a signal and not continued. They are left out.");
-    note_runs(pool, notes, all.with_survivors, all.present,
-              "the command ended with children still running. What they would have done is not "
-              "counted, and they were killed. Make the command wait for them.");
-    note_runs(pool, notes, all.with_escapes, all.present,
-              "the workload used CPU time that the counters did not see, so the counts are too "
-              "low. The kernel drops counters at a set-uid program such as sudo: run detcount as "
-              "that user instead.");
-}
-
-void dc_run_index_notes(const struct dc_dataset *dataset, dc_strings *notes)
-{
-    struct dc_pool *pool = dataset->pool;
-    if (!dataset->run_index)
-        return;
-    dc_each (each, &dataset->run_index->sets) {
-        const struct dc_result_set *results = *each;
-        if (results->header.shards > 1)
-            note_missing_shards(pool, dataset->run_index, each, notes);
-        if (results->present < results->planned)
-            dc_add_once(pool, notes,
-                        "%s is unfinished, with %" PRIu64 " of its %" PRIu64
-                        " runs. If it was saved, the same command with --resume does the rest.",
-                        dataset->run_index->sets.len > 1 ? results->name : "The experiment",
-                        results->present, results->planned);
-    }
-    dc_run_warnings(dataset, notes);
 }

@@ -2,22 +2,28 @@
 #pragma once
 
 #include "record/header.h"
-#include "record/run.h"
+#include "record/run_warnings.h"
+
+/* The runs that one pass has had. */
+struct dc_pass_runs {
+    bool *done; /* by round */
+    uint64_t missing;
+    unsigned warnings; /* a bit for each dc_run_warning that any of them has */
+};
 
 /* One experiment's runs on one machine: a result file, or a measurement under way. */
 struct dc_result_set {
     struct dc_header header;
     const char *name;
-    uint64_t planned, present;
-    bool is_cut; /* its file ends within a run; the last warning says so */
-
-    struct dc_series **series; /* for each row of the header */
-    bool **done;               /* by pass and round */
-    uint64_t failed[DC_STOPPED + 1], nonzero_exits, with_survivors, with_escapes;
+    uint64_t planned, present, exited;
+    bool is_cut;                 /* its file ends within a run */
+    struct dc_series **series;   /* for each row of the header */
+    struct dc_pass_runs *passes; /* for each pass of the header */
 };
 
 struct dc_run_index {
     DC_ARRAY(struct dc_result_set *) sets;
+    struct dc_run_tally tally;
 };
 
 /*
@@ -29,7 +35,8 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
                       const struct dc_run *run, struct dc_error *error);
 
-/* Says what went wrong in the runs: failures, and processes that escaped the count. */
-void dc_run_warnings(const struct dc_dataset *dataset, dc_strings *notes);
-/* Says which runs and shards are missing, and then the same. */
-void dc_run_index_notes(const struct dc_dataset *dataset, dc_strings *notes);
+/*
+ * Adds what planning found, which runs and shards are missing, and what went wrong in the runs.
+ * Each covers the rows that it affects and those derived from them, so derive first.
+ */
+void dc_run_index_findings(const struct dc_dataset *dataset, struct dc_findings *findings);

@@ -90,7 +90,7 @@ static int read_back(struct dc_writer *writer, off_t size, struct dc_error *erro
     if (writer->lacks_newline)
         writer->length = size;
     /* The cut run is made again, so it is not lost. */
-    dataset->warnings.len -= writer->resumed->is_cut;
+    writer->resumed->is_cut = false;
     return 0;
 }
 
@@ -164,9 +164,11 @@ static int make_ready(struct dc_writer *writer, struct dc_error *error)
     return append(writer, due, error);
 }
 
-static const char *resume_obstacle(struct dc_pool *pool, const struct dc_header *saved,
-                                   const struct dc_header *header, bool seed_given)
+static const char *resume_obstacle(const struct dc_writer *writer, const struct dc_header *header,
+                                   bool seed_given)
 {
+    struct dc_pool *pool = writer->dataset->pool;
+    const struct dc_header *saved = &writer->resumed->header;
     const char *difference = dc_header_difference(pool, saved, header);
     if (difference)
         return dc_format(pool, "it holds another experiment (%s)", difference);
@@ -175,8 +177,7 @@ static const char *resume_obstacle(struct dc_pool *pool, const struct dc_header 
     if (seed_given && saved->seed != header->seed)
         return dc_format(pool, "it holds another experiment (its seed is %" PRIu64 ")",
                          saved->seed);
-    difference = dc_pairs_difference(pool, &saved->machine, &header->machine,
-                                     header->shards > 1 ? "host" : NULL);
+    difference = dc_header_machine_difference(pool, saved, header);
     if (difference)
         return dc_format(pool, "it is from another machine (%s)", difference);
 
@@ -188,7 +189,12 @@ static const char *resume_obstacle(struct dc_pool *pool, const struct dc_header 
         same = a->rounds == b->rounds && a->rows.len == b->rows.len && a->rows.len &&
                memcmp(a->rows.at, b->rows.at, a->rows.len * sizeof(size_t)) == 0;
     }
-    return same ? NULL : "other counters or permissions are to be had now than when it began";
+    if (!same)
+        return "the counters or permissions available have changed since it began";
+    for (size_t i = 0; i < saved->rows.len && !difference; i++)
+        difference = dc_series_pool_method(writer->dataset, writer->resumed->series[i],
+                                           &header->rows.at[i].series, DC_ROLES_OF_POOLING);
+    return difference ? dc_format(pool, "it was measured differently (%s)", difference) : NULL;
 }
 
 struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
@@ -196,7 +202,7 @@ struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_
 {
     struct dc_pool *pool = writer->dataset->pool;
     if (writer->resumed) {
-        const char *obstacle = resume_obstacle(pool, &writer->resumed->header, header, seed_given);
+        const char *obstacle = resume_obstacle(writer, header, seed_given);
         if (!obstacle)
             return make_ready(writer, error) ? NULL : writer->resumed;
         dc_fail(error, DC_USAGE, "can't resume %s: %s", writer->path, obstacle);

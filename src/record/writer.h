@@ -19,8 +19,8 @@ struct dc_writer *dc_writer_open(const char *path, enum dc_save_mode mode,
                                  struct dc_dataset *dataset, struct dc_error *error);
 
 /*
- * The book that this experiment's runs go to: the resumed file's, if that is the same experiment
- * on the same machine, or a new one. NULL on failure.
+ * The result set that this experiment's runs go to: the resumed file's, if that is the same
+ * experiment on the same machine, or a new one. NULL on failure.
  */
 struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_header *header,
                                       bool seed_given, struct dc_error *error);

@@ -1,145 +1,110 @@
 #include "analysis/compare/compare.h"
 
-#include "base/number.h"
-
-/* Numbers the keys that it is shown. A dataset is the hash table, and `order` the number. */
-static size_t number_of(struct dc_dataset *table, const struct dc_key *key)
-{
-    struct dc_series *entry = dc_dataset_series(table, key, DC_SOURCE_IMPORT);
-    if (!entry->method.order)
-        entry->method.order = (unsigned)table->series.len;
-    return entry->method.order - 1;
-}
-
-static dc_strings workloads_of(struct dc_pool *pool, const struct dc_side *side)
-{
-    dc_strings names = {0};
-    dc_each (row, &side->summary->rows)
-        if (!dc_contains(&names, row->series->key.workload))
-            dc_append(pool, &names, row->series->key.workload);
-    return names;
-}
-
 /* "before vs after" where each side has one workload and their names differ; otherwise NULL. */
 static const char *joint_workload(struct dc_pool *pool, const dc_sides *sides)
 {
-    dc_strings all = {0};
+    dc_strings names = {0};
     dc_each (side, sides) {
-        dc_strings names = workloads_of(pool, side);
-        if (names.len > 1)
-            return NULL;
-        if (names.len)
-            dc_add_once(pool, &all, "%s", names.at[0] ? names.at[0] : "unnamed");
+        const char *name = NULL;
+        dc_each (row, &side->summary->rows) {
+            const char *own = row->series->key.workload ? row->series->key.workload : "unnamed";
+            if (name && !dc_same(name, own))
+                return NULL;
+            name = own;
+        }
+        if (name)
+            dc_add_once(pool, &names, "%s", name);
     }
-    return all.len ? dc_join(pool, &all, " vs ") : NULL;
+    return names.len ? dc_join(pool, &names, " vs ") : NULL;
 }
 
-static struct dc_key line_key(const struct dc_row *row, const char *workload, bool with_rotation)
+static struct dc_key *line_key(struct dc_pool *pool, const struct dc_row *row, const char *workload,
+                               unsigned ignored)
 {
-    struct dc_key key = row->series->key;
-    key.workload = workload ? workload : key.workload;
-    if (!with_rotation)
-        key.slice_ns = key.counters = key.slots = 0;
+    struct dc_key *key = dc_new(pool, struct dc_key, 1);
+    *key = dc_key_without(&row->series->key, ignored);
+    key->workload = workload ? workload : key->workload;
     return key;
 }
 
 /* The keys, less their rotation, that some side has more than once. */
-static struct dc_dataset *find_ambiguous(const dc_sides *sides, const char *workload)
+static struct dc_map find_ambiguous(struct dc_pool *pool, const dc_sides *sides,
+                                    const char *workload)
 {
-    struct dc_dataset *ambiguous = dc_dataset_new();
+    struct dc_map ambiguous = {.type = &dc_key_map}, seen = {.type = &dc_key_map};
     dc_each (side, sides) {
-        struct dc_dataset *seen = dc_dataset_new();
         dc_each (row, &side->summary->rows) {
-            struct dc_key key = line_key(row, workload, false);
-            number_of(dc_dataset_find(seen, &key) ? ambiguous : seen, &key);
+            const struct dc_key *key = line_key(pool, row, workload, DC_ROLE_ROTATION);
+            dc_map_add(pool, dc_map_find(&seen, key) ? &ambiguous : &seen, key);
         }
-        dc_dataset_free(seen);
+        dc_map_clear(&seen);
     }
     return ambiguous;
 }
 
 static void join_line(struct dc_compared_row *line, size_t side, const struct dc_row *row)
 {
-    const struct dc_key *key = &row->series->key;
     line->rows[side] = row;
-    line->key.counters = line->key.counters == key->counters ? key->counters : 0;
-    line->key.slots = line->key.slots == key->slots ? key->slots : 0;
-    line->key.slice_ns = line->key.slice_ns == key->slice_ns ? key->slice_ns : 0;
+    dc_each_field (field, DC_ROLE_ROTATION)
+        if (!dc_field_equal(field, &line->key, row->series))
+            dc_field_clear(field, &line->key);
 }
 
 static void pair_rows(struct dc_pool *pool, struct dc_comparison *comparison)
 {
     const dc_sides *sides = &comparison->sides;
     const char *workload = joint_workload(pool, sides);
-    struct dc_dataset *ambiguous = find_ambiguous(sides, workload), *lines = dc_dataset_new();
+    struct dc_pool *scratch = dc_pool_new();
+    struct dc_map ambiguous = find_ambiguous(scratch, sides, workload);
+    struct dc_map lines = {.type = &dc_key_map};
     for (size_t side = 0; side < sides->len; side++) {
         dc_each (row, &sides->at[side].summary->rows) {
-            struct dc_key loose = line_key(row, workload, false);
-            struct dc_key whole = line_key(row, workload, true);
-            size_t at = number_of(lines, dc_dataset_find(ambiguous, &loose) ? &whole : &loose);
+            const struct dc_key *loose = line_key(scratch, row, workload, DC_ROLE_ROTATION);
+            const struct dc_key *whole = line_key(scratch, row, workload, 0);
+            size_t at =
+                dc_map_number(scratch, &lines, dc_map_find(&ambiguous, loose) ? whole : loose);
             if (at >= comparison->lines.len)
                 dc_append(pool, &comparison->lines,
-                          {whole, dc_new(pool, const struct dc_row *, sides->len)});
+                          {*whole, dc_new(pool, const struct dc_row *, sides->len)});
             join_line(&comparison->lines.at[at], side, row);
         }
     }
-    dc_dataset_free(ambiguous);
-    dc_dataset_free(lines);
+    dc_pool_free(scratch);
 }
 
-/* Keeps the values if two that are known differ. */
-static bool add_difference(struct dc_pool *pool, struct dc_comparison *comparison, const char *what,
-                           dc_strings values)
+struct difference_search {
+    struct dc_pool *pool;
+    struct dc_comparison *comparison;
+    struct dc_map listed; /* by `what` */
+    bool several_workloads;
+};
+
+/* Lists it, once, if two of its values are known and differ. */
+static bool add_difference(struct difference_search *search, struct dc_difference difference)
 {
     const char *known = NULL;
     bool differ = false;
-    dc_each (value, &values) {
+    dc_each (value, &difference.values) {
         differ |= *value && known && !dc_same(*value, known);
         known = *value ? *value : known;
     }
-    dc_each (difference, &comparison->differences)
-        if (dc_same(difference->what, what))
-            return differ;
-    if (differ)
-        dc_append(pool, &comparison->differences, {what, values});
+    if (differ && dc_map_number(search->pool, &search->listed, difference.what) ==
+                      search->comparison->differences.len)
+        dc_append(search->pool, &search->comparison->differences, difference);
     return differ;
 }
 
-static void compare_machines(struct dc_pool *pool, struct dc_comparison *comparison)
+static void compare_machines(struct difference_search *search)
 {
+    struct dc_comparison *comparison = search->comparison;
     dc_each (side, &comparison->sides) {
         dc_each (fact, &side->summary->dataset->machine) {
-            dc_strings values = {0};
+            struct dc_difference difference = {.name = fact->name, .what = fact->name};
             dc_each (other, &comparison->sides)
-                dc_append(pool, &values,
+                dc_append(search->pool, &difference.values,
                           dc_pairs_find(&other->summary->dataset->machine, fact->name));
-            comparison->other_machine |= add_difference(pool, comparison, fact->name, values);
+            comparison->other_machine |= add_difference(search, difference);
         }
-    }
-}
-
-enum aspect { WORKLOAD, COMMAND, CONTROLS, COUNTERS, PLACES, SLICE, TRUTH, ASPECTS };
-static const char *const aspect_names[ASPECTS] = {"workload", "command", "controls", "counters",
-                                                  "places",   "slice",   "truth"};
-
-static const char *aspect_of(struct dc_pool *pool, const struct dc_row *row, enum aspect aspect)
-{
-    const struct dc_key *key = &row->series->key;
-    switch (aspect) {
-    case WORKLOAD:
-        return key->workload;
-    case COMMAND:
-        return row->series->method.command;
-    case CONTROLS:
-        return row->series->method.controls;
-    case COUNTERS:
-        return key->counters ? dc_count_text(pool, key->counters) : NULL;
-    case PLACES:
-        return key->slots ? dc_count_text(pool, key->slots) : NULL;
-    case SLICE:
-        return key->slice_ns ? dc_time_text(pool, key->slice_ns) : NULL;
-    default:
-        return row->error.runs ? dc_truth_names[row->error.truth] : NULL;
     }
 }
 
@@ -153,21 +118,31 @@ static bool is_named_by_command(const struct dc_compared_row *line, size_t sides
     return true;
 }
 
-/* Line by line, since two workloads may differ from each other and yet not from side to side. */
-static void compare_aspect(struct dc_pool *pool, struct dc_comparison *comparison,
-                           enum aspect aspect, bool several_workloads)
+/* With no field, where the row's truth came from. */
+static const char *value_of(struct dc_pool *pool, const struct dc_field *field,
+                            const struct dc_row *row)
 {
-    dc_each (line, &comparison->lines) {
-        dc_strings values = {0};
-        for (size_t side = 0; side < comparison->sides.len; side++)
-            dc_append(pool, &values,
-                      line->rows[side] ? aspect_of(pool, line->rows[side], aspect) : NULL);
-        if (aspect == COMMAND && is_named_by_command(line, comparison->sides.len))
+    if (field)
+        return dc_field_text(pool, field, row->series);
+    return row->error.runs ? dc_truth_names[row->error.truth] : NULL;
+}
+
+/* Line by line, since two workloads may differ from each other and yet not from side to side. */
+static void compare_field(struct difference_search *search, const struct dc_field *field)
+{
+    struct dc_pool *pool = search->pool;
+    const char *name = field ? field->name : "truth";
+    size_t sides = search->comparison->sides.len;
+    dc_each (line, &search->comparison->lines) {
+        if (dc_same(name, "command") && is_named_by_command(line, sides))
             continue;
-        const char *what = aspect_names[aspect];
-        if (several_workloads && line->key.workload)
-            what = dc_format(pool, "%s of %s", what, line->key.workload);
-        add_difference(pool, comparison, what, values);
+        struct dc_difference difference = {.name = name, .what = name};
+        if (search->several_workloads && line->key.workload)
+            difference.what = dc_format(pool, "%s of %s", name, line->key.workload);
+        for (size_t side = 0; side < sides; side++)
+            dc_append(pool, &difference.values,
+                      line->rows[side] ? value_of(pool, field, line->rows[side]) : NULL);
+        add_difference(search, difference);
     }
 }
 
@@ -175,11 +150,14 @@ struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides)
 {
     struct dc_comparison comparison = {.sides = sides};
     pair_rows(pool, &comparison);
-    compare_machines(pool, &comparison);
-    bool several_workloads = false;
+    struct difference_search search = {.pool = pool, .comparison = &comparison};
     dc_each (line, &comparison.lines)
-        several_workloads |= !dc_same(line->key.workload, comparison.lines.at->key.workload);
-    for (enum aspect aspect = 0; aspect < ASPECTS; aspect++)
-        compare_aspect(pool, &comparison, aspect, several_workloads);
+        search.several_workloads |= !dc_same(line->key.workload, comparison.lines.at->key.workload);
+    compare_machines(&search);
+    dc_each_field (field, DC_ROLE_COMPARED)
+        compare_field(&search, field);
+    dc_each_field (field, DC_ROLE_ROTATION)
+        compare_field(&search, field);
+    compare_field(&search, NULL);
     return comparison;
 }

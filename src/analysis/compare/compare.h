@@ -17,7 +17,8 @@ struct dc_compared_row {
 
 /* Something about how the results were had that is not the same on every side. */
 struct dc_difference {
-    const char *what;
+    const char *name;  /* of a row's field, or of a fact about the machine */
+    const char *what;  /* the same, with its workload where there are several */
     dc_strings values; /* one for each side; NULL where it is not known */
 };
 
@@ -31,7 +32,7 @@ struct dc_comparison {
 /*
  * Rows pair when their keys are equal, so never across privileges or modes. Two things may differ,
  * and are then among the differences: the workload's name where each side has only one, and the
- * counters, places and slice where no side tried several.
+ * counters, slots and slice where no side tried several.
  */
 struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides);
 

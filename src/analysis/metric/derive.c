@@ -11,10 +11,10 @@ struct operand {
     const char *event;
     bool narrowed;
     enum dc_privilege privilege;
-    DC_ARRAY(const struct dc_series *) series;
+    DC_ARRAY(struct dc_series *) series;
 };
 
-struct mark {
+struct operand_reading {
     uint32_t run;
     size_t order; /* of its series in the operand */
     size_t reading;
@@ -25,7 +25,7 @@ struct derivation {
     struct dc_pool *scratch;
     struct dc_formula formula;
     struct operand left, right;
-    DC_ARRAY(struct mark) marks; /* the right side's readings, sorted by run */
+    DC_ARRAY(struct operand_reading) by_run; /* the right side's readings, sorted by run */
     dc_derived_list results;
 };
 
@@ -52,33 +52,33 @@ static int find_operand(struct derivation *work, const char *text, struct operan
     return dc_remedy(error, "Name it as the report does, or add it to --events.");
 }
 
-static int by_run(const void *first, const void *second)
+static int compare_runs(const void *first, const void *second)
 {
-    const struct mark *a = first, *b = second;
+    const struct operand_reading *a = first, *b = second;
     if (a->run != b->run)
         return a->run < b->run ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void mark_readings(struct derivation *work)
+static void sort_readings(struct derivation *work)
 {
     for (size_t order = 0; order < work->right.series.len; order++) {
         const struct dc_series *series = work->right.series.at[order];
         for (size_t i = 0; i < series->readings.len; i++)
-            dc_append(work->scratch, &work->marks, {series->readings.at[i].run, order, i});
+            dc_append(work->scratch, &work->by_run, {series->readings.at[i].run, order, i});
     }
-    if (work->marks.len)
-        qsort(work->marks.at, work->marks.len, sizeof(*work->marks.at), by_run);
+    if (work->by_run.len)
+        qsort(work->by_run.at, work->by_run.len, sizeof(*work->by_run.at), compare_runs);
 }
 
-/* The index of the first mark that is not before this run and series. */
+/* The index of the first reading that is not before this run and series. */
 static size_t seek(const struct derivation *work, uint32_t run, size_t order)
 {
-    const struct mark wanted = {.run = run, .order = order};
-    size_t low = 0, high = work->marks.len;
+    const struct operand_reading wanted = {.run = run, .order = order};
+    size_t low = 0, high = work->by_run.len;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (by_run(&work->marks.at[middle], &wanted) < 0)
+        if (compare_runs(&work->by_run.at[middle], &wanted) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -89,7 +89,7 @@ static size_t seek(const struct derivation *work, uint32_t run, size_t order)
 static bool may_pair(const struct derivation *work, const struct dc_series *a,
                      const struct dc_series *b)
 {
-    if (a == b || !dc_same(a->key.place, b->key.place))
+    if (a == b || !dc_fields_agree(DC_ROLE_SCOPE, a, b))
         return false;
     bool level = a->key.privilege == b->key.privilege;
     if (!work->left.narrowed && !work->right.narrowed)
@@ -122,9 +122,10 @@ static const char *result_unit(const struct derivation *work, const char *a, con
 }
 
 /* NULL where an earlier listing of the same events has made the row already. */
-static struct dc_series *add_result(struct derivation *work, const struct dc_series *a,
-                                    const struct dc_series *b)
+static struct dc_series *add_result(struct derivation *work, struct dc_series *a,
+                                    struct dc_series *b)
 {
+    struct dc_pool *pool = work->dataset->pool;
     struct dc_key key = result_key(work, a, b);
     if (dc_dataset_find(work->dataset, &key))
         return NULL;
@@ -133,12 +134,14 @@ static struct dc_series *add_result(struct derivation *work, const struct dc_ser
     result->method.filter = ignored ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
     result->status = a->status != DC_STATUS_OK ? a->status : b->status;
     result->method.unit = result_unit(work, a->method.unit, b->method.unit);
-    result->method.command = a->method.command;
-    result->method.controls = a->method.controls;
+    dc_each_field (field, DC_ROLE_INHERITED)
+        dc_field_copy(pool, field, result, a);
     result->truth = a->truth;
     result->method.is_summary = a->method.is_summary || b->method.is_summary;
     result->failed = DC_MAX(a->failed, b->failed);
     result->not_whole = DC_MAX(a->not_whole, b->not_whole);
+    dc_append(pool, &a->derived, result);
+    dc_append(pool, &b->derived, result);
     dc_append(work->scratch, &work->results, {.series = result, .left = a, .right = b});
     return result;
 }
@@ -183,26 +186,26 @@ static void combine(struct derivation *work, size_t left, size_t right)
     result->negative_estimates += reading.value < 0 && reading.running < reading.enabled;
 }
 
-static void combine_series(struct derivation *work, const struct dc_series *a, size_t order)
+static void combine_series(struct derivation *work, struct dc_series *a, size_t order)
 {
     if (!add_result(work, a, work->right.series.at[order]))
         return;
     for (size_t i = 0; i < a->readings.len; i++) {
         size_t at = seek(work, a->readings.at[i].run, order);
-        if (at < work->marks.len && work->marks.at[at].run == a->readings.at[i].run &&
-            work->marks.at[at].order == order)
-            combine(work, i, work->marks.at[at].reading);
+        if (at < work->by_run.len && work->by_run.at[at].run == a->readings.at[i].run &&
+            work->by_run.at[at].order == order)
+            combine(work, i, work->by_run.at[at].reading);
     }
 }
 
 /* Sharing a run is what makes two series a pair, whatever their keys say. */
-static void pair_by_run(struct derivation *work, const struct dc_series *a)
+static void pair_by_run(struct derivation *work, struct dc_series *a)
 {
     dc_each (reading, &a->readings)
         for (size_t at = seek(work, reading->run, 0);
-             at < work->marks.len && work->marks.at[at].run == reading->run; at++)
-            if (may_pair(work, a, work->right.series.at[work->marks.at[at].order]))
-                combine_series(work, a, work->marks.at[at].order);
+             at < work->by_run.len && work->by_run.at[at].run == reading->run; at++)
+            if (may_pair(work, a, work->right.series.at[work->by_run.at[at].order]))
+                combine_series(work, a, work->by_run.at[at].order);
 }
 
 static bool measured_alike(const struct dc_key *a, const struct dc_key *b)
@@ -211,7 +214,7 @@ static bool measured_alike(const struct dc_key *a, const struct dc_key *b)
 }
 
 /* Where an operand has no readings the row still stands, with that operand's status. */
-static void pair_empty(struct derivation *work, const struct dc_series *a)
+static void pair_empty(struct derivation *work, struct dc_series *a)
 {
     dc_each (b, &work->right.series)
         if ((!a->readings.len || !(*b)->readings.len) && may_pair(work, a, *b) &&
@@ -254,7 +257,7 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
     if (find_operand(work, formula->left, &work->left, error) ||
         find_operand(work, formula->right, &work->right, error))
         return -1;
-    mark_readings(work);
+    sort_readings(work);
     dc_each (a, &work->left.series)
         pair_by_run(work, *a);
     dc_each (a, &work->left.series)

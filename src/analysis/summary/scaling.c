@@ -3,56 +3,52 @@
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/stats.h"
 
 typedef DC_ARRAY(long double) values;
 
-/* The `off` rows by event, so that a survey's thousands of rows find their truths quickly. */
-typedef DC_ARRAY(const struct dc_row *) truth_index;
+/* The `off` rows, in lists by their truth_key. */
+typedef DC_ARRAY(const struct dc_row *) row_list;
 
-static int by_event(const void *a, const void *b)
+/* What a row has in common with any that may be its truth. */
+static struct dc_key truth_key(const struct dc_key *key, const char *event)
 {
-    const struct dc_row *x = *(const struct dc_row *const *)a,
-                        *y = *(const struct dc_row *const *)b;
-    int order = strcmp(x->series->key.event, y->series->key.event);
-    return order ? order : (x > y) - (x < y);
+    struct dc_key common = dc_key_without(key, DC_ROLE_ROTATION);
+    common.event = event;
+    common.mux = DC_MUX_OFF;
+    common.set = NULL;
+    common.copy = 0;
+    return common;
 }
 
-static size_t first_with_event(const truth_index *index, const char *event)
+static void index_off_row(struct dc_pool *pool, struct dc_map *index, const struct dc_row *row)
 {
-    size_t low = 0, high = index->len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(index->at[middle]->series->key.event, event) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    struct dc_key *key = dc_new(pool, struct dc_key, 1);
+    *key = truth_key(&row->series->key, row->series->key.event);
+    struct dc_map_entry *entry = dc_map_add(pool, index, key);
+    if (!entry->value)
+        entry->value = dc_new(pool, row_list, 1);
+    dc_append(pool, (row_list *)entry->value, row);
 }
 
 /* The `off` row of `event` that is most like the series: its own set and copy if it can be. */
-static const struct dc_row *find_off_row(const truth_index *index, const struct dc_series *series,
+static const struct dc_row *find_off_row(const struct dc_map *index, const struct dc_series *series,
                                          const char *event)
 {
-    const struct dc_key *key = &series->key;
+    const struct dc_key *key = &series->key, common = truth_key(key, event);
+    const row_list *candidates = dc_map_get(index, &common);
     const struct dc_row *best = NULL;
     int best_likeness = -1;
-    for (size_t i = first_with_event(index, event); i < index->len; i++) {
-        const struct dc_series *off = index->at[i]->series;
-        if (!dc_same(off->key.event, event))
-            break;
+    for (size_t i = 0; candidates && i < candidates->len; i++) {
+        const struct dc_series *off = candidates->at[i]->series;
         /* perf's files and ours may name one workload alike and still be from two machines. */
         bool same_origin = dc_same(off->method.source, DC_SOURCE_IMPORT) ==
                            dc_same(series->method.source, DC_SOURCE_IMPORT);
         int likeness = 2 * dc_same(off->key.set, key->set) + (off->key.copy == key->copy);
-        if (likeness > best_likeness && same_origin && off->key.privilege == key->privilege &&
-            dc_same(off->key.place, key->place) && dc_same(off->method.unit, series->method.unit) &&
-            dc_key_same_configuration(&off->key, key)) {
-            best = index->at[i];
+        if (likeness > best_likeness && same_origin &&
+            dc_fields_agree(DC_ROLE_SAME_IN_TRUTH, off, series)) {
+            best = candidates->at[i];
             best_likeness = likeness;
         }
     }
@@ -85,12 +81,13 @@ static void judge_runs(struct dc_pool *pool, struct dc_row *row, long double tru
         if (isnan(value) || isnan(own) || own == 0)
             continue;
         dc_append(pool, errors, (value - own) / own);
-        struct dc_run_interval bar = dc_series_run_interval(series, i);
-        error->withheld += bar.state != DC_RUN_INTERVAL_NONE && bar.state != DC_RUN_INTERVAL_GIVEN;
-        if (bar.state == DC_RUN_INTERVAL_GIVEN) {
+        struct dc_run_interval interval = dc_series_run_interval(series, i);
+        error->withheld +=
+            interval.state != DC_RUN_INTERVAL_NONE && interval.state != DC_RUN_INTERVAL_GIVEN;
+        if (interval.state == DC_RUN_INTERVAL_GIVEN) {
             error->bars++;
-            held += bar.low <= own && own <= bar.high;
-            widths += (bar.high - bar.low) / 2 / fabs((double)own);
+            held += interval.low <= own && own <= interval.high;
+            widths += (interval.high - interval.low) / 2 / fabs((double)own);
         }
     }
     if (errors->len)
@@ -144,7 +141,7 @@ static void judge_by_other_runs(struct dc_pool *pool, struct dc_row *row, const 
         error->noise_floor = NAN;
 }
 
-static void judge_row(const truth_index *index, struct dc_row *row)
+static void judge_row(const struct dc_map *index, struct dc_row *row)
 {
     const struct dc_series *series = row->series;
     const struct dc_row *stepped =
@@ -166,14 +163,14 @@ static void judge_row(const truth_index *index, struct dc_row *row)
 
 void dc_judge_scaling(struct dc_summary *summary)
 {
-    truth_index index = {0};
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_map index = {.type = &dc_key_map};
     dc_each (row, &summary->rows)
         if (row->series->key.mux == DC_MUX_OFF && row->status == DC_STATUS_OK)
-            dc_append(summary->dataset->pool, &index, row);
-    if (index.len)
-        qsort(index.at, index.len, sizeof(const struct dc_row *), by_event);
+            index_off_row(pool, &index, row);
     dc_each (row, &summary->rows)
         judge_row(&index, row);
+    dc_pool_free(pool);
 }
 
 bool dc_error_undetectable(const struct dc_scaling_error *error)

@@ -1,50 +1,37 @@
 #include "import/readings/columns.h"
 
-#include <string.h>
+#include "base/terms.h"
 
-const char *const dc_field_names[] = {
-    [DC_FIELD_WORKLOAD] = "workload",
-    [DC_FIELD_SET] = "set",
-    [DC_FIELD_PARAMETERS] = "parameters",
-    [DC_FIELD_EVENT] = "event",
-    [DC_FIELD_COPY] = "copy",
-    [DC_FIELD_PRIVILEGE] = "privilege",
-    [DC_FIELD_MUX] = "mux",
-    [DC_FIELD_COUNTERS] = "counters",
-    [DC_FIELD_PLACES] = "places",
-    [DC_FIELD_SLICE] = "slice",
-    [DC_FIELD_PLACE] = "place",
-    [DC_FIELD_RUN] = "run",
-    [DC_FIELD_TIME] = "time",
-    [DC_FIELD_RAW] = "raw",
-    [DC_FIELD_ENABLED] = "enabled",
-    [DC_FIELD_RUNNING] = "running",
-    [DC_FIELD_SCALED] = "scaled",
-    [DC_FIELD_LOW] = "low",
-    [DC_FIELD_HIGH] = "high",
-    [DC_FIELD_TRUTH] = "truth",
-    [DC_FIELD_INTERVAL_SCALED] = "interval_scaled",
-    [DC_FIELD_WITHHELD] = "withheld",
-    [DC_FIELD_TIMES] = "times",
-    [DC_FIELD_STATUS] = "status",
-    [DC_FIELD_SOURCE] = "source",
-    [DC_FIELD_UNIT] = "unit",
-    [DC_FIELD_SCALE] = "scale",
-    [DC_FIELD_FIRST_SLICE] = "first_slice",
-    [DC_FIELD_GROUP] = "group",
-    [DC_FIELD_FILTER] = "filter",
-    [DC_FIELD_TRUTH_FROM] = "truth_from",
-    [DC_FIELD_EXPECT] = "expect",
-    [DC_FIELD_SUMMARY] = "summary",
-    [DC_FIELD_FAILED] = "failed",
-    [DC_FIELDS] = NULL,
+static const char *const titles[] = {
+    [DC_READINGS_RUN] = "run",           [DC_READINGS_TIME] = "time",
+    [DC_READINGS_RAW] = "raw",           [DC_READINGS_ENABLED] = "enabled",
+    [DC_READINGS_RUNNING] = "running",   [DC_READINGS_SCALED] = "scaled",
+    [DC_READINGS_LOW] = "low",           [DC_READINGS_HIGH] = "high",
+    [DC_READINGS_TRUTH] = "truth",       [DC_READINGS_INTERVAL_SCALED] = "interval_scaled",
+    [DC_READINGS_WITHHELD] = "withheld", [DC_READINGS_TIMES] = "times",
+    [DC_READINGS_STATUS] = "status",     [DC_READINGS_TRUTH_FROM] = "truth_from",
+    [DC_READINGS_EXPECT] = "expect",     [DC_READINGS_SUMMARY] = "summary",
+    [DC_READINGS_FAILED] = "failed",     [DC_READINGS_FIELD] = NULL,
 };
 
 const char *const dc_withheld_names[] = {"few-turns", "one-burst", NULL};
 const char *const dc_times_names[] = {"ns", "ratio", NULL};
 
-bool dc_needs_guard(const char *text)
+enum dc_readings_column dc_readings_column_of(const struct dc_field *field)
 {
-    text += strspn(text, "' ");
-    return *text && strchr("=+-@\t\r", *text);
+    return (enum dc_readings_column)(DC_READINGS_FIELD + (field - dc_row_fields));
+}
+
+const char *dc_readings_title(enum dc_readings_column column)
+{
+    return column < DC_READINGS_FIELD ? titles[column]
+                                      : dc_row_fields[column - DC_READINGS_FIELD].name;
+}
+
+int dc_readings_find(const char *title)
+{
+    dc_each_field (field, DC_READINGS_ROLES)
+        if (dc_same(field->name, title))
+            return (int)dc_readings_column_of(field);
+    return dc_term_find(titles, title);
 }

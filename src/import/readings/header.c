@@ -6,10 +6,10 @@
 
 static const char separators[] = ",;\t|";
 
-/* The field that a title names, whatever its case, quotes and padding; or -1. */
-static int find_field(const char *title, size_t length)
+/* The column that a title names, whatever its case, quotes and padding; or -1. */
+static int find_column(const char *title, size_t length)
 {
-    char name[24];
+    char name[64];
     size_t kept = 0;
     for (; length && strchr(" \t\"", title[length - 1]); length--)
         continue;
@@ -21,22 +21,23 @@ static int find_field(const char *title, size_t length)
     name[kept] = '\0';
     /* The kernel's own names for the two times. */
     bool prefixed = dc_same(name, "time_enabled") || dc_same(name, "time_running");
-    return dc_term_find(dc_field_names, name + (prefixed ? strlen("time_") : 0));
+    return dc_readings_find(name + (prefixed ? strlen("time_") : 0));
 }
 
 /* Three of the four columns that a table needs are enough to tell its reader which is missing. */
 static bool is_header(const char *line, char separator)
 {
-    bool has[DC_FIELDS] = {false};
+    bool has[DC_READINGS_COLUMNS] = {false};
     for (const char *end = line; *end; line = end + 1) {
         end = strchrnul(line, separator);
-        int field = find_field(line, (size_t)(end - line));
-        if (field >= 0)
-            has[field] = true;
+        int column = find_column(line, (size_t)(end - line));
+        if (column >= 0)
+            has[column] = true;
     }
-    bool has_count = has[DC_FIELD_RAW] || has[DC_FIELD_SCALED];
-    return (has[DC_FIELD_EVENT] && has_count) ||
-           (has[DC_FIELD_ENABLED] && has[DC_FIELD_RUNNING] && (has[DC_FIELD_EVENT] || has_count));
+    bool has_count = has[DC_READINGS_RAW] || has[DC_READINGS_SCALED];
+    bool has_event = has[dc_readings_find("event")];
+    return (has_event && has_count) ||
+           (has[DC_READINGS_ENABLED] && has[DC_READINGS_RUNNING] && (has_event || has_count));
 }
 
 static char find_separator(const char *line)
@@ -54,14 +55,14 @@ bool dc_readings_recognise(const char *line)
 
 static int check_required(struct dc_readings_layout *layout)
 {
-    static const enum dc_field required[] = {DC_FIELD_EVENT, DC_FIELD_RAW, DC_FIELD_ENABLED,
-                                             DC_FIELD_RUNNING};
+    static const char *const required[] = {"event", "raw", "enabled", "running"};
     for (size_t i = 0; i < DC_LENGTH(required); i++) {
-        bool replaced = required[i] == DC_FIELD_RAW && layout->column_of[DC_FIELD_SCALED] >= 0;
-        if (layout->column_of[required[i]] < 0 && !replaced)
+        int column = dc_readings_find(required[i]);
+        bool replaced = column == DC_READINGS_RAW && layout->position[DC_READINGS_SCALED] >= 0;
+        if (layout->position[column] < 0 && !replaced)
             return dc_refuse(layout->sheet.reader,
                              "A readings table needs event, raw, enabled and running.",
-                             "the header has no column named %s", dc_field_names[required[i]]);
+                             "the header has no column named %s", required[i]);
     }
     return 0;
 }
@@ -76,22 +77,26 @@ int dc_readings_parse_header(struct dc_readings_layout *layout)
     if (dc_sheet_split(sheet) < 0)
         return -1;
     layout->columns = sheet->cells.len;
-    memset(layout->column_of, -1, sizeof(layout->column_of));
+    memset(layout->position, -1, sizeof(layout->position));
+    layout->about_series.len = 0;
     dc_strings unknown = {0};
     dc_each (cell, &sheet->cells) {
-        int field = find_field(cell->text, strlen(cell->text));
-        if (field >= 0 && layout->column_of[field] >= 0)
+        int column = find_column(cell->text, strlen(cell->text));
+        if (column >= 0 && layout->position[column] >= 0)
             return dc_refuse(reader, "Remove or rename one of them.", "two columns are named %s",
-                             dc_field_names[field]);
-        if (field >= 0)
-            layout->column_of[field] = (int)(cell - sheet->cells.at);
+                             dc_readings_title(column));
+        if (column > DC_READINGS_STATUS)
+            dc_append(reader->pool, &layout->about_series, column);
+        if (column >= 0)
+            layout->position[column] = (int)(cell - sheet->cells.at);
         else if (*cell->text)
             dc_append(reader->pool, &unknown, dc_format(reader->pool, "'%.40s'", cell->text));
     }
     if (unknown.len)
-        dc_note(reader,
-                "In %s, detcount ignored the column%s %s. A column that tells rows apart must be "
-                "named run, time, workload, set, parameters, copy, privilege or place.",
-                reader->name, dc_plural(unknown.len), dc_join_prose(reader->pool, &unknown, 5));
+        dc_reader_finding(reader, DC_CODE_INPUT_ASSUMED,
+                          "A column that tells rows apart must be named run, time, workload, set, "
+                          "parameters, copy, privilege or place.",
+                          "In %s, detcount ignored the column%s %s.", reader->name,
+                          dc_plural(unknown.len), dc_join_prose(reader->pool, &unknown, 5));
     return check_required(layout);
 }

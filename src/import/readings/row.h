@@ -7,22 +7,23 @@
 struct dc_readings_layout {
     struct dc_sheet sheet;
     size_t columns;
-    int column_of[DC_FIELDS]; /* -1 where the table has none */
+    int position[DC_READINGS_COLUMNS];              /* -1 where the table has none */
+    DC_ARRAY(enum dc_readings_column) about_series; /* those that it has */
 };
 
 /* Takes the reader's line as the header. */
 int dc_readings_parse_header(struct dc_readings_layout *layout);
 
-/* A field of the row that the sheet holds; "" if it has none. */
-struct dc_sheet_cell dc_readings_cell(const struct dc_readings_layout *layout, enum dc_field field);
+/* A cell of the row that the sheet holds; "" if it has none. */
+struct dc_sheet_cell dc_readings_cell(const struct dc_readings_layout *layout,
+                                      enum dc_readings_column column);
 
 /* What a row says about its series. The strings are in the reader's pool. */
-struct dc_readings_subject {
+struct dc_readings_series {
     struct dc_series series; /* the mux is DC_MUX_ON where it is to be inferred */
     const char *expect;
 };
-int dc_readings_parse_subject(struct dc_readings_layout *layout,
-                              struct dc_readings_subject *subject);
+int dc_readings_parse_series(struct dc_readings_layout *layout, struct dc_readings_series *given);
 
 /* What a row says about one reading. */
 struct dc_readings_figures {
@@ -30,7 +31,7 @@ struct dc_readings_figures {
     enum dc_status status;
     struct dc_reading reading;
     long double time, truth, interval_value; /* NaN where not given */
-    struct dc_run_interval bar;
+    struct dc_run_interval run_interval;
 };
 int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,
                               struct dc_readings_figures *figures);

@@ -1,0 +1,186 @@
+#include "record/fields.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "record/dataset.h"
+
+#define KEY(member, more) .offset = offsetof(struct dc_key, member), .roles = DC_ROLE_KEY | (more)
+#define METHOD(member, all) .offset = offsetof(struct dc_series, method.member), .roles = (all)
+#define IN_EVERY_TABLE (DC_ROLE_IN_REPORT | DC_ROLE_IN_COMPARE | DC_ROLE_IN_READINGS)
+
+/* Columns come in this order. */
+const struct dc_field dc_row_fields[] = {
+    {"workload", DC_FIELD_TEXT,
+     KEY(workload, DC_ROLE_REQUIRED | DC_ROLE_CONFIGURATION | DC_ROLE_COMPARED)},
+    {"set", DC_FIELD_TEXT, KEY(set, 0)},
+    {"parameters", DC_FIELD_PAIRS, KEY(parameters, DC_ROLE_CONFIGURATION)},
+    {"event", DC_FIELD_TEXT, KEY(event, DC_ROLE_REQUIRED)},
+    {"copy", DC_FIELD_NUMBER, KEY(copy, 0)},
+    {"privilege", DC_FIELD_TERM, KEY(privilege, DC_ROLE_REQUIRED), dc_privilege_names},
+    {"mux", DC_FIELD_TERM, KEY(mux, DC_ROLE_REQUIRED), dc_mux_names},
+    {"counters", DC_FIELD_COUNT, KEY(counters, DC_ROLE_ROTATION)},
+    {"places", DC_FIELD_COUNT, KEY(slots, DC_ROLE_ROTATION)},
+    {"slice", DC_FIELD_TIME, KEY(slice_ns, DC_ROLE_ROTATION)},
+    {"place", DC_FIELD_TEXT, KEY(place, DC_ROLE_SCOPE)},
+
+    {"source", DC_FIELD_TEXT,
+     METHOD(source, DC_ROLE_REQUIRED | DC_ROLE_MUST_MATCH | IN_EVERY_TABLE)},
+    {"unit", DC_FIELD_TEXT, METHOD(unit, DC_ROLE_SAME_IN_TRUTH | IN_EVERY_TABLE)},
+    {"scale", DC_FIELD_REAL, METHOD(scale, DC_ROLE_ESSENTIAL | DC_ROLE_IN_READINGS)},
+    {"first_slice", DC_FIELD_TIME,
+     METHOD(first_slice_ns, DC_ROLE_MUST_MATCH | DC_ROLE_IN_REPORT | DC_ROLE_IN_READINGS)},
+    {"group", DC_FIELD_INDEX, METHOD(group, DC_ROLE_IN_REPORT | DC_ROLE_IN_READINGS)},
+    {"filter", DC_FIELD_TERM, METHOD(filter, DC_ROLE_IN_READINGS), dc_filter_names},
+    {"command", DC_FIELD_TEXT,
+     METHOD(command, DC_ROLE_MUST_MATCH | DC_ROLE_INHERITED | DC_ROLE_COMPARED)},
+    {"controls", DC_FIELD_TEXT,
+     METHOD(controls,
+            DC_ROLE_MUST_MATCH | DC_ROLE_INHERITED | DC_ROLE_COMPARED | DC_ROLE_IN_REPORT)},
+    {"reference", DC_FIELD_TEXT, METHOD(reference, 0)},
+    {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
+    {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
+    {"intervals", DC_FIELD_BOOL, METHOD(has_intervals, 0)},
+    {"off_passes", DC_FIELD_COUNT, METHOD(passes, 0)},
+    {"order", DC_FIELD_COUNT, METHOD(order, 0)},
+    {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},
+    {0},
+};
+_Static_assert(DC_LENGTH(dc_row_fields) <= DC_MAX_ROW_FIELDS, "raise DC_MAX_ROW_FIELDS");
+_Static_assert(offsetof(struct dc_series, key) == 0, "a key must pass for its series");
+
+static const size_t sizes[] = {
+    [DC_FIELD_TEXT] = sizeof(char *),    [DC_FIELD_BOOL] = sizeof(bool),
+    [DC_FIELD_TERM] = sizeof(unsigned),  [DC_FIELD_NUMBER] = sizeof(unsigned),
+    [DC_FIELD_COUNT] = sizeof(unsigned), [DC_FIELD_INDEX] = sizeof(int),
+    [DC_FIELD_TIME] = sizeof(uint64_t),  [DC_FIELD_REAL] = sizeof(double),
+    [DC_FIELD_PAIRS] = sizeof(dc_pairs),
+};
+
+double dc_field_number(const struct dc_field *field, const void *row)
+{
+    switch (field->type) {
+    case DC_FIELD_NUMBER:
+        return DC_MEMBER(unsigned, field, row);
+    case DC_FIELD_COUNT:
+        return DC_MEMBER(unsigned, field, row) ? (double)DC_MEMBER(unsigned, field, row) : NAN;
+    case DC_FIELD_INDEX:
+        return DC_MEMBER(int, field, row) >= 0 ? (double)DC_MEMBER(int, field, row) : NAN;
+    case DC_FIELD_TIME: {
+        uint64_t ns = DC_MEMBER(uint64_t, field, row);
+        return ns ? (double)ns / DC_SECOND : NAN;
+    }
+    case DC_FIELD_REAL:
+        return DC_MEMBER(double, field, row);
+    default:
+        return NAN;
+    }
+}
+
+bool dc_field_is_none(const struct dc_field *field, const void *row)
+{
+    switch (field->type) {
+    case DC_FIELD_TEXT:
+        return !DC_MEMBER(const char *, field, row);
+    case DC_FIELD_BOOL:
+        return !DC_MEMBER(bool, field, row);
+    case DC_FIELD_TERM:
+        return false;
+    case DC_FIELD_PAIRS:
+        return !DC_MEMBER(dc_pairs, field, row).len;
+    default:
+        return isnan(dc_field_number(field, row));
+    }
+}
+
+const char *dc_field_text(struct dc_pool *pool, const struct dc_field *field, const void *row)
+{
+    if (dc_field_is_none(field, row))
+        return NULL;
+    switch (field->type) {
+    case DC_FIELD_TEXT:
+        return DC_MEMBER(const char *, field, row);
+    case DC_FIELD_BOOL:
+        return "true";
+    case DC_FIELD_TERM:
+        return field->terms[DC_MEMBER(unsigned, field, row)];
+    case DC_FIELD_PAIRS:
+        return dc_pairs_text(pool, &DC_MEMBER(dc_pairs, field, row));
+    case DC_FIELD_TIME:
+        return dc_time_text(pool, DC_MEMBER(uint64_t, field, row));
+    case DC_FIELD_REAL:
+        return dc_format(pool, "%.15g", dc_field_number(field, row));
+    default:
+        return dc_count_text(pool, dc_field_number(field, row));
+    }
+}
+
+static bool same_pairs(const dc_pairs *a, const dc_pairs *b)
+{
+    dc_each (pair, a)
+        if (!dc_same(pair->value, dc_pairs_find(b, pair->name)))
+            return false;
+    return a->len == b->len;
+}
+
+bool dc_field_equal(const struct dc_field *field, const void *a, const void *b)
+{
+    if (field->type == DC_FIELD_TEXT)
+        return dc_same(DC_MEMBER(const char *, field, a), DC_MEMBER(const char *, field, b));
+    if (field->type == DC_FIELD_PAIRS)
+        return same_pairs(&DC_MEMBER(dc_pairs, field, a), &DC_MEMBER(dc_pairs, field, b));
+    return memcmp(&DC_MEMBER(char, field, a), &DC_MEMBER(char, field, b), sizes[field->type]) == 0;
+}
+
+bool dc_field_conflicts(const struct dc_field *field, const void *a, const void *b)
+{
+    bool is_unknown = field->roles & (DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SHOULD_MATCH) &&
+                      (dc_field_is_none(field, a) || dc_field_is_none(field, b));
+    return !is_unknown && !dc_field_equal(field, a, b);
+}
+
+void dc_field_copy(struct dc_pool *pool, const struct dc_field *field, void *to, const void *from)
+{
+    if (field->type == DC_FIELD_TEXT) {
+        DC_MEMBER(const char *, field, to) = dc_strdup(pool, DC_MEMBER(const char *, field, from));
+    } else if (field->type == DC_FIELD_PAIRS) {
+        dc_pairs copy = {0};
+        dc_each (pair, &DC_MEMBER(dc_pairs, field, from))
+            dc_append(pool, &copy, {dc_strdup(pool, pair->name), dc_strdup(pool, pair->value)});
+        DC_MEMBER(dc_pairs, field, to) = copy;
+    } else {
+        memcpy(&DC_MEMBER(char, field, to), &DC_MEMBER(char, field, from), sizes[field->type]);
+    }
+}
+
+void dc_field_clear(const struct dc_field *field, void *row)
+{
+    memset(&DC_MEMBER(char, field, row), field->type == DC_FIELD_INDEX ? -1 : 0,
+           sizes[field->type]);
+}
+
+bool dc_fields_agree(unsigned roles, const void *a, const void *b)
+{
+    dc_each_field (field, roles)
+        if (dc_field_conflicts(field, a, b))
+            return false;
+    return true;
+}
+
+uint64_t dc_fields_hash(unsigned roles, const void *row)
+{
+    uint64_t hash = 0;
+    dc_each_field (field, roles) {
+        if (field->type == DC_FIELD_TEXT) {
+            hash = dc_hash_text(hash, DC_MEMBER(const char *, field, row));
+        } else if (field->type == DC_FIELD_PAIRS) {
+            /* A sum, so that their order does not matter. */
+            dc_each (pair, &DC_MEMBER(dc_pairs, field, row))
+                hash += dc_hash_text(dc_hash_text(0, pair->name), pair->value);
+        } else {
+            hash = dc_hash_bytes(hash, &DC_MEMBER(char, field, row), sizes[field->type]);
+        }
+    }
+    return hash;
+}
