@@ -229,21 +229,18 @@ static int save_run(void *context, const struct dc_run *finished, struct dc_erro
 static int report(struct run *run, struct dc_error *error)
 {
     struct dc_summary summary;
-    dc_strings run_warnings = {0};
-    dc_run_warnings(run->dataset, &run_warnings);
-    dc_each (run_warning, &run_warnings)
-        print_warning("%s", *run_warning);
     if (inputs_summarize(&run->settings, run->dataset, &summary, error))
         return -1;
+    struct dc_findings of_runs = {0};
+    dc_run_tally_findings(run->pool, &run->dataset->run_index->tally, &of_runs);
+    print_urgent(&of_runs);
     struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
     if (output_print(run->output, &page, error))
         return -1;
     if (!run->finished)
         return 0;
     const struct dc_result_set *results = run->dataset->run_index->sets.at[0];
-    if (results->present && results->present == results->failed[DC_KILLED] +
-                                                    results->failed[DC_TIMED_OUT] +
-                                                    results->failed[DC_STOPPED]) {
+    if (results->present && !results->exited) {
         dc_fail(error, DC_FAILURE, "every run was killed or timed out");
         return dc_remedy(error, "See why with --show-output, or raise --timeout.");
     }

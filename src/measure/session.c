@@ -107,7 +107,8 @@ static int run_rounds(struct dc_session *session, struct dc_dataset *dataset,
         dc_round_order(seed, round, order, plan->passes.len);
         for (size_t i = 0; i < plan->passes.len; i++) {
             size_t pass = order[i];
-            if (!dc_header_has_run(&results->header, pass, round) || results->done[pass][round])
+            if (!dc_header_has_run(&results->header, pass, round) ||
+                results->passes[pass].done[round])
                 continue;
             struct dc_job job = dc_session_job(session, &plan->passes.at[pass]);
             job.run = (struct dc_run){.pass = pass, .round = round};

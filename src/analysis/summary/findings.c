@@ -167,7 +167,7 @@ void dc_write_notes(struct dc_summary *summary)
     dc_each (note, &dataset->warnings)
         dc_append(dataset->pool, &summary->notes, *note);
     dc_findings_merge(dataset->pool, &summary->findings, &dataset->findings);
-    dc_run_index_notes(dataset, &summary->notes);
+    dc_run_index_findings(dataset, &summary->findings);
     dc_each (note, &dataset->notes)
         dc_append(dataset->pool, &summary->notes, *note);
 
