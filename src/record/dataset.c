@@ -113,6 +113,24 @@ const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *
     return NULL;
 }
 
+void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dataset,
+                              struct dc_finding *finding)
+{
+    struct dc_map rows = {.type = &dc_key_map};
+    dc_each (key, &finding->rows)
+        dc_map_add(pool, &rows, *key);
+    finding->rows.len = 0;
+    for (size_t i = 0; i < rows.entries.len; i++) {
+        const struct dc_series *series = dc_dataset_find(dataset, rows.entries.at[i].key);
+        if (!series)
+            continue;
+        dc_finding_cover(pool, finding, &series->key);
+        dc_each (derived, &series->derived)
+            dc_map_add(pool, &rows, &(*derived)->key);
+    }
+    dc_map_clear(&rows);
+}
+
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth)
 {
     while (series->truths.len < series->readings.len)

@@ -127,6 +127,11 @@ struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_
 const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *series,
                                   const struct dc_series *other, unsigned refused);
 
+/* Leaves the finding with the dataset's own keys, each once, and adds the rows derived from them.
+ */
+void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dataset,
+                              struct dc_finding *finding);
+
 /* These two are about the reading added last. */
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
 void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,

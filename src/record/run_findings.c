@@ -99,26 +99,6 @@ static void add_run_warning(struct dc_pool *pool, const struct dc_run_index *ind
                 cover_pass(pool, finding, *results, pass);
 }
 
-/* Leaves the finding with the dataset's own keys, each once, and adds the rows derived from them.
- */
-static void complete_rows(struct dc_pool *pool, const struct dc_dataset *dataset,
-                          struct dc_finding *finding)
-{
-    struct dc_map rows = {.type = &dc_key_map};
-    dc_each (key, &finding->rows)
-        dc_map_add(pool, &rows, *key);
-    finding->rows.len = 0;
-    for (size_t i = 0; i < rows.entries.len; i++) {
-        const struct dc_series *series = dc_dataset_find(dataset, rows.entries.at[i].key);
-        if (!series)
-            continue;
-        dc_finding_cover(pool, finding, &series->key);
-        dc_each (derived, &series->derived)
-            dc_map_add(pool, &rows, &(*derived)->key);
-    }
-    dc_map_clear(&rows);
-}
-
 void dc_run_index_findings(const struct dc_dataset *dataset, struct dc_findings *findings)
 {
     const struct dc_run_index *index = dataset->run_index;
@@ -140,7 +120,7 @@ void dc_run_index_findings(const struct dc_dataset *dataset, struct dc_findings 
 
     for (size_t i = 0; i < found.len; i++) {
         struct dc_finding *finding = found.at[i];
-        complete_rows(pool, dataset, finding);
+        dc_finding_cover_derived(pool, dataset, finding);
         /* What planning said of every row stays so, unless other files brought more rows. */
         if (i < from_planning && !finding->is_clause && finding->rows.len == dataset->series.len)
             finding->rows.len = 0;

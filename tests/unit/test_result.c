@@ -260,6 +260,16 @@ static void a_warning_covers_its_pass_and_what_is_derived_from_it(void **state)
     }
 }
 
+static void what_is_derived_from_an_invalid_row_is_invalid(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = accepted(HEADER("'derive':['r = a / b'],") RUNS);
+    dc_finding_add_row(dataset->pool, &dataset->findings, DC_CODE_IMPLAUSIBLE,
+                       &dataset->series.at[1]->key, "too high.", NULL);
+    assert_string_equal(events_of(dc_findings_find(findings_of(dataset), DC_CODE_IMPLAUSIBLE)),
+                        "b r");
+}
+
 static void rows_pool_only_if_measured_alike(void **state)
 {
     (void)state;
@@ -294,6 +304,7 @@ int main(void)
         cmocka_unit_test(an_unknown_finding_keeps_its_severity_and_rows),
         cmocka_unit_test(the_sentences_of_version_1_become_findings_of_that_file),
         cmocka_unit_test(a_warning_covers_its_pass_and_what_is_derived_from_it),
+        cmocka_unit_test(what_is_derived_from_an_invalid_row_is_invalid),
         cmocka_unit_test(rows_pool_only_if_measured_alike),
         cmocka_unit_test(an_unknown_value_conflicts_with_none),
     };

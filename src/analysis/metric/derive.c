@@ -272,6 +272,11 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
                          "too, with --privilege all. step:: and valgrind:: events share runs "
                          "only with their own kind.");
     }
+    /* Doubts about an operand hold for the result. A mere warning's clause is about its rows only.
+     */
+    dc_each (finding, &work->dataset->findings)
+        if ((*finding)->severity >= ((*finding)->is_clause ? DC_INVALID : DC_WARNING))
+            dc_finding_cover_derived(work->dataset->pool, work->dataset, *finding);
     dc_note_derived(work->dataset, formula, &work->results);
     return 0;
 }
