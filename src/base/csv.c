@@ -28,9 +28,10 @@ static bool needs_quotes(const char *text, enum dc_csv_use use)
 
 const char *dc_csv_text(struct dc_pool *pool, const char *text, enum dc_csv_use use)
 {
+    bool is_plain = !needs_quotes(text, use);
     if (needs_guard(text, use))
         text = dc_format(pool, "'%s", text);
-    if (!needs_quotes(text, use))
+    if (is_plain)
         return text;
     char *quoted = dc_alloc(pool, 2 * strlen(text) + 3, 1), *end = quoted;
     for (*end++ = '"'; *text; *end++ = *text++)
