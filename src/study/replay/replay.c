@@ -5,7 +5,7 @@
 #include "plan/experiment.h"
 #include "plan/rotation.h"
 #include "record/estimate.h"
-#include "record/header.h"
+#include "record/run_index.h"
 #include "study/replay/trace.h"
 
 /* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
@@ -235,7 +235,10 @@ static int replay_all(struct replayer *replayer)
             }
     dc_each (setup, &setups)
         replay_setup(replayer, setup);
-    dc_each (finding, &replayer->recorded->findings)
+    struct dc_findings known = {0};
+    dc_findings_merge(replayer->recorded->pool, &known, &replayer->recorded->findings);
+    dc_run_index_findings(replayer->recorded, &known);
+    dc_each (finding, &known)
         carry_finding(replayer->result, *finding, &setups);
     return 0;
 }
