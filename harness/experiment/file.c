@@ -118,7 +118,7 @@ static int read_value(const struct file_reader *reader, const struct option_spec
                           option->type == OPTION_FLAG
                               ? "true or false"
                               : dc_format(reader->pool, "one value (%s)", option->argument));
-    if (option->type == OPTION_PATH)
+    if (option->type == OPTION_PATH || option->type == OPTION_OUTPUT)
         value = beside_file(reader, value);
     dc_append(reader->pool, settings, {option, value, node->origin});
     return 0;

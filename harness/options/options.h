@@ -10,6 +10,7 @@ enum option_type {
     OPTION_FLAG,     /* no value */
     OPTION_VALUE,    /* the last one given counts */
     OPTION_PATH,     /* the same; in an experiment file it is relative to the file */
+    OPTION_OUTPUT,   /* a path that the command writes to, so it may name no other of its files */
     OPTION_LIST,     /* comma-separated, and repeats add up */
     OPTION_REPEATED, /* repeats add up, and commas mean nothing */
 };
