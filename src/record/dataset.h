@@ -82,7 +82,8 @@ struct dc_series {
     enum dc_truth truth;   /* where `truths` come from: twin, step or replay */
     /* Twins' counts after the first round of their runs and at the end, added up, where known. */
     double opening_count, closing_count;
-    size_t failed;    /* runs left out */
+    const struct dc_series *operands[2]; /* of a formula's row */
+    size_t failed;                       /* runs left out */
     size_t not_whole; /* of those, `off` runs in which it did not count all the time */
 
     DC_ARRAY(struct dc_reading) readings;
