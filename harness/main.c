@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/terms.h"
-#include "io/destination.h"
 #include "io/guard.h"
 #include "io/message.h"
+#include "io/paths.h"
 #include "options/command.h"
 
 static const struct command *const commands[] = {
@@ -63,9 +63,8 @@ static int dispatch(struct dc_pool *pool, int argc, char **argv, struct dc_error
         command_help(invocation.command, stdout);
         return 0;
     }
-    if (!invocation.command->takes_workload &&
-        destination_spare_inputs(option_text(&invocation.settings, "output"), &invocation.operands,
-                                 error))
+    dc_strings inputs = invocation.command->takes_workload ? (dc_strings){0} : invocation.operands;
+    if (paths_check_outputs(pool, &invocation.settings, &inputs, error))
         return -1;
     if (invocation.command->starts_processes)
         guard_start();

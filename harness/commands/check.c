@@ -1,10 +1,7 @@
 #include <unistd.h>
 
 #include "commands/gates.h"
-#include "io/destination.h"
 #include "io/inputs.h"
-#include "io/output.h"
-#include "options/command.h"
 #include "report/keyed_table.h"
 
 static const struct dc_column columns[] = {
@@ -42,17 +39,18 @@ static void add_result(struct dc_table *table, const struct dc_gate_result *resu
     set_text(table, "label", result->subject);
 }
 
-static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_report *report,
-                                 const struct dc_dataset *dataset)
+static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_report *report)
 {
     static const struct dc_column outcome_column = {.name = "outcome"};
     struct dc_page page = {.format = "detcount-check",
                            .rows = keyed_table_new(pool, columns, DC_LENGTH(columns)),
+                           .findings = report->findings,
+                           .configurations = report->configurations,
                            .extra = dc_table_new(pool, &outcome_column, 1)};
     dc_table_add_row(page.extra)[0] = dc_text_cell(dc_outcome_names[report->outcome]);
     dc_add_once(pool, &page.heading, "Gates: %s", gates_tally(pool, report));
 
-    /* The worst come first. Skipped rows, which may be hundreds, are left to the notes. */
+    /* The worst come first. Skipped rows, which may be hundreds, are left to the findings. */
     bool *shown = dc_new(pool, bool, report->results.len);
     for (int outcome = DC_FAILED; outcome >= DC_SKIPPED; outcome--) {
         dc_each (result, &report->results) {
@@ -63,52 +61,43 @@ static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_repo
         }
     }
     dc_append(pool, &page.sections, dc_table_view(page.rows, "outcome,option,label,reason", shown));
-    dc_each (note, &report->notes)
-        dc_append(pool, &page.notes, *note);
-    dc_findings_merge(pool, &page.findings, &dataset->findings);
-    dc_each (note, &dataset->notes)
-        dc_append(pool, &page.notes, *note);
     return page;
 }
 
-static int judge(struct invocation *invocation, struct gates *gates, struct output *output,
-                 struct dc_dataset *dataset, struct dc_error *error)
+static int evaluate(struct invocation *invocation, struct gates *gates, input_sets *sets,
+                    struct output *output, struct dc_error *error)
 {
     const setting_list *settings = &invocation->settings;
-    if (gates_spare(gates, &invocation->operands, error) ||
-        destination_spare_inputs(option_text(settings, "output"), &invocation->operands, error))
-        return -1;
     if (!gates_given(gates)) {
         dc_fail(error, DC_USAGE, "no gate to check");
         return dc_remedy(error, "Give one or more, such as --deterministic EVENT or --max-error "
                                 "5%%. See 'detcount check --help'.");
     }
-    struct dc_summary summary;
-    if (inputs_read(&invocation->operands, dataset, error) ||
-        inputs_summarize(settings, dataset, &summary, error))
+    dc_append(invocation->pool, sets, {.paths = invocation->operands});
+    if (inputs_load(sets, settings, false, error))
         return -1;
-    struct dc_gate_report report = gates_judge(gates, &summary);
-    struct dc_page page = check_page(invocation->pool, &report, dataset);
+    struct dc_gate_report report = gates_evaluate(gates, &sets->at->summary);
+    struct dc_page page = check_page(invocation->pool, &report);
     if (output_print(output, &page, error))
         return -1;
     /* A log has to name the failures wherever the table went. A terminal has just shown them. */
     if (!isatty(STDOUT_FILENO) || option_find(settings, "output"))
-        gates_complain(&report);
+        gates_print(&report);
     return gates_conclude(gates, &report, error);
+}
+
+static int print(struct invocation *invocation, input_sets *sets, struct output *output,
+                 struct dc_error *error)
+{
+    struct gates *gates = gates_open(invocation->pool, &invocation->settings, error);
+    int status = gates ? evaluate(invocation, gates, sets, output, error) : -1;
+    gates_close(gates);
+    return status;
 }
 
 static int check(struct invocation *invocation, struct dc_error *error)
 {
-    struct output *output = output_open(invocation->pool, &invocation->settings, error);
-    if (!output)
-        return -1;
-    struct gates *gates = gates_open(invocation->pool, &invocation->settings, error);
-    struct dc_dataset *dataset = dc_dataset_new();
-    int status = gates ? judge(invocation, gates, output, dataset, error) : -1;
-    dc_dataset_free(dataset);
-    gates_close(gates);
-    output_close(output);
-    return status;
+    return inputs_analyse(invocation, print, error);
 }
 
 const struct command check_command = {

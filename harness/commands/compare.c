@@ -1,40 +1,27 @@
 #include "io/inputs.h"
-#include "io/output.h"
-#include "io/sources.h"
-#include "options/command.h"
 #include "report/compare_page.h"
 
-static int print(struct invocation *invocation, source_list *sources, struct output *output,
+static int print(struct invocation *invocation, input_sets *sets, struct output *output,
                  struct dc_error *error)
 {
     struct dc_pool *pool = invocation->pool;
-    if (sources_parse(pool, &invocation->operands, sources, error))
+    if (inputs_parse_labels(pool, &invocation->operands, sets, error))
         return -1;
-    if (sources->len < 2) {
+    if (sets->len < 2) {
         dc_fail(error, DC_USAGE, "compare needs two or more sets of results");
         return dc_remedy(error, "Give FILE FILE..., the reference first. Files with the same "
                                 "LABEL= are one set; 'detcount report' shows a single set.");
     }
-    if (sources_read(sources, &invocation->settings, false, error))
+    if (inputs_load(sets, &invocation->settings, false, error))
         return -1;
-    dc_sides sides = {0};
-    dc_each (source, sources)
-        dc_append(pool, &sides, {source->label, &source->summary});
-    struct dc_comparison comparison = dc_compare(pool, sides);
+    struct dc_comparison comparison = dc_compare(pool, inputs_sides(pool, sets));
     struct dc_page page = compare_page(pool, &comparison);
     return output_print(output, &page, error);
 }
 
 static int compare(struct invocation *invocation, struct dc_error *error)
 {
-    struct output *output = output_open(invocation->pool, &invocation->settings, error);
-    if (!output)
-        return -1;
-    source_list sources = {0};
-    int status = print(invocation, &sources, output, error);
-    sources_free(&sources);
-    output_close(output);
-    return status;
+    return inputs_analyse(invocation, print, error);
 }
 
 const struct command compare_command = {

@@ -10,7 +10,7 @@
 #define LIMIT OPTION_REPEATED, "[EVENT=]P%"
 
 const struct option_group gate_options = {
-    "Gates (exit 3 if one fails, 4 if one can't be judged)",
+    "Gates (exit 3 if one fails, 4 if one is undecided)",
     (const struct option_spec[]){
         {"deterministic", 0, OPTION_REPEATED, "EVENT", "The same count in every run"},
         {"max-cv", 0, LIMIT, "The most that a count may vary: stddev over mean"},
@@ -22,7 +22,7 @@ const struct option_group gate_options = {
         {"min-running", 0, LIMIT, "The least share of the time that a multiplexed event counts"},
         {"min-runs", 0, OPTION_VALUE, "N",
          "The fewest runs that a gate may pass on; for --deterministic the default is 10"},
-        {"junit", 0, OPTION_PATH, "FILE", "Also write the outcomes as JUnit XML"},
+        {"junit", 0, OPTION_OUTPUT, "FILE", "Also write the outcomes as JUnit XML"},
         {0},
     },
 };
@@ -30,9 +30,7 @@ const struct option_group gate_options = {
 struct gates {
     struct dc_pool *pool;
     struct dc_gates limits;
-    struct dc_dataset *baseline_runs;
-    struct dc_summary baseline;
-    const char *junit_path;
+    input_sets baseline;       /* one, or none */
     struct destination *junit; /* NULL once it is written */
 };
 
@@ -75,18 +73,19 @@ static int read_baseline(struct gates *gates, const setting_list *settings, stru
     const struct setting *setting = option_find(settings, "baseline");
     if (!setting)
         return 0;
-    dc_strings paths = {0};
-    dc_append(gates->pool, &paths, setting->value);
+    struct input_set *baseline = dc_push(gates->pool, &gates->baseline);
+    dc_append(gates->pool, &baseline->paths, setting->value);
     setting_list formulas = {0};
     dc_each (other, settings)
         if (dc_same(other->option->name, "derive"))
             dc_append(gates->pool, &formulas, *other);
-    gates->baseline_runs = dc_dataset_new();
-    if (destination_spare_inputs(option_text(settings, "output"), &paths, error) ||
-        inputs_read(&paths, gates->baseline_runs, error) ||
-        inputs_summarize(&formulas, gates->baseline_runs, &gates->baseline, error))
+    if (inputs_load(&gates->baseline, &formulas, false, error))
         return option_blame(setting, error);
-    gates->limits.baseline = &gates->baseline;
+    gates->limits.baseline = &baseline->summary;
+    /* Now, so that nobody waits for runs that can't pass. */
+    struct dc_findings findings = {0};
+    dc_add_baseline_findings(gates->pool, &findings, &baseline->summary);
+    print_urgent(&findings);
     return 0;
 }
 
@@ -96,33 +95,14 @@ static void drop_junit(struct gates *gates)
     gates->junit = NULL;
 }
 
-int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error)
-{
-    const char *junit = gates->junit_path;
-    bool twice = !dc_same(junit, "-") && dc_contains(paths, junit); /* it may not exist yet */
-    if (!gates->junit || (!twice && !destination_spare_inputs(junit, paths, error)))
-        return 0;
-    drop_junit(gates);
-    dc_fail(error, DC_USAGE, "--junit would replace %s, which this command also uses", junit);
-    return dc_remedy(error, "Give the JUnit file another name.");
-}
-
 static int open_junit(struct gates *gates, const setting_list *settings, struct dc_error *error)
 {
-    static const char *const other_files[] = {"baseline", "output", "save", "file", "input", NULL};
     const struct setting *setting = option_find(settings, "junit");
     if (!setting)
         return 0;
-    gates->junit_path = setting->value;
     gates->junit = destination_open(gates->pool, setting->value, error);
     if (!gates->junit)
         return option_blame(setting, error);
-    dc_strings others = {0};
-    dc_each (other, settings)
-        if (dc_term_find(other_files, other->option->name) >= 0)
-            dc_append(gates->pool, &others, other->value);
-    if (gates_spare(gates, &others, error))
-        return -1;
     if (option_find(settings, "dry-run"))
         drop_junit(gates);
     return 0;
@@ -144,7 +124,7 @@ bool gates_given(const struct gates *gates)
     return gates->limits.list.len;
 }
 
-struct dc_gate_report gates_judge(const struct gates *gates, const struct dc_summary *summary)
+struct dc_gate_report gates_evaluate(const struct gates *gates, const struct dc_summary *summary)
 {
     return dc_gates_evaluate(gates->pool, &gates->limits, summary);
 }
@@ -160,8 +140,9 @@ const char *gates_tally(struct dc_pool *pool, const struct dc_gate_report *repor
     return dc_join(pool, &parts, ", ");
 }
 
-void gates_complain(const struct dc_gate_report *report)
+void gates_print(const struct dc_gate_report *report)
 {
+    print_findings(&report->findings, report->configurations, DC_WARNING);
     struct dc_pool *pool = dc_pool_new();
     for (enum dc_outcome outcome = DC_FAILED; outcome > DC_PASSED; outcome--) {
         dc_each (result, &report->results) {
@@ -194,23 +175,26 @@ int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct 
 {
     if (!gates_given(gates))
         return 0;
-    struct dc_gate_report report = gates_judge(gates, summary);
-    dc_each (note, &report.notes)
-        print_warning("%s", *note);
-    gates_complain(&report);
+    struct dc_gate_report report = gates_evaluate(gates, summary);
+    /* The report has the summary's findings, but the gates' own have no other place. */
+    struct dc_findings own = {0};
+    dc_each (finding, &report.findings)
+        if (!dc_map_find(&summary->findings.index, *finding))
+            dc_finding_merge(gates->pool, &own, *finding);
+    print_findings(&own, report.configurations, DC_INFO);
+    gates_print(&report);
     fprintf(stderr, "detcount: gates: %s\n", gates_tally(gates->pool, &report));
     return gates_conclude(gates, &report, error);
 }
 
-static void conclude_unjudged(struct gates *gates)
+static void conclude_unevaluated(struct gates *gates)
 {
     struct dc_gate_report report = {.outcome = DC_UNDECIDED};
-    dc_each (gate, &gates->limits.list)
-        dc_append(gates->pool, &report.results,
-                  {.gate = gate,
-                   .subject = gate->events ? gate->events : "every event",
-                   .outcome = DC_UNDECIDED,
-                   .reason = "detcount stopped before it could judge; see its messages"});
+    dc_each (gate, &gates->limits.list) {
+        struct dc_gate_result result = dc_gate_blank_result(gate);
+        result.reason = "detcount stopped before it reached the gates; see its messages";
+        dc_append(gates->pool, &report.results, result);
+    }
     report.counts[DC_UNDECIDED] = report.results.len;
     struct dc_error error;
     if (gates_conclude(gates, &report, &error) < 0)
@@ -222,7 +206,6 @@ void gates_close(struct gates *gates)
     if (!gates)
         return;
     if (gates->junit)
-        conclude_unjudged(gates);
-    dc_dataset_free(gates->baseline_runs);
-    gates->baseline_runs = NULL;
+        conclude_unevaluated(gates);
+    inputs_free(&gates->baseline);
 }

@@ -12,22 +12,21 @@ struct gates;
 struct gates *gates_open(struct dc_pool *pool, const setting_list *settings,
                          struct dc_error *error);
 /*
- * For `run`: names each gate that did not pass on stderr, and writes --junit. Gives 0, DC_GATE or
- * DC_CANNOT (0 if there are no gates), or -1 with an error.
+ * For `run`: names on stderr each warning and each gate that did not pass, and writes --junit.
+ * Gives 0, DC_GATE or DC_CANNOT (0 if there are no gates), or -1 with an error.
  */
 int gates_enforce(struct gates *gates, const struct dc_summary *summary, struct dc_error *error);
-/* Takes NULL. If nothing was judged --junit says so, lest an earlier pass be taken for this one. */
+/* Takes NULL. If no gate was evaluated --junit says so, lest an earlier pass be taken for this one.
+ */
 void gates_close(struct gates *gates);
 
-/* The rest is for `check`, which prints the judgement itself. */
+/* The rest is for `check`, which prints the results itself. */
 bool gates_given(const struct gates *gates);
-/* Fails if --junit would replace one of these files. */
-int gates_spare(struct gates *gates, const dc_strings *paths, struct dc_error *error);
-struct dc_gate_report gates_judge(const struct gates *gates, const struct dc_summary *summary);
+struct dc_gate_report gates_evaluate(const struct gates *gates, const struct dc_summary *summary);
 /* "1 failed, 3 passed". */
 const char *gates_tally(struct dc_pool *pool, const struct dc_gate_report *report);
-/* Names on stderr what did not pass. */
-void gates_complain(const struct dc_gate_report *report);
+/* Names on stderr the warnings, and what did not pass. */
+void gates_print(const struct dc_gate_report *report);
 /* Writes --junit, and gives what gates_enforce does. */
 int gates_conclude(struct gates *gates, const struct dc_gate_report *report,
                    struct dc_error *error);

@@ -2,12 +2,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/compare/findings.h"
+#include "event/event.h"
 #include "io/destination.h"
 #include "io/inputs.h"
 #include "io/message.h"
 #include "io/python.h"
-#include "io/sources.h"
-#include "options/command.h"
 #include "report/plot_input.h"
 #include "table/render.h"
 
@@ -17,7 +17,7 @@ static const char *const figures[] = {"runs", "error", "sweep", "intervals", NUL
 static const struct option_group plot_options = {
     "What to draw",
     (const struct option_spec[]){
-        {"output", 'o', OPTION_PATH, "FILE", "Its ending chooses svg, png, pdf or html"},
+        {"output", 'o', OPTION_OUTPUT, "FILE", "Its ending chooses svg, png, pdf or html"},
         {"format", 0, OPTION_VALUE, "FORMAT", "One of those, whatever the file is called"},
         {"figure", 0, OPTION_LIST, "LIST",
          "runs, error, sweep, intervals; by default all that the files have data for"},
@@ -34,7 +34,7 @@ struct plot {
     const char *kind;
     dc_strings figures;
     struct plot_filter filter;
-    source_list sources;
+    input_sets sources;
     FILE *input, *drawing;
 };
 
@@ -67,21 +67,13 @@ static int read_terms(const struct plot *plot, const char *option, const char *c
     return 0;
 }
 
-/* An event such as cpu/event=0x3c,umask=0/ has commas of its own. */
 static dc_strings event_patterns(const struct plot *plot)
 {
     dc_strings lists = option_values(plot->pool, plot->settings, "events"), patterns = {0};
     dc_each (list, &lists) {
-        const char *start = *list;
-        bool within = false;
-        for (const char *at = start; at == *list || at[-1]; at++) {
-            within ^= *at == '/' && !dc_starts_with(start, "mem:");
-            if (*at && (within || *at != ','))
-                continue;
-            dc_append(plot->pool, &patterns,
-                      dc_trim(dc_strndup(plot->pool, start, (size_t)(at - start))));
-            start = at + 1;
-        }
+        dc_strings parts = dc_events_split(plot->pool, *list);
+        dc_each (part, &parts)
+            dc_append(plot->pool, &patterns, *part);
     }
     return patterns;
 }
@@ -105,8 +97,13 @@ static int check_pattern(const struct plot *plot, const char *pattern, struct dc
 static int read_sources(struct plot *plot, struct dc_table *table, struct dc_error *error)
 {
     bool intervals = !plot->figures.len || dc_contains(&plot->figures, "intervals");
-    if (sources_read(&plot->sources, plot->settings, intervals, error))
+    if (inputs_load(&plot->sources, plot->settings, intervals, error))
         return -1;
+    /* A figure has no place for findings, as the HTML page has. */
+    struct dc_findings findings = {0};
+    dc_sides sides = inputs_sides(plot->pool, &plot->sources);
+    dc_add_side_findings(plot->pool, &findings, &sides);
+    print_findings(&findings, 0, dc_same(plot->kind, "html") ? DC_INVALID : DC_WARNING);
     dc_each (pattern, &plot->filter.events)
         if (check_pattern(plot, *pattern, error))
             return -1;
@@ -118,10 +115,10 @@ static int read_sources(struct plot *plot, struct dc_table *table, struct dc_err
 
 static int write_input(struct plot *plot, struct dc_error *error)
 {
-    static const struct dc_column wishes[] = {{.name = "title"}, {.name = "figures"}};
+    static const struct dc_column requests[] = {{.name = "title"}, {.name = "figures"}};
     struct dc_page page = {.format = "detcount-plot",
                            .rows = plot_sources_new(plot->pool),
-                           .extra = dc_table_new(plot->pool, wishes, DC_LENGTH(wishes))};
+                           .extra = dc_table_new(plot->pool, requests, DC_LENGTH(requests))};
     dc_table_add_row(page.extra);
     dc_table_set(page.extra, "title", dc_text_cell(option_text(plot->settings, "title")));
     dc_table_set(page.extra, "figures", dc_strings_cell(plot->pool, &plot->figures));
@@ -163,7 +160,7 @@ static int plot_files(struct invocation *invocation, struct dc_error *error)
     }
     if (choose_kind(&plot, error) || read_terms(&plot, "figure", figures, &plot.figures, error) ||
         read_terms(&plot, "mux", dc_mux_names, &plot.filter.modes, error) ||
-        sources_parse(plot.pool, &invocation->operands, &plot.sources, error))
+        inputs_parse_labels(plot.pool, &invocation->operands, &plot.sources, error))
         return -1;
     plot.filter.events = event_patterns(&plot);
     struct destination *destination =
@@ -174,7 +171,7 @@ static int plot_files(struct invocation *invocation, struct dc_error *error)
         fclose(plot.input);
     if (plot.drawing)
         fclose(plot.drawing);
-    sources_free(&plot.sources);
+    inputs_free(&plot.sources);
     return status;
 }
 

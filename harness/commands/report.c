@@ -1,7 +1,7 @@
 #include "import/import.h"
 #include "io/inputs.h"
-#include "io/output.h"
-#include "options/command.h"
+#include "io/message.h"
+#include "record/notes.h"
 #include "report/summary_page.h"
 
 static const struct option_group report_options = {
@@ -13,7 +13,7 @@ static const struct option_group report_options = {
     },
 };
 
-static int print(struct invocation *invocation, struct dc_dataset *dataset, struct output *output,
+static int print(struct invocation *invocation, input_sets *sets, struct output *output,
                  struct dc_error *error)
 {
     const setting_list *settings = &invocation->settings;
@@ -24,29 +24,22 @@ static int print(struct invocation *invocation, struct dc_dataset *dataset, stru
         dc_fail(error, DC_USAGE, "--readings writes CSV, not %s", format);
         return dc_remedy(error, "Leave out --format or --readings.");
     }
-    dataset->keep_intervals = intervals;
-    struct dc_summary summary;
-    if (inputs_read(&invocation->operands, dataset, error) ||
-        inputs_summarize(settings, dataset, &summary, error))
+    dc_append(invocation->pool, sets, {.paths = invocation->operands});
+    if (inputs_load(sets, settings, intervals, error))
         return -1;
+    const struct dc_summary *summary = &sets->at->summary;
     if (readings) {
-        dc_readings_write(output_stream(output), dataset);
+        print_findings(&summary->findings, dc_count_configurations(summary->dataset), DC_INVALID);
+        dc_readings_write(output_stream(output), summary->dataset);
         return output_finish(output, error);
     }
-    struct dc_page page = summary_page(invocation->pool, &summary, intervals);
+    struct dc_page page = summary_page(invocation->pool, summary, intervals);
     return output_print(output, &page, error);
 }
 
 static int report(struct invocation *invocation, struct dc_error *error)
 {
-    struct output *output = output_open(invocation->pool, &invocation->settings, error);
-    if (!output)
-        return -1;
-    struct dc_dataset *dataset = dc_dataset_new();
-    int status = print(invocation, dataset, output, error);
-    dc_dataset_free(dataset);
-    output_close(output);
-    return status;
+    return inputs_analyse(invocation, print, error);
 }
 
 const struct command report_command = {

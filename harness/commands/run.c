@@ -1,13 +1,13 @@
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/metric/derive.h"
+#include "analysis/summary/findings.h"
 #include "base/number.h"
 #include "commands/gates.h"
 #include "experiment/configuration.h"
 #include "io/inputs.h"
 #include "io/message.h"
-#include "io/output.h"
+#include "io/paths.h"
 #include "io/progress.h"
 #include "record/writer.h"
 #include "report/plan_page.h"
@@ -26,7 +26,7 @@ static const struct option_group file_options = {
 static const struct option_group keeping_options = {
     "The runs",
     (const struct option_spec[]){
-        {"save", 0, OPTION_PATH, "FILE", "Keep every run, for report, compare, check and plot"},
+        {"save", 0, OPTION_OUTPUT, "FILE", "Keep every run, for report, compare, check and plot"},
         {"force", 0, OPTION_FLAG, NULL, "Replace that file if it exists"},
         {"resume", 0, OPTION_FLAG, NULL, "Make only the runs that it lacks"},
         {"shard", 0, OPTION_VALUE, "I/N", "Make only part I of N, counting from 1"},
@@ -61,7 +61,6 @@ struct run {
     struct dc_writer *writer;
     struct dc_session session;
     struct progress progress;
-    size_t warned; /* of the dataset's warnings */
     bool finished;
 };
 
@@ -105,6 +104,18 @@ static int refuse_misplaced(const struct experiment_file *spec, struct dc_error 
     return 0;
 }
 
+/* main has checked the flags, but not the paths that an experiment file adds. */
+static int check_paths(const struct run *run, const struct experiment_file *spec,
+                       struct dc_error *error)
+{
+    dc_strings inputs = {0};
+    dc_each (workload, &spec->workloads)
+        dc_each (setting, &workload->settings)
+            if (setting->option->type == OPTION_PATH)
+                dc_append(run->pool, &inputs, setting->value);
+    return paths_check_outputs(run->pool, &run->settings, &inputs, error);
+}
+
 static int read_experiment(struct run *run, const struct invocation *invocation,
                            struct dc_error *error)
 {
@@ -123,7 +134,8 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
     run->settings = settings_override(pool, &spec.settings, &invocation->settings);
     run->experiment.derive = option_values(pool, &run->settings, "derive");
     run->experiment.expect = option_values(pool, &run->settings, "expect");
-    if (configs_from_file(pool, &spec, &invocation->settings, &run->experiment, error) ||
+    if (check_paths(run, &spec, error) ||
+        configs_from_file(pool, &spec, &invocation->settings, &run->experiment, error) ||
         seed_from_settings(&run->settings, &run->experiment.seed, error))
         return -1;
     return read_shard(run, error);
@@ -162,16 +174,8 @@ static int open_output(struct run *run, struct dc_error *error)
                         error);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static int open_writer(struct run *run, struct dc_error *error)
 {
-    static const char *const others[] = {"output", "junit", "file", "input", "baseline"};
     const char *path = option_text(&run->settings, "save");
     if (!path || given(run, "dry-run"))
         return 0;
@@ -179,37 +183,17 @@ static int open_writer(struct run *run, struct dc_error *error)
                              : given(run, "force") ? DC_SAVE_FORCE
                                                    : DC_SAVE_NEW;
     run->writer = dc_writer_open(path, mode, run->dataset, error);
-    for (size_t i = 0; run->writer && i < DC_LENGTH(others); i++) {
-        if (is_same_file(path, option_text(&run->settings, others[i]))) {
-            dc_fail(error, DC_USAGE, "--save and --%s name the same file", others[i]);
-            return dc_remedy(error, "Give each its own.");
-        }
-    }
     return run->writer ? 0 : -1;
-}
-
-static void print_warnings(struct run *run)
-{
-    for (; run->warned < run->dataset->warnings.len; run->warned++)
-        print_warning("%s", run->dataset->warnings.at[run->warned]);
 }
 
 /* Before the runs, so that nobody waits for rows that will be empty. */
 static void warn_of_refusals(struct run *run)
 {
-    const struct dc_header *header = &run->session.header;
-    dc_strings reasons = {0};
-    dc_each (row, &header->rows)
+    struct dc_findings findings = {0};
+    dc_each (row, &run->session.header.rows)
         if (row->series.status != DC_STATUS_OK)
-            dc_add_once(run->pool, &reasons, "%s", dc_reason_text(run->pool, row->series.why));
-    dc_each (reason, &reasons) {
-        dc_strings events = {0};
-        dc_each (row, &header->rows)
-            if (row->series.status != DC_STATUS_OK &&
-                dc_same(dc_reason_text(run->pool, row->series.why), *reason))
-                dc_add_once(run->pool, &events, "%s", row->series.key.event);
-        print_warning("can't count %s: %s", dc_join_prose(run->pool, &events, 4), *reason);
-    }
+            dc_add_status_finding(run->pool, &findings, &row->series);
+    print_findings(&findings, 0, DC_WARNING);
 }
 
 static int refuse_if_idle(const struct run *run, struct dc_error *error)
@@ -225,7 +209,7 @@ static int save_run(void *context, const struct dc_run *finished, struct dc_erro
     return dc_writer_add(((struct run *)context)->writer, finished, error);
 }
 
-/* Gives the exit status, or -1. Gates are judged only on a whole experiment. */
+/* Gives the exit status, or -1. Gates are evaluated only on a whole experiment. */
 static int report(struct run *run, struct dc_error *error)
 {
     struct dc_summary summary;
@@ -268,8 +252,7 @@ static int measure(struct run *run, struct dc_error *error)
     dc_each (text, &run->experiment.expect)
         if (dc_expectation_parse(run->dataset, *text, &expectation, error))
             return -1;
-    print_warnings(run);
-    print_urgent(&header->findings);
+    print_urgent(&run->dataset->findings);
 
     const struct dc_run_sink sink = {save_run, run};
     run->session.runner.progress = (struct dc_progress){progress_show, &run->progress};

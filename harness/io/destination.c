@@ -47,34 +47,14 @@ static int spare_results(const char *path, struct dc_error *error)
     return dc_remedy(error, "Give the output another name.");
 }
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-int destination_spare_inputs(const char *path, const dc_strings *inputs, struct dc_error *error)
-{
-    struct stat output, status;
-    if (!path || stat(path, &output) || !S_ISREG(output.st_mode))
-        return 0;
-    dc_each (input, inputs) {
-        const char *labelled = strchr(*input, '=');
-        bool found = stat(*input, &status) == 0 || (labelled && stat(labelled + 1, &status) == 0);
-        if (found && same_file(&status, &output)) {
-            dc_fail(error, DC_USAGE, "%s is an input, which the output would replace", path);
-            return dc_remedy(error, "Give the output another name.");
-        }
-    }
-    return 0;
-}
-
 /* Opening /dev/stdout anew would lose its position, and so what a shell's >> was to keep. */
 static FILE *standard_stream(const struct stat *status)
 {
     FILE *const streams[] = {stdout, stderr};
     for (size_t i = 0; i < 2; i++) {
         struct stat standard;
-        if (fstat(fileno(streams[i]), &standard) == 0 && same_file(&standard, status))
+        if (fstat(fileno(streams[i]), &standard) == 0 && standard.st_dev == status->st_dev &&
+            standard.st_ino == status->st_ino)
             return streams[i];
     }
     return NULL;

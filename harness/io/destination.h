@@ -11,8 +11,6 @@ struct destination;
 /* NULL and "-" mean standard output. Gives NULL on failure. */
 struct destination *destination_open(struct dc_pool *pool, const char *path,
                                      struct dc_error *error);
-/* Fails if `path`, which may be NULL, is a regular file that is also among the inputs. */
-int destination_spare_inputs(const char *path, const dc_strings *inputs, struct dc_error *error);
 
 FILE *destination_stream(struct destination *destination);
 /* Delivers what was written, and fails if any of it was lost. */

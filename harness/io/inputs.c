@@ -1,8 +1,7 @@
 #include "io/inputs.h"
 
 #include "import/import.h"
-#include "io/message.h"
-#include "options/command.h"
+#include "io/paths.h"
 
 const struct option_group analysis_options = {
     "Analysis",
@@ -26,9 +25,6 @@ int inputs_read(const dc_strings *paths, struct dc_dataset *dataset, struct dc_e
                                 : dc_import_file(*path, dataset, error))
             return -1;
     }
-    dc_each (warning, &dataset->warnings)
-        print_warning("%s", *warning);
-    print_urgent(&dataset->findings);
     return 0;
 }
 
@@ -42,4 +38,80 @@ int inputs_summarize(const setting_list *settings, struct dc_dataset *dataset,
     dc_each (text, &expect)
         dc_add_once(dataset->pool, &dataset->expect, "%s", *text);
     return dc_summarize(dataset, summary, error);
+}
+
+static struct input_set *find_set(const input_sets *sets, const char *label)
+{
+    dc_each (set, sets)
+        if (dc_same(set->label, label))
+            return set;
+    return NULL;
+}
+
+static int add_operand(struct dc_pool *pool, input_sets *sets, const char *operand,
+                       struct dc_error *error)
+{
+    const char *equals = path_label_end(operand), *path = equals ? equals + 1 : operand;
+    const char *name = equals ? dc_strndup(pool, operand, (size_t)(equals - operand)) : operand;
+    if (!*name || !*path) {
+        dc_fail(error, DC_USAGE, "can't use '%s'", operand);
+        return dc_remedy(error, "Give FILE or LABEL=FILE.");
+    }
+    struct input_set *set = find_set(sets, name);
+    if (!set || !set->named || !equals) {
+        const char *label = name;
+        for (size_t repeat = 2; find_set(sets, label); repeat++)
+            label = dc_format(pool, "%s #%zu", name, repeat);
+        set = dc_push(pool, sets);
+        *set = (struct input_set){.label = label, .named = equals};
+    }
+    dc_append(pool, &set->paths, path);
+    return 0;
+}
+
+int inputs_parse_labels(struct dc_pool *pool, const dc_strings *operands, input_sets *sets,
+                        struct dc_error *error)
+{
+    dc_each (operand, operands)
+        if (add_operand(pool, sets, *operand, error))
+            return -1;
+    return 0;
+}
+
+int inputs_load(input_sets *sets, const setting_list *settings, bool intervals,
+                struct dc_error *error)
+{
+    dc_each (set, sets) {
+        set->dataset = dc_dataset_new();
+        set->dataset->keep_intervals = intervals;
+        if (inputs_read(&set->paths, set->dataset, error))
+            return -1;
+        if (inputs_summarize(settings, set->dataset, &set->summary, error))
+            return set->label ? dc_locate(error, "%s", set->label) : -1;
+    }
+    return 0;
+}
+
+dc_sides inputs_sides(struct dc_pool *pool, const input_sets *sets)
+{
+    dc_sides sides = {0};
+    dc_each (set, sets)
+        dc_append(pool, &sides, {set->label, &set->summary});
+    return sides;
+}
+
+void inputs_free(input_sets *sets)
+{
+    dc_each (set, sets)
+        dc_dataset_free(set->dataset);
+}
+
+int inputs_analyse(struct invocation *invocation, input_analysis *analyse, struct dc_error *error)
+{
+    struct output *output = output_open(invocation->pool, &invocation->settings, error);
+    input_sets sets = {0};
+    int status = output ? analyse(invocation, &sets, output, error) : -1;
+    inputs_free(&sets);
+    output_close(output);
+    return status;
 }

@@ -6,7 +6,6 @@
 #include "io/destination.h"
 #include "io/message.h"
 #include "options/command.h"
-#include "record/notes.h"
 #include "table/render.h"
 #include "table/shape.h"
 
@@ -16,15 +15,15 @@ static const struct format {
     const char *name;
     void (*render)(const struct dc_canvas *canvas, const struct dc_page *page);
     bool for_people; /* shows the page's sections */
-    bool lacks_notes, flat;
+    bool lacks_findings, flat;
     bool (*suits)(const struct dc_table *rows); /* for one whose fields are fixed */
 } formats[] = {
     {"text", dc_render_text, .for_people = true},
     {"json", dc_render_json, .for_people = false},
-    {"csv", dc_render_csv, .lacks_notes = true, .flat = true},
+    {"csv", dc_render_csv, .lacks_findings = true, .flat = true},
     {"markdown", dc_render_markdown, .for_people = true},
     {"latex", dc_render_latex, .for_people = true},
-    {"github-benchmark", dc_render_github_benchmark, .lacks_notes = true,
+    {"github-benchmark", dc_render_github_benchmark, .lacks_findings = true,
      .suits = dc_suits_github_benchmark},
 };
 
@@ -34,7 +33,7 @@ const struct option_group output_options = {
         {"format", 0, OPTION_VALUE, "FORMAT",
          "text (the default), json, csv, markdown or latex; for run and report also "
          "github-benchmark"},
-        {"output", 'o', OPTION_PATH, "FILE", "Write the report here instead of standard output"},
+        {"output", 'o', OPTION_OUTPUT, "FILE", "Write the report here instead of standard output"},
         {"columns", 0, OPTION_LIST, "LIST", "One table of these JSON fields or swept parameters"},
         {"sort", 0, OPTION_LIST, "LIST", "Order rows by these columns; -NAME descends"},
         {"pivot", 0, OPTION_LIST, "LIST",
@@ -115,7 +114,7 @@ static int shape_rows(const struct output *output, struct dc_page *page, struct 
         return blame(output, "columns", error);
     if (output->pivot.len)
         page->rows =
-            dc_table_pivot(page->rows, &output->pivot, &output->columns, &page->notes, error);
+            dc_table_pivot(page->rows, &output->pivot, &output->columns, &page->findings, error);
     else if (output->columns.len)
         page->rows = selected;
     return page->rows ? 0 : blame(output, "pivot", error);
@@ -143,18 +142,21 @@ static void add_section(const struct output *output, struct dc_page *page, struc
 }
 
 static struct dc_table *sorted_section(const struct output *output, struct dc_table *section,
-                                       dc_strings *notes)
+                                       struct dc_findings *findings)
 {
     if (!output->sort.len || section->rows.len < 2)
         return section;
     struct dc_error error;
     struct dc_table *sorted = dc_table_sort(section, &output->sort, &error);
-    if (!sorted)
-        dc_add_once(
-            output->pool, notes,
-            "%s is not sorted, as it lacks a column of --sort. --columns gives one that is.",
-            section->title ? dc_format(output->pool, "The table '%s'", section->title) : "A table");
-    return sorted ? sorted : section;
+    if (sorted)
+        return sorted;
+    const char *name =
+        section->title ? dc_format(output->pool, "The table '%s'", section->title) : "A table";
+    dc_finding_add(
+        output->pool, findings, DC_CODE_DISPLAY,
+        dc_format(output->pool, "%s is not sorted, as it lacks a column of --sort.", name),
+        "--columns gives one that is.");
+    return section;
 }
 
 static int shape_page(const struct output *output, const struct dc_page *page,
@@ -165,21 +167,18 @@ static int shape_page(const struct output *output, const struct dc_page *page,
         .heading = page->heading,
         .rows = page->rows ? page->rows : dc_table_new(output->pool, NULL, 0),
         .extra = page->extra,
-        .findings = page->findings,
         .configurations = page->configurations,
     };
-    dc_notes notes = dc_notes_of(output->pool, &page->findings, page->configurations);
-    dc_each (note, &notes)
-        dc_append(output->pool, &shown->notes, dc_note_text(output->pool, note));
+    dc_findings_merge(output->pool, &shown->findings, &page->findings);
     dc_each (note, &page->notes)
-        dc_append(output->pool, &shown->notes, *note);
+        dc_finding_add(output->pool, &shown->findings, DC_CODE_HINT, *note, NULL);
     if (shape_rows(output, shown, error))
         return -1;
     if (output->columns.len || output->pivot.len || !page->sections.len)
         add_section(output, shown, shown->rows);
     else if (output->format->for_people)
         dc_each (section, &page->sections)
-            add_section(output, shown, sorted_section(output, *section, &shown->notes));
+            add_section(output, shown, sorted_section(output, *section, &shown->findings));
     return 0;
 }
 
@@ -196,15 +195,15 @@ int output_print(struct output *output, const struct dc_page *page, struct dc_er
     struct dc_page shown;
     if (shape_page(output, page, &shown, error))
         return -1;
+    print_findings(&shown.findings, shown.configurations, DC_INVALID);
     FILE *file = output_stream(output);
     struct dc_canvas canvas = {.file = file, .pool = dc_pool_new(), .width = prose_width(file)};
     output->format->render(&canvas, &shown);
     dc_pool_free(canvas.pool);
     if (output_finish(output, error))
         return -1;
-    if (output->format->lacks_notes)
-        dc_each (note, &shown.notes)
-            print_warning("%s", *note);
+    if (output->format->lacks_findings)
+        print_findings(&shown.findings, shown.configurations, DC_INFO);
     return 0;
 }
 

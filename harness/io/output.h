@@ -25,6 +25,7 @@ void output_expect_parameters(struct output *output, const dc_strings *names);
 /* Checks --columns, --sort and the pivot against a table that may still be empty. */
 int output_check(const struct output *output, const struct dc_table *rows, struct dc_error *error);
 
+/* Urgent findings also go to stderr, as do all in a format that has no place for them. */
 int output_print(struct output *output, const struct dc_page *page, struct dc_error *error);
 /* For what is not a page. Call output_finish afterwards. */
 FILE *output_stream(struct output *output);

@@ -5,13 +5,15 @@
 #include <string.h>
 
 #include "analysis/compare/change.h"
+#include "analysis/compare/findings.h"
 #include "base/number.h"
+#include "record/notes.h"
 #include "report/keyed_table.h"
 
 #define IDENTITY "?workload,?parameters,?set,label,privilege"
 #define ROTATION ",mux,?counters,?places,?slice"
 
-struct section {
+struct compare_section {
     const char *title, *identity;
     bool (*shows)(const struct dc_compared_row *line, size_t sides);
     /* A side's own figure, and what became of it. The latter may be NULL. */
@@ -110,19 +112,19 @@ static size_t sides_with(const struct dc_compared_row *line, size_t sides)
     return count;
 }
 
-static bool is_lonely(const struct dc_compared_row *line, size_t sides)
+static bool is_unpaired(const struct dc_compared_row *line, size_t sides)
 {
     return sides_with(line, sides) == 1;
 }
 
 static bool is_whole(const struct dc_compared_row *line, size_t sides)
 {
-    return !is_lonely(line, sides) && line->key.mux == DC_MUX_OFF;
+    return !is_unpaired(line, sides) && line->key.mux == DC_MUX_OFF;
 }
 
 static bool is_multiplexed(const struct dc_compared_row *line, size_t sides)
 {
-    return !is_lonely(line, sides) && line->key.mux != DC_MUX_OFF;
+    return !is_unpaired(line, sides) && line->key.mux != DC_MUX_OFF;
 }
 
 static bool has_new_verdict(const struct dc_compared_row *line, size_t sides)
@@ -141,24 +143,24 @@ static bool has_error(const struct dc_compared_row *line, size_t sides)
 {
     for (size_t side = 0; side < sides; side++)
         if (line->rows[side] && line->rows[side]->error.runs)
-            return !is_lonely(line, sides);
+            return !is_unpaired(line, sides);
     return false;
 }
 
-static const struct section sections[] = {
+static const struct compare_section sections[] = {
     {"Mean counts, not multiplexed", IDENTITY, is_whole, mean_cell, count_change, DC_STYLE_PLAIN},
     {"Verdicts that differ", IDENTITY, has_new_verdict, verdict_cell, NULL, DC_STYLE_PLAIN},
     {"Mean estimates, multiplexed", IDENTITY ROTATION, is_multiplexed, mean_cell, count_change,
      DC_STYLE_PLAIN},
     {"Mean error of multiplexing", IDENTITY ROTATION, has_error, error_cell, error_change,
      DC_STYLE_SHARE},
-    {"Only on one side, so not compared", IDENTITY ROTATION, is_lonely, mean_cell, NULL,
+    {"Only on one side, so not compared", IDENTITY ROTATION, is_unpaired, mean_cell, NULL,
      DC_STYLE_PLAIN},
 };
 
 /* Adds the sides' columns, and gives their names for dc_table_view. */
 static const char *add_side_columns(struct dc_table *table, const dc_sides *sides,
-                                    const struct section *section)
+                                    const struct compare_section *section)
 {
     struct dc_pool *pool = table->pool;
     dc_strings names = {0};
@@ -176,8 +178,18 @@ static const char *add_side_columns(struct dc_table *table, const dc_sides *side
     return dc_join(pool, &names, ",");
 }
 
+static const char *change_text(struct dc_pool *pool, const struct compare_section *section,
+                               const struct dc_row *from, const struct dc_row *to)
+{
+    if (!from)
+        return "not in the reference";
+    const char *change = section->change(pool, from, to);
+    const char *invalid = dc_why_invalid(pool, from, to, section->change == error_change);
+    return invalid ? dc_format(pool, "%s; as measured, %s", invalid, change) : change;
+}
+
 static void add_line(struct dc_table *table, const struct dc_compared_row *line, size_t sides,
-                     const struct section *section)
+                     const struct compare_section *section)
 {
     struct dc_pool *pool = table->pool;
     struct dc_key bare = line->key;
@@ -192,13 +204,12 @@ static void add_line(struct dc_table *table, const struct dc_compared_row *line,
                      row->runs ? section->figure(pool, row) : verdict_cell(pool, row));
         if (side && section->change)
             set_text(table, dc_format(pool, "against%zu", side),
-                     line->rows[0] ? section->change(pool, line->rows[0], row)
-                                   : "not in the reference");
+                     change_text(pool, section, line->rows[0], row));
     }
 }
 
 static struct dc_table *section_table(struct dc_pool *pool, const struct dc_comparison *comparison,
-                                      const struct section *section)
+                                      const struct compare_section *section)
 {
     static const struct dc_column label = {.name = "label", .title = "event"};
     struct dc_table *table = keyed_table_new(pool, &label, 1);
@@ -221,7 +232,7 @@ static struct dc_table *difference_table(struct dc_pool *pool,
     static const struct dc_column what = {.name = "what"};
     struct dc_table *table = dc_table_new(pool, &what, 1);
     table->title = "How the measurements differ";
-    add_side_columns(table, &comparison->sides, &(struct section){0});
+    add_side_columns(table, &comparison->sides, &(struct compare_section){0});
     dc_each (difference, &comparison->differences) {
         struct dc_cell *cell = dc_table_add_row(table);
         *cell++ = dc_text_cell(difference->what);
@@ -260,8 +271,12 @@ struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *co
 {
     struct dc_page page = {.format = "detcount-compare",
                            .rows = compare_table(pool, comparison),
-                           .notes = dc_comparison_notes(pool, comparison),
+                           .findings = dc_comparison_findings(pool, comparison),
                            .extra = extra_table(pool, comparison)};
+    dc_each (side, &comparison->sides) {
+        size_t configurations = dc_count_configurations(side->summary->dataset);
+        page.configurations = DC_MAX(page.configurations, configurations);
+    }
     dc_add_once(pool, &page.heading, "Changes are from %s, with 95%% intervals in brackets.",
                 comparison->sides.at[0].label);
     for (size_t i = 0; i < DC_LENGTH(sections); i++)

@@ -1,6 +1,7 @@
 #include "report/junit.h"
 
 #include "table/escape.h"
+#include "table/table.h"
 
 /* XML 1.0 has no way at all to write most control characters, or U+FFFE and U+FFFF. */
 static void put_text(FILE *file, const char *text)
@@ -63,9 +64,12 @@ void junit_write(FILE *file, const struct dc_gate_report *report)
     dc_each (result, &report->results)
         put_case(file, result);
     fputs("    <system-out>", file);
-    dc_each (note, &report->notes) {
-        put_text(file, *note);
+    struct dc_pool *pool = dc_pool_new();
+    dc_strings lines = dc_finding_lines(pool, &report->findings, report->configurations);
+    dc_each (line, &lines) {
+        put_text(file, *line);
         fputc('\n', file);
     }
+    dc_pool_free(pool);
     fputs("</system-out>\n  </testsuite>\n</testsuites>\n", file);
 }

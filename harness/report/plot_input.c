@@ -2,10 +2,11 @@
 
 #include "report/summary_page.h"
 #include "table/cell.h"
+#include "table/render.h"
 
 static const struct dc_column source_columns[] = {
-    {.name = "label"}, {.name = "machine"},  {.name = "heading"}, {.name = "commands"},
-    {.name = "notes"}, {.name = "sections"}, {.name = "rows"},
+    {.name = "label"},    {.name = "machine"},  {.name = "heading"}, {.name = "commands"},
+    {.name = "findings"}, {.name = "sections"}, {.name = "rows"},
 };
 
 static const struct dc_column section_columns[] = {
@@ -80,7 +81,7 @@ size_t plot_sources_add(struct dc_table *sources, const char *label,
                         const struct dc_summary *summary, const struct plot_filter *filter)
 {
     struct dc_pool *pool = sources->pool;
-    struct dc_summary kept = {.dataset = summary->dataset, .notes = summary->notes};
+    struct dc_summary kept = {.dataset = summary->dataset, .findings = summary->findings};
     dc_strings commands = {0};
     dc_each (row, &summary->rows) {
         if (!is_wanted(filter, &row->series->key))
@@ -96,7 +97,9 @@ size_t plot_sources_add(struct dc_table *sources, const char *label,
                  (struct dc_cell){DC_CELL_PAIRS, .pairs = &summary->dataset->machine});
     dc_table_set(sources, "heading", dc_strings_cell(pool, &page.heading));
     dc_table_set(sources, "commands", dc_strings_cell(pool, &commands));
-    dc_table_set(sources, "notes", dc_strings_cell(pool, &page.notes));
+    dc_notes notes = dc_notes_of(pool, &page.findings, page.configurations);
+    dc_table_set(sources, "findings",
+                 (struct dc_cell){DC_CELL_TABLE, .table = dc_findings_table(pool, &notes)});
     dc_table_set(sources, "sections",
                  (struct dc_cell){DC_CELL_TABLE, .table = sections_of(pool, &page)});
     dc_table_set(sources, "rows", (struct dc_cell){DC_CELL_TABLE, .table = rows_of(pool, &kept)});

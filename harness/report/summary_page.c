@@ -1,14 +1,11 @@
-/* What people see of a summary: for each workload, determinism and then each way of multiplexing.
- */
+/* What people see of a summary: for each workload, determinism and then each multiplexing mode. */
 #include "report/summary_page.h"
 
-#include "record/notes.h"
-
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "plan/rotation.h"
+#include "record/notes.h"
 
 #define IDENTITY "?parameters,?set,label,privilege"
 
@@ -24,7 +21,7 @@ static const struct dc_column interval_columns[] = {
     {"value", NULL, DC_STYLE_PLAIN, 0}, {"running", NULL, DC_STYLE_SHARE, 0},
 };
 
-struct layout {
+struct summary_layout {
     struct dc_pool *pool;
     const struct dc_summary *summary;
     struct dc_page *page;
@@ -38,7 +35,7 @@ static bool never_happened(const struct dc_row *row)
     return row->runs && row->min == 0 && row->max == 0 && !row->error.runs;
 }
 
-/* These would bury the rest of a survey. Notes name them. */
+/* These would bury the rest of a survey. Findings name them. */
 static bool is_folded(const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
@@ -46,7 +43,7 @@ static bool is_folded(const struct dc_row *row)
            (never_happened(row) || (series->status != DC_STATUS_OK && series->why.text));
 }
 
-static const char *rotation_title(const struct layout *layout, const row_list *rows)
+static const char *rotation_title(const struct summary_layout *layout, const row_list *rows)
 {
     const struct dc_row *first = rows->at[0];
     static const char *const who[] = {
@@ -64,7 +61,7 @@ static const char *rotation_title(const struct layout *layout, const row_list *r
                    (*row)->series->method.first_slice_ns == first->series->method.first_slice_ns;
     }
     const char *shape =
-        uniform ? dc_format(layout->pool, "; %u counter%s for %u places, %s a turn", key->counters,
+        uniform ? dc_format(layout->pool, "; %u counter%s for %u slots, %s a turn", key->counters,
                             dc_plural(key->counters), key->slots,
                             dc_slice_text(layout->pool, first->series->method.first_slice_ns,
                                           key->slice_ns))
@@ -77,7 +74,7 @@ static const char *rotation_title(const struct layout *layout, const row_list *r
 }
 
 /* An event that can't be counted at all is shown once, not in every mode. */
-static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *row)
+static bool repeats_a_refusal(const struct summary_layout *layout, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
     if (series->key.mux == DC_MUX_OFF || series->status == DC_STATUS_OK)
@@ -90,7 +87,7 @@ static bool repeats_a_refusal(const struct layout *layout, const struct dc_row *
     return off && off->status == series->status;
 }
 
-static void add_section(struct layout *layout, const row_list *rows, enum dc_mux mux)
+static void add_section(struct summary_layout *layout, const row_list *rows, enum dc_mux mux)
 {
     row_list shown = {0};
     dc_each (row, rows)
@@ -109,7 +106,7 @@ static void add_section(struct layout *layout, const row_list *rows, enum dc_mux
     dc_append(layout->pool, &layout->page->sections, view);
 }
 
-static void add_intervals(struct layout *layout, const row_list *rows)
+static void add_intervals(struct summary_layout *layout, const row_list *rows)
 {
     struct dc_pool *pool = layout->pool;
     struct dc_table *table = dc_table_new(pool, interval_columns, DC_LENGTH(interval_columns));
@@ -163,8 +160,7 @@ static int by_determinism(const void *a, const void *b)
 /* The same summary, with the rows that a glob brought ranked after the others. */
 static struct dc_summary ranked(struct dc_pool *pool, const struct dc_summary *summary)
 {
-    struct dc_summary result = {
-        .dataset = summary->dataset, .findings = summary->findings, .notes = summary->notes};
+    struct dc_summary result = {.dataset = summary->dataset, .findings = summary->findings};
     row_list survey = {0};
     dc_each (row, &summary->rows) {
         if (row->series->method.from_glob)
@@ -179,26 +175,26 @@ static struct dc_summary ranked(struct dc_pool *pool, const struct dc_summary *s
     return result;
 }
 
-static void add_notes(struct layout *layout, bool intervals)
+static void add_findings(struct summary_layout *layout, bool intervals)
 {
     struct dc_pool *pool = layout->pool;
-    dc_strings folded = {0};
+    struct dc_findings *findings = &layout->page->findings;
+    row_list folded = {0};
     size_t kept_intervals = 0;
     dc_each (row, &layout->summary->rows) {
         kept_intervals += row->series->intervals.len;
         if (is_folded(row) && never_happened(row))
-            dc_append(pool, &folded, dc_key_label(pool, &row->series->key));
+            dc_append(pool, &folded, row);
     }
-    if (folded.len)
-        dc_add_once(pool, &layout->page->notes,
-                    "%zu row%s always zero, and only JSON and CSV list them all: %s.", folded.len,
-                    folded.len == 1 ? " is" : "s are", dc_join_prose(pool, &folded, 3));
+    const char *clause =
+        dc_format(pool, "%zu row%s always zero, and only JSON and CSV list them all.", folded.len,
+                  folded.len == 1 ? " is" : "s are");
+    dc_each (row, &folded)
+        dc_finding_add_row(pool, findings, DC_CODE_DISPLAY, &(*row)->series->key, clause, NULL);
     if (intervals && !kept_intervals)
-        dc_add_once(pool, &layout->page->notes,
-                    "There are no intervals to show. Measure with -I TIME.");
-    dc_findings_merge(pool, &layout->page->findings, &layout->summary->findings);
-    dc_each (note, &layout->summary->notes)
-        dc_append(pool, &layout->page->notes, *note);
+        dc_finding_add(pool, findings, DC_CODE_DISPLAY, "There are no intervals to show.",
+                       "Measure with -I TIME.");
+    dc_findings_merge(pool, findings, &layout->summary->findings);
 }
 
 void add_machine_heading(struct dc_pool *pool, struct dc_page *page, const dc_pairs *machine)
@@ -210,7 +206,7 @@ void add_machine_heading(struct dc_pool *pool, struct dc_page *page, const dc_pa
                     dc_same(pmu, "none") ? "no PMU" : dc_format(pool, "PMU %s", pmu));
 }
 
-static void add_heading(struct layout *layout)
+static void add_heading(struct summary_layout *layout)
 {
     struct dc_pool *pool = layout->pool;
     add_machine_heading(pool, layout->page, &layout->summary->dataset->machine);
@@ -227,19 +223,12 @@ typedef DC_ARRAY(row_list) workload_list;
 static workload_list by_workload(struct dc_pool *pool, const struct dc_summary *summary)
 {
     workload_list workloads = {0};
-    /* A hash table, since an imported file can hold many thousands. */
-    json_t *indexes = json_object();
+    struct dc_map names = {0};
     dc_each (row, &summary->rows) {
-        const char *name = row->series->key.workload;
-        json_t *index = json_object_get(indexes, name);
-        if (!index &&
-            json_object_set_new_nocheck(indexes, name, json_integer((json_int_t)workloads.len)))
-            dc_out_of_memory();
-        row_list *rows = index && workloads.at ? &workloads.at[json_integer_value(index)]
-                                               : dc_push(pool, &workloads);
+        size_t at = dc_map_number(pool, &names, row->series->key.workload);
+        row_list *rows = at < workloads.len ? &workloads.at[at] : dc_push(pool, &workloads);
         dc_append(pool, rows, row);
     }
-    json_decref(indexes);
     return workloads;
 }
 
@@ -248,7 +237,7 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     struct dc_summary ordered = ranked(pool, summary);
     struct dc_page page = {.format = "detcount-summary",
                            .rows = summary_table(pool, &ordered, intervals)};
-    struct layout layout = {pool, &ordered, &page, dc_new(pool, bool, ordered.rows.len)};
+    struct summary_layout layout = {pool, &ordered, &page, dc_new(pool, bool, ordered.rows.len)};
     workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
         for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
@@ -260,6 +249,6 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
         dc_append(pool, &page.sections, dc_table_view(page.rows, off_columns, layout.keep));
     page.configurations = dc_count_configurations(summary->dataset);
     add_heading(&layout);
-    add_notes(&layout, intervals);
+    add_findings(&layout, intervals);
     return page;
 }

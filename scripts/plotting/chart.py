@@ -6,7 +6,7 @@ from typing import TypeVar
 from .data import Row, grouped, joined, warn
 from .style import Axes, Figure, Style
 
-MOST_PANELS = 18
+MAX_PANELS = 18
 PANEL_HEIGHT = 2.2  # inches
 Item = TypeVar("Item")
 
@@ -42,14 +42,14 @@ def panels_of(rows: list[Row], copies: bool = True, without: str = "") -> list[P
     groups = grouped(rows, lambda row: (row.event(copies),
                                         joined(row["workload"], row.setting(without))))
     panels = [Panel(*titles, members) for titles, members in groups.items()]
-    if len(panels) <= MOST_PANELS:
+    if len(panels) <= MAX_PANELS:
         return panels
     return sorted(panels, key=lambda panel: not any(row["max"] or row["min"] for row in panel.rows))
 
 
 def grid_chart(title: str, caption: str, panels: list[Panel],
                draw_panel: Callable[[Axes, Style, list[Row]], None]) -> Chart:
-    shown, remark = limited(panels, MOST_PANELS, title)
+    shown, remark = limited(panels, MAX_PANELS, title)
     events = len({panel.title for panel in shown})  # where they fit, each gets a column
     columns = 2 if 4 in (len(shown), events) or events == 2 else min(len(shown), 3)
     lines = -(-len(shown) // columns)

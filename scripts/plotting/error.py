@@ -3,7 +3,7 @@ from .chart import Chart, limited
 from .data import Row, grouped, joined
 from .style import FAINT, Axes, Figure, Style, show_shares
 
-MOST_LINES = 48
+MAX_LINES = 48
 
 
 def draw_size(axes: Axes, row: Row, height: float, look: dict[str, str]) -> None:
@@ -58,7 +58,7 @@ def charts(rows: list[Row]) -> list[Chart]:
     title = "Multiplexing error" + (f": {workloads[0]}" if len(workloads) == 1 else "")
     groups = grouped(rows, lambda row: joined(row["workload"] if len(workloads) > 1 else "",
                                               row.setting(), row.event()))
-    lines, remark = limited(list(groups.items()), MOST_LINES, title)
+    lines, remark = limited(list(groups.items()), MAX_LINES, title)
     errors = [row["error"] for row in rows if row["error"]]
     caption = f"Truth: {joined(*dict.fromkeys(error['truth'] for error in errors))}."
     if any(error["noise_floor"] for error in errors):

@@ -3,13 +3,13 @@ from .chart import Chart, grid_chart, panels_of
 from .data import Row
 from .style import Axes, Style, show_counts
 
-MOST_RUNS = 3
+MAX_RUNS = 3
 
 
 def draw_panel(axes: Axes, style: Style, rows: list[Row]) -> None:
     whole = True
     for row in rows:
-        for number, run in enumerate(row["intervals"][:MOST_RUNS]):
+        for number, run in enumerate(row["intervals"][:MAX_RUNS]):
             values = [float("nan" if step["value"] is None else step["value"]) for step in run]
             whole &= not any(isinstance(step["value"], float) for step in run)
             axes.stairs(values, [0, *(step["time"] for step in run)], baseline=None, linewidth=1,
@@ -28,5 +28,5 @@ def charts(rows: list[Row]) -> list[Chart]:
         return []
     caption = "The count in each interval; the last is usually shorter. A gap: no turn."
     if any(len(row["intervals"] or []) > 1 for row in rows):
-        caption += f" The first run is solid, and up to {MOST_RUNS - 1} more are faint."
+        caption += f" The first run is solid, and up to {MAX_RUNS - 1} more are faint."
     return [grid_chart("Counts over time", caption, panels, draw_panel)]

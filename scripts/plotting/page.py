@@ -29,11 +29,12 @@ tr:nth-child(odd) td { background: #f5f5f5 }
 .number { text-align: right }
 .deterministic { color: #00714f; font-weight: 600 }
 .near-deterministic { color: #0066a0 }
-.variable { color: #b04a00 }
+.variable, .warning { color: #b04a00 }
+.invalid { color: #b00020 }
 </style>
 """
 VERDICTS = ("deterministic", "near-deterministic", "variable")
-MOST_NAMED = 12
+MAX_NAMED = 12
 
 
 def element(tag: str, text: str, kind: str = "") -> str:
@@ -43,6 +44,14 @@ def element(tag: str, text: str, kind: str = "") -> str:
 
 def bullets(lines: Iterable[str]) -> str:
     return "<ul>" + "\n".join(element("li", line) for line in lines) + "</ul>"
+
+
+def finding(fields: Json) -> str:
+    severity = fields["severity"]
+    mark = "" if severity == "info" else element("b", f"{severity}: ", severity)
+    words = " ".join(filter(None, (fields["text"], fields["remedy"])))
+    code = html.escape(visible(fields["code"]))
+    return f'<li data-code="{code}">{mark}{element("span", words)}</li>'
 
 
 def table(titles: list[str], numeric: list[bool], lines: list[list[str]]) -> str:
@@ -71,10 +80,10 @@ def verdicts(document: Document) -> str:
     sources = list(dict.fromkeys(row.source for row in rows))
     for source, verdict in sorted(named, key=lambda pair: (sources.index(pair[0]), pair[1])):
         events = named[source, verdict]
-        more = f" and {len(events) - MOST_NAMED} more" if len(events) > MOST_NAMED else ""
+        more = f" and {len(events) - MAX_NAMED} more" if len(events) > MAX_NAMED else ""
         items.append("<li>" + (element("span", f"{source}: ") if source else "")
                      + element("b", verdict, verdict if verdict in VERDICTS else "")
-                     + element("span", f": {', '.join(events[:MOST_NAMED])}{more}") + "</li>")
+                     + element("span", f": {', '.join(events[:MAX_NAMED])}{more}") + "</li>")
     return "<ul>" + "\n".join(items) + "</ul>"
 
 
@@ -89,8 +98,10 @@ def report(source: Json) -> list[str]:
     for section in source["sections"]:
         parts += [element("h3", section["title"] or ""),
                   table(section["titles"], section["numeric"], section["lines"])]
-    for title, lines in (("Notes", source["notes"]), ("Commands", source["commands"])):
-        parts += [element("h3", title), bullets(lines)] if lines else []
+    if source["findings"]:
+        parts += [element("h3", "Notes"), "<ul>", *map(finding, source["findings"]), "</ul>"]
+    if source["commands"]:
+        parts += [element("h3", "Commands"), bullets(source["commands"])]
     return parts
 
 

@@ -5,7 +5,7 @@ from .chart import Chart, grid_chart, panels_of
 from .data import Row
 from .style import Axes, Style, show_counts
 
-MOST_VECTOR_POINTS = 2000
+MAX_VECTOR_POINTS = 2000
 
 
 def draw_panel(axes: Axes, style: Style, rows: list[Row]) -> None:
@@ -18,7 +18,7 @@ def draw_panel(axes: Axes, style: Style, rows: list[Row]) -> None:
         axes.plot([run for run, count in runs if count is not None],
                   [count - origin for _, count in runs if count is not None], linestyle="none",
                   markersize=3, alpha=0.85, zorder=3 if row["mux"] == "off" else 2,
-                  rasterized=len(counts) > MOST_VECTOR_POINTS, **look)
+                  rasterized=len(counts) > MAX_VECTOR_POINTS, **look)
         missed = [run for run, count in runs if count is None]
         axes.plot(missed, [0] * len(missed), "x", color=look["color"], clip_on=False, zorder=4,
                   transform=axes.get_xaxis_transform(), scaley=False, in_layout=False)

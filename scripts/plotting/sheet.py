@@ -13,7 +13,7 @@ from .style import FAINT, WIDTH, Axes, Figure, Style
 LINE_HEIGHT = 0.17  # inches
 LINE_LENGTH = 150
 DOTS_PER_INCH = 130
-MOST_DOTS = 30000
+MAX_DOTS = 30000
 # Without dates, the same runs give the same file.
 METADATA = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
 
@@ -60,7 +60,7 @@ def compose(charts: list[Chart], style: Style, title: Optional[str], footer: lis
 
 def save(figure: Figure, kind: str) -> bytes:
     file = io.BytesIO()
-    dots = min(DOTS_PER_INCH, MOST_DOTS / figure.get_figheight())
+    dots = min(DOTS_PER_INCH, MAX_DOTS / figure.get_figheight())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the viewer has more
         figure.savefig(file, format=kind, dpi=dots, metadata=METADATA[kind])

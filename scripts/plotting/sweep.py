@@ -7,7 +7,7 @@ from .data import Row, amount, grouped
 from .style import Axes, Style, show_counts, show_shares
 
 LOG_RATIO = 8
-MOST_TICKS = 8
+MAX_TICKS = 8
 SETS = "set"
 
 
@@ -26,7 +26,7 @@ def lay_out_axis(axes: Axes, style: Style, values: list[str]) -> dict[str, float
     elif 0 < min(places.values()) * LOG_RATIO <= max(places.values()):
         axes.set_xscale("log")
         axes.minorticks_off()
-    ticks = sorted(values, key=places.__getitem__)[::-(-len(values) // MOST_TICKS)]
+    ticks = sorted(values, key=places.__getitem__)[::-(-len(values) // MAX_TICKS)]
     axes.set_xticks([places[value] for value in ticks])
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(ticks)) > 26 else {}
     axes.set_xticklabels([style.text(value, 16) for value in ticks], **slant)

@@ -67,6 +67,9 @@ void dc_catalog_close(struct dc_catalog *catalog);
 int dc_events_parse(struct dc_catalog *catalog, const char *list, dc_events *events,
                     struct dc_error *error);
 
+/* The trimmed parts of a list, empty ones included. The commas in cpu/a=1,b=2/ separate nothing. */
+dc_strings dc_events_split(struct dc_pool *pool, const char *list);
+
 /* A name that dc_events_parse takes. */
 struct dc_known_event {
     const char *name, *description; /* the description may be NULL */

@@ -4,7 +4,7 @@
 #include "event/catalog.h"
 #include "event/spelling.h"
 
-struct parser {
+struct list_parser {
     struct dc_catalog *catalog;
     struct dc_pool *pool;
     const char *list, *at;
@@ -13,13 +13,13 @@ struct parser {
     struct dc_error *error;
 };
 
-static int reject(struct parser *parser, const char *problem, const char *remedy)
+static int reject(struct list_parser *parser, const char *problem, const char *remedy)
 {
     dc_fail(parser->error, DC_USAGE, "%s in the event list '%s'", problem, parser->list);
     return dc_remedy(parser->error, "%s", remedy);
 }
 
-static struct dc_lookup new_lookup(const struct parser *parser)
+static struct dc_lookup new_lookup(const struct list_parser *parser)
 {
     return (struct dc_lookup){.catalog = parser->catalog,
                               .pool = parser->pool,
@@ -27,7 +27,7 @@ static struct dc_lookup new_lookup(const struct parser *parser)
                               .error = parser->error};
 }
 
-static int add(struct parser *parser, struct dc_event event)
+static int add(struct list_parser *parser, struct dc_event event)
 {
     if (parser->events->len >= DC_MAX_EVENTS) {
         dc_fail(parser->error, DC_USAGE, "more than %d events in one set", DC_MAX_EVENTS);
@@ -39,7 +39,7 @@ static int add(struct parser *parser, struct dc_event event)
 }
 
 /* Whether a task's survey would want it without being told to. */
-static bool is_ordinary(const struct parser *parser, const struct dc_event *event)
+static bool is_ordinary(const struct list_parser *parser, const struct dc_event *event)
 {
     if (event->kind == DC_EVENT_CORE)
         return parser->catalog->machine->core_pmus;
@@ -47,7 +47,8 @@ static bool is_ordinary(const struct parser *parser, const struct dc_event *even
 }
 
 /* A match that can't stand alone, as some unit masks can't, gets a status and not an error. */
-static struct dc_event resolve_match(struct parser *parser, const char *name, const char *modifiers)
+static struct dc_event resolve_match(struct list_parser *parser, const char *name,
+                                     const char *modifiers)
 {
     struct dc_lookup lookup = new_lookup(parser);
     if (dc_lookup_resolve(&lookup, dc_format(parser->pool, "%s%s", name, modifiers)) < 0)
@@ -60,7 +61,7 @@ static struct dc_event resolve_match(struct parser *parser, const char *name, co
 }
 
 /* Tracepoints that can't be listed must not go missing in silence, so one row stands for them. */
-static int add_unlisted_tracepoints(struct parser *parser, const struct dc_spelling *glob)
+static int add_unlisted_tracepoints(struct list_parser *parser, const struct dc_spelling *glob)
 {
     bool is_everything = dc_same(glob->base, "*");
     struct dc_lookup lookup = new_lookup(parser);
@@ -73,7 +74,7 @@ static int add_unlisted_tracepoints(struct parser *parser, const struct dc_spell
     return add(parser, lookup.event);
 }
 
-static int reject_glob(struct parser *parser, const char *glob)
+static int reject_glob(struct list_parser *parser, const char *glob)
 {
     struct dc_pool *pool = parser->pool;
     size_t length = strcspn(glob, ":/");
@@ -97,7 +98,7 @@ static const char *suffix_of(struct dc_pool *pool, const struct dc_spelling *spe
                : "";
 }
 
-static int add_glob(struct parser *parser, const char *text)
+static int add_glob(struct list_parser *parser, const char *text)
 {
     struct dc_spelling glob = dc_spelling_read(parser->pool, text, false);
     struct dc_lookup modifiers_only = new_lookup(parser);
@@ -135,7 +136,7 @@ static bool is_glob(const char *text)
 }
 
 /* One event with its fallbacks. */
-static int add_choices(struct parser *parser, const dc_strings *choices, const char *modifiers)
+static int add_choices(struct list_parser *parser, const dc_strings *choices, const char *modifiers)
 {
     for (size_t i = 0; i < choices->len; i++) {
         const char *text = dc_format(parser->pool, "%s%s", choices->at[i], modifiers);
@@ -154,21 +155,36 @@ static int add_choices(struct parser *parser, const dc_strings *choices, const c
     return 0;
 }
 
-/* The text up to the next comma, bar or brace that is not among a PMU's terms. */
-static char *take_name(struct parser *parser)
+/* Takes the text up to the next of the `stops` that is not among a PMU's terms. */
+static char *take_until(struct dc_pool *pool, const char **at, const char *stops)
 {
-    const char *start = parser->at + strspn(parser->at, " \t\r\n"), *end = start;
+    const char *start = *at + strspn(*at, " \t\r\n"), *end = start;
     bool is_breakpoint = dc_starts_with(start, "mem:"), in_terms = false, quoted = false;
-    for (; *end && (in_terms || !strchr(",|{}", *end)); end++) {
+    for (; *end && (in_terms || !strchr(stops, *end)); end++) {
         quoted ^= in_terms && *end == '\'';
         bool ends_glob = *end == '/' && end[1] == '*' && strchr(",}", end[2]);
         in_terms ^= *end == '/' && !quoted && !is_breakpoint && !ends_glob;
     }
-    parser->at = end;
-    return dc_trim(dc_strndup(parser->pool, start, (size_t)(end - start)));
+    *at = end;
+    return dc_trim(dc_strndup(pool, start, (size_t)(end - start)));
 }
 
-static bool take(struct parser *parser, char wanted)
+dc_strings dc_events_split(struct dc_pool *pool, const char *list)
+{
+    dc_strings parts = {0};
+    do {
+        const char *part = take_until(pool, &list, ",");
+        dc_append(pool, &parts, part);
+    } while (*list++);
+    return parts;
+}
+
+static char *take_name(struct list_parser *parser)
+{
+    return take_until(parser->pool, &parser->at, ",|{}");
+}
+
+static bool take(struct list_parser *parser, char wanted)
 {
     parser->at += strspn(parser->at, " \t\r\n");
     bool found = *parser->at == wanted;
@@ -176,7 +192,7 @@ static bool take(struct parser *parser, char wanted)
     return found;
 }
 
-static int take_choices(struct parser *parser, dc_strings *choices)
+static int take_choices(struct list_parser *parser, dc_strings *choices)
 {
     do {
         const char *name = take_name(parser);
@@ -191,7 +207,7 @@ static int take_choices(struct parser *parser, dc_strings *choices)
 }
 
 /* The kernel lets only a group's leader be pinned or exclusive, which then holds for all. */
-static void move_flags_to_leader(struct parser *parser, size_t first)
+static void move_flags_to_leader(struct list_parser *parser, size_t first)
 {
     bool pinned = false, exclusive = false, leads = true;
     dc_events members = {.at = parser->events->at + first, .len = parser->events->len - first};
@@ -210,7 +226,7 @@ static void move_flags_to_leader(struct parser *parser, size_t first)
     }
 }
 
-static int take_group(struct parser *parser)
+static int take_group(struct list_parser *parser)
 {
     DC_ARRAY(dc_strings) members = {0};
     do {
@@ -235,7 +251,7 @@ static int take_group(struct parser *parser)
     return 0;
 }
 
-static int take_item(struct parser *parser)
+static int take_item(struct list_parser *parser)
 {
     if (take(parser, '{'))
         return take_group(parser);
@@ -246,7 +262,7 @@ static int take_item(struct parser *parser)
 int dc_events_parse(struct dc_catalog *catalog, const char *list, dc_events *events,
                     struct dc_error *error)
 {
-    struct parser parser = {catalog, catalog->pool, list, list, events, -1, 0, error};
+    struct list_parser parser = {catalog, catalog->pool, list, list, events, -1, 0, error};
     dc_each (event, events)
         parser.next_group = DC_MAX(parser.next_group, event->group + 1);
     do {

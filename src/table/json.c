@@ -1,16 +1,15 @@
 /* JSON, a row to a line. Written here because jansson's integers stop at 2^63. */
 #include <string.h>
 
-#include "record/notes.h"
 #include "table/cell.h"
 #include "table/escape.h"
 #include "table/render.h"
 
 /* A member of an object: a column, or an object of the columns that share a prefix. */
-struct member {
+struct json_member {
     const char *name;
     size_t column;
-    DC_ARRAY(struct member) members;
+    DC_ARRAY(struct json_member) members;
 };
 
 static void write_string(FILE *file, const char *text)
@@ -38,7 +37,8 @@ static void write_name(FILE *file, const char *before, const char *name)
     fputs(": ", file);
 }
 
-static struct member *inner_object(struct dc_pool *pool, struct member *object, const char *name)
+static struct json_member *inner_object(struct dc_pool *pool, struct json_member *object,
+                                        const char *name)
 {
     dc_each (member, &object->members)
         if (member->members.len && dc_same(member->name, name))
@@ -47,14 +47,14 @@ static struct member *inner_object(struct dc_pool *pool, struct member *object, 
     return &object->members.at[object->members.len - 1];
 }
 
-static struct member shape_of(struct dc_pool *pool, const struct dc_table *table)
+static struct json_member shape_of(struct dc_pool *pool, const struct dc_table *table)
 {
-    struct member top = {0};
+    struct json_member top = {0};
     for (size_t i = 0; i < table->columns.len; i++) {
         const struct dc_column *column = &table->columns.at[i];
         if (column->flags & DC_COLUMN_PEOPLE)
             continue;
-        struct member *object = &top;
+        struct json_member *object = &top;
         const char *name = column->name;
         while (!(column->flags & DC_COLUMN_FLAT) && strchr(name, '.')) {
             size_t length = strcspn(name, ".");
@@ -66,7 +66,7 @@ static struct member shape_of(struct dc_pool *pool, const struct dc_table *table
     return top;
 }
 
-static bool is_null(const struct member *member, const struct dc_cell *row)
+static bool is_null(const struct json_member *member, const struct dc_cell *row)
 {
     dc_each (inner, &member->members)
         if (!is_null(inner, row))
@@ -74,9 +74,9 @@ static bool is_null(const struct member *member, const struct dc_cell *row)
     return member->members.len || row[member->column].kind == DC_CELL_NONE;
 }
 
-static void write_object(FILE *file, const struct member *object, const struct dc_cell *row);
+static void write_object(FILE *file, const struct json_member *object, const struct dc_cell *row);
 
-static void write_member(FILE *file, const char *before, const struct member *member,
+static void write_member(FILE *file, const char *before, const struct json_member *member,
                          const struct dc_cell *row)
 {
     write_name(file, before, member->name);
@@ -88,7 +88,7 @@ static void write_member(FILE *file, const char *before, const struct member *me
         dc_write_json(file, &row[member->column]);
 }
 
-static void write_object(FILE *file, const struct member *object, const struct dc_cell *row)
+static void write_object(FILE *file, const struct json_member *object, const struct dc_cell *row)
 {
     fputc('{', file);
     dc_each (member, &object->members)
@@ -105,7 +105,7 @@ static const struct spacing one_line = {"", ", ", ""}, line_each = {"\n    ", ",
 static void write_rows(FILE *file, const struct dc_table *table, const struct spacing *spacing)
 {
     struct dc_pool *pool = dc_pool_new();
-    struct member shape = shape_of(pool, table);
+    struct json_member shape = shape_of(pool, table);
     fputc('[', file);
     dc_each (row, &table->rows) {
         fputs(row == table->rows.at ? spacing->first : spacing->between, file);
@@ -175,7 +175,7 @@ void dc_write_json(FILE *file, const struct dc_cell *cell)
     }
 }
 
-static struct dc_table *findings_table(struct dc_pool *pool, const dc_notes *notes)
+struct dc_table *dc_findings_table(struct dc_pool *pool, const dc_notes *notes)
 {
     static const struct dc_column columns[] = {{.name = "code"},
                                                {.name = "severity"},
@@ -201,15 +201,18 @@ void dc_render_json(const struct dc_canvas *canvas, const struct dc_page *page)
     write_string(file, page->format);
     fputs(",\n  \"version\": 1", file);
     if (page->extra && page->extra->rows.len) {
-        struct member extra = shape_of(canvas->pool, page->extra);
+        struct json_member extra = shape_of(canvas->pool, page->extra);
         dc_each (member, &extra.members)
             write_member(file, ",\n  ", member, page->extra->rows.at[0]);
     }
-    write_name(file, ",\n  ", "notes");
-    write_list(file, dc_strings_cell(canvas->pool, &page->notes).list, &line_each);
     dc_notes notes = dc_notes_of(canvas->pool, &page->findings, page->configurations);
+    dc_cells texts = {0};
+    dc_each (note, &notes)
+        dc_append(canvas->pool, &texts, dc_text_cell(dc_note_text(canvas->pool, note)));
+    write_name(file, ",\n  ", "notes");
+    write_list(file, &texts, &line_each);
     write_name(file, ",\n  ", "findings");
-    write_rows(file, findings_table(canvas->pool, &notes), &line_each);
+    write_rows(file, dc_findings_table(canvas->pool, &notes), &line_each);
     write_name(file, ",\n  ", "rows");
     write_rows(file, page->rows, &line_each);
     fputs("\n}\n", file);

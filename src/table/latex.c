@@ -156,10 +156,11 @@ void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)
         write_text(canvas, "\\noindent ", *line, "\\par\n");
     dc_each (section, &page->sections)
         write_table(canvas, *section);
-    if (!page->notes.len)
+    dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
+    if (!notes.len)
         return;
     fputs("\n\\begin{itemize}\\footnotesize\n", canvas->file);
-    dc_each (note, &page->notes)
+    dc_each (note, &notes)
         write_text(canvas, "\\item ", *note, "\n");
     fputs("\\end{itemize}\n", canvas->file);
 }

@@ -50,43 +50,45 @@ static size_t character_count(const char *text)
     return count;
 }
 
-struct lane {
+struct markdown_column {
     dc_strings texts; /* the title, then each row's */
     size_t width;
     bool right;
 };
 
-static struct lane lane_of(struct dc_pool *pool, const struct dc_table *table, size_t index)
+static struct markdown_column column_of(struct dc_pool *pool, const struct dc_table *table,
+                                        size_t index)
 {
-    const struct dc_column *column = &table->columns.at[index];
-    struct lane lane = {.width = NARROWEST, .right = dc_column_is_numeric(table, index)};
-    dc_append(pool, &lane.texts, escape(pool, dc_column_title(column)));
+    const struct dc_column *source = &table->columns.at[index];
+    struct markdown_column column = {.width = NARROWEST,
+                                     .right = dc_column_is_numeric(table, index)};
+    dc_append(pool, &column.texts, escape(pool, dc_column_title(source)));
     dc_each (row, &table->rows)
-        dc_append(pool, &lane.texts,
-                  escape(pool, dc_cell_text(pool, &(*row)[index], column->style)));
-    dc_each (text, &lane.texts)
-        lane.width = DC_MAX(lane.width, DC_MIN(character_count(*text), WIDEST_PADDING));
-    return lane;
+        dc_append(pool, &column.texts,
+                  escape(pool, dc_cell_text(pool, &(*row)[index], source->style)));
+    dc_each (text, &column.texts)
+        column.width = DC_MAX(column.width, DC_MIN(character_count(*text), WIDEST_PADDING));
+    return column;
 }
 
-static void print_line(FILE *file, const struct lane *lanes, size_t count, size_t line)
+static void print_line(FILE *file, const struct markdown_column *columns, size_t count, size_t line)
 {
-    for (const struct lane *lane = lanes; lane < lanes + count; lane++) {
-        const char *text = lane->texts.at[line];
-        int padding = (int)(lane->width - DC_MIN(character_count(text), lane->width));
-        fprintf(file, "| %*s%s%*s ", lane->right ? padding : 0, "", text, lane->right ? 0 : padding,
-                "");
+    for (const struct markdown_column *column = columns; column < columns + count; column++) {
+        const char *text = column->texts.at[line];
+        int padding = (int)(column->width - DC_MIN(character_count(text), column->width));
+        fprintf(file, "| %*s%s%*s ", column->right ? padding : 0, "", text,
+                column->right ? 0 : padding, "");
     }
     fputs("|\n", file);
 }
 
-static void print_rule(FILE *file, const struct lane *lanes, size_t count)
+static void print_rule(FILE *file, const struct markdown_column *columns, size_t count)
 {
-    for (const struct lane *lane = lanes; lane < lanes + count; lane++) {
+    for (const struct markdown_column *column = columns; column < columns + count; column++) {
         fputs("| ", file);
-        for (size_t i = 1; i < lane->width; i++)
+        for (size_t i = 1; i < column->width; i++)
             fputc('-', file);
-        fputs(lane->right ? ": " : "- ", file);
+        fputs(column->right ? ": " : "- ", file);
     }
     fputs("|\n", file);
 }
@@ -96,13 +98,13 @@ static void print_table(const struct dc_canvas *canvas, const struct dc_table *t
     if (table->title)
         fprintf(canvas->file, "### %s\n\n", escape(canvas->pool, table->title));
     size_t count = table->columns.len;
-    struct lane *lanes = dc_new(canvas->pool, struct lane, count);
+    struct markdown_column *columns = dc_new(canvas->pool, struct markdown_column, count);
     for (size_t i = 0; i < count; i++)
-        lanes[i] = lane_of(canvas->pool, table, i);
-    print_line(canvas->file, lanes, count, 0);
-    print_rule(canvas->file, lanes, count);
+        columns[i] = column_of(canvas->pool, table, i);
+    print_line(canvas->file, columns, count, 0);
+    print_rule(canvas->file, columns, count);
     for (size_t i = 1; i <= table->rows.len; i++)
-        print_line(canvas->file, lanes, count, i);
+        print_line(canvas->file, columns, count, i);
 }
 
 void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *page)
@@ -117,7 +119,8 @@ void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *pa
         print_table(canvas, *section);
         gap = "\n";
     }
-    fputs(page->notes.len ? gap : "", canvas->file);
-    dc_each (note, &page->notes)
+    dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
+    fputs(notes.len ? gap : "", canvas->file);
+    dc_each (note, &notes)
         print_prose(canvas, "- ", *note);
 }

@@ -185,11 +185,13 @@ static const char *title_of(const struct pivot *pivot)
                      titles_of(pivot, &pivot->values), titles_of(pivot, &pivot->across), common);
 }
 
-static void note_details(const struct pivot *pivot, dc_strings *notes)
+/* Keys that vary, but that the table no longer shows. */
+static dc_strings hidden_details(const struct pivot *pivot)
 {
     dc_indexes hidden = with_roles(pivot, ROLE_DETAIL, ROLE_DETAIL);
+    dc_strings texts = {0};
     if (!hidden.len)
-        return;
+        return texts;
     if (count_groups(pivot, with_roles(pivot, ROLE_ACROSS, ROLE_DETAIL)) > pivot->tops.firsts.len) {
         dc_indexes firsts = dc_table_group(pivot->table, &hidden).firsts;
         dc_strings kinds = {0};
@@ -197,18 +199,19 @@ static void note_details(const struct pivot *pivot, dc_strings *notes)
             if (*describe(pivot, &hidden, *first))
                 dc_append(pivot->pool, &kinds, describe(pivot, &hidden, *first));
         if (kinds.len == 1)
-            dc_add_once(pivot->pool, notes, "Where they apply: %s.", kinds.at[0]);
+            dc_add_once(pivot->pool, &texts, "Where they apply: %s.", kinds.at[0]);
         else
-            dc_add_once(pivot->pool, notes, "The cells differ in %s, which --columns can show.",
+            dc_add_once(pivot->pool, &texts, "The cells differ in %s, which --columns can show.",
                         titles_of(pivot, &hidden));
-        return;
+        return texts;
     }
     dc_each (first, &pivot->tops.firsts) {
         const char *text = describe(pivot, &hidden, *first), *top = top_label(pivot, *first, false);
         /* "Under 4ms: slice=4ms" says nothing. */
         if (*text && !dc_same(strchr(text, '=') + 1, top))
-            dc_add_once(pivot->pool, notes, "Under %s: %s.", top, text);
+            dc_add_once(pivot->pool, &texts, "Under %s: %s.", top, text);
     }
+    return texts;
 }
 
 static struct dc_table *new_frame(const struct pivot *pivot, const dc_indexes *side)
@@ -260,7 +263,8 @@ static void fill(const struct pivot *pivot, const dc_indexes *side, struct dc_ta
 }
 
 struct dc_table *dc_table_pivot(const struct dc_table *table, const dc_strings *across,
-                                const dc_strings *values, dc_strings *notes, struct dc_error *error)
+                                const dc_strings *values, struct dc_findings *findings,
+                                struct dc_error *error)
 {
     struct pivot pivot = {.pool = table->pool, .table = table};
     pivot.roles = dc_new(table->pool, enum role, table->columns.len);
@@ -279,6 +283,8 @@ struct dc_table *dc_table_pivot(const struct dc_table *table, const dc_strings *
     }
     struct dc_table *frame = new_frame(&pivot, &side);
     fill(&pivot, &side, frame);
-    note_details(&pivot, notes);
+    dc_strings hidden = hidden_details(&pivot);
+    dc_each (text, &hidden)
+        dc_finding_add(table->pool, findings, DC_CODE_DISPLAY, *text, NULL);
     return frame;
 }

@@ -38,8 +38,8 @@ struct dc_groups dc_table_group(const struct dc_table *table, const dc_indexes *
 /*
  * Puts the key columns `across` along the top, with the `values` in the cells (none: the mean).
  * The other keys that vary stay down the side, so each row fills a cell of its own. What the
- * result no longer shows is told in its title and in `notes`. The table must be spread.
+ * result no longer shows is told in its title and in `findings`. The table must be spread.
  */
 struct dc_table *dc_table_pivot(const struct dc_table *table, const dc_strings *across,
-                                const dc_strings *values, dc_strings *notes,
+                                const dc_strings *values, struct dc_findings *findings,
                                 struct dc_error *error);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "record/notes.h"
 #include "table/cell.h"
 
 struct dc_cell dc_text_cell(const char *text)
@@ -126,4 +127,19 @@ struct dc_table *dc_table_view(const struct dc_table *table, const char *columns
             dc_append(table->pool, &picked, column);
     }
     return dc_table_pick(table, &picked, keep);
+}
+
+dc_strings dc_finding_lines(struct dc_pool *pool, const struct dc_findings *findings,
+                            size_t configurations)
+{
+    dc_notes notes = dc_notes_of(pool, findings, configurations);
+    dc_strings lines = {0};
+    dc_each (note, &notes) {
+        enum dc_severity severity = note->finding->severity;
+        const char *line = dc_note_text(pool, note);
+        if (severity != DC_INFO)
+            line = dc_format(pool, "%s: %s", dc_severity_names[severity], line);
+        dc_append(pool, &lines, line);
+    }
+    return lines;
 }

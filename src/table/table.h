@@ -102,7 +102,11 @@ struct dc_page {
     struct dc_table *rows; /* every field: JSON's "rows", CSV, and what --columns picks from */
     DC_ARRAY(struct dc_table *) sections; /* what people see by default; none means `rows` */
     struct dc_findings findings;
-    size_t configurations; /* see dc_notes_of */
-    dc_strings notes;
+    size_t configurations;  /* see dc_notes_of */
+    dc_strings notes;       /* output_print makes findings of these; renderers see only findings */
     struct dc_table *extra; /* one row whose cells become further top-level JSON fields, or NULL */
 };
+
+/* A line for each finding, for people. One that is more than info starts with its severity. */
+dc_strings dc_finding_lines(struct dc_pool *pool, const struct dc_findings *findings,
+                            size_t configurations);

@@ -103,8 +103,9 @@ void dc_render_text(const struct dc_canvas *canvas, const struct dc_page *page)
         print_table(canvas, *section);
         gap = "\n";
     }
-    if (page->notes.len)
+    dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
+    if (notes.len)
         fprintf(canvas->file, "%sNotes\n", gap);
-    dc_each (note, &page->notes)
+    dc_each (note, &notes)
         print_note(canvas, *note);
 }

@@ -109,12 +109,36 @@ static void measurements_are_never_written_over(void **state)
     assert_fails(shell("detcount report in.csv -o ./in.csv"), 2, "is an input");
     need_event("page-faults:u");
     assert_fails(shell("detcount run -e page-faults:u -r 3 --save runs -o runs -- true"), 2,
-                 "name the same file");
+                 "--save");
     shell_ok("detcount run -e page-faults:u -r 3 --save kept -- true");
     assert_fails(shell("detcount report in.csv -o kept"), 2, "holds measured runs");
     assert_near(
         number_at(find_row(shell_json("detcount report kept --format json"), "mux=off"), "runs"), 3,
         0);
+}
+
+static void no_output_may_be_another_file_of_the_command(void **state)
+{
+    (void)state;
+    write_file("fed", "precious");
+    write_file("top.yaml", "output: fed\ninput: fed\nworkloads:\n  - command: cat\n");
+    write_file("own.yaml", "workloads:\n  - command: cat\n    input: fed\n");
+    const char *const commands[] = {
+        "compare in.csv a=b=fed -o fed",
+        "plot a=fed --format html -o ./fed",
+        "replay fed -o fed",
+        "run --input fed -o fed -- cat",
+        "run --input fed --save fed --force -- cat",
+        "explain --input fed -o fed -- cat",
+        "run -f fed -o fed",
+        "run -f top.yaml",
+        "run -f own.yaml --max-cv 1% --junit fed",
+        "run --max-cv 1% --junit new --save ./new -- true",
+    };
+    for (size_t i = 0; i < DC_LENGTH(commands); i++)
+        assert_fails(shell("detcount %s", commands[i]), 2, "would replace");
+    assert_string_equal(read_file("fed"), "precious");
+    shell_ok("detcount check in.csv --min-running 0%% -o /dev/null --junit /dev/null");
 }
 
 int main(void)
@@ -130,6 +154,7 @@ int main(void)
         cmocka_unit_test(lost_output_is_a_failure),
         cmocka_unit_test(mistakes_are_found_before_measuring),
         cmocka_unit_test(measurements_are_never_written_over),
+        cmocka_unit_test(no_output_may_be_another_file_of_the_command),
     };
     return cmocka_run_group_tests(tests, write_readings, NULL);
 }

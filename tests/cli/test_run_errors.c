@@ -103,7 +103,7 @@ static void events_that_cannot_count_do_not_stop_the_others(void **state)
     const char *absent = "software/config=999/u";
     assert_fails(shell("detcount run -e %s -- true", absent), 4, "none of the events");
     struct outcome outcome = shell_ok(RUN "-e %s --format json -- true", absent);
-    assert_contains(outcome.err, "warning: can't count");
+    assert_contains(outcome.err, "not counted");
     json_t *row = find_row(parse_json(outcome.out), "status=not-supported");
     assert_null(field(row, "mean"));
     assert_null(field(row, "verdict"));

@@ -4,6 +4,7 @@
 
 #include "analysis/compare/change.h"
 #include "analysis/compare/compare.h"
+#include "analysis/compare/findings.h"
 #include "support/datasets.h"
 #include "support/support.h"
 
@@ -26,10 +27,13 @@ static struct dc_comparison compared(struct dc_dataset *a, struct dc_dataset *b)
     return dc_compare(test_pool(), sides);
 }
 
-static const char *notes_on(const struct dc_comparison *comparison)
+static size_t count_of(const struct dc_comparison *comparison, enum dc_code code)
 {
-    dc_strings notes = dc_comparison_notes(test_pool(), comparison);
-    return lines_of(&notes);
+    struct dc_findings findings = dc_comparison_findings(test_pool(), comparison);
+    size_t count = 0;
+    dc_each (finding, &findings)
+        count += dc_finding_is(*finding, code);
+    return count;
 }
 
 static void a_change_has_welchs_interval(void **state)
@@ -169,9 +173,8 @@ static void privileges_and_modes_never_pair(void **state)
     add_series(b, "e", DC_MUX_KERNEL, "1 2");
     struct dc_comparison comparison = compared(a, b);
     assert_int_equal(comparison.lines.len, 3);
-    assert_contains(notes_on(&comparison), "no row in common");
-    assert_contains(notes_on(&comparison), "same --privilege");
-    assert_contains(notes_on(&comparison), "same --mux");
+    /* One for having nothing in common, one for the privileges and one for the modes. */
+    assert_int_equal(count_of(&comparison, DC_CODE_NOT_PAIRED), 3);
 }
 
 static void names_may_differ_only_where_each_side_has_one_workload(void **state)
@@ -182,7 +185,8 @@ static void names_may_differ_only_where_each_side_has_one_workload(void **state)
     add_keyed_series(b, (struct dc_key){.event = "e", .workload = "new"}, "1 2");
     struct dc_comparison comparison = compared(a, b);
     assert_int_equal(comparison.lines.len, 1);
-    assert_contains(notes_on(&comparison), "names differ: old vs new");
+    assert_string_equal(comparison.lines.at->key.workload, "old vs new");
+    assert_int_equal(count_of(&comparison, DC_CODE_HINT), 1);
     add_keyed_series(b, (struct dc_key){.event = "e", .workload = "other"}, "1 2");
     assert_int_equal(compared(a, b).lines.len, 3);
 }
@@ -205,6 +209,20 @@ static void differences_of_machine_and_controls_are_listed(void **state)
     assert_string_equal(lines_of(&comparison.differences.at[1].values), "none\nno-aslr");
 }
 
+static void a_sides_finding_has_its_label_and_a_shared_one_has_both(void **state)
+{
+    (void)state;
+    struct dc_dataset *a = made_up_dataset(), *b = made_up_dataset();
+    add_series(a, "e", DC_MUX_OFF, "0 0 0");
+    add_series(b, "e", DC_MUX_OFF, "0 0 0");
+    dc_finding_add(b->pool, &b->findings, DC_CODE_COUNTERS_LOST, "Lost.", NULL);
+    struct dc_comparison comparison = compared(a, b);
+    struct dc_findings findings = dc_comparison_findings(test_pool(), &comparison);
+    assert_string_equal(dc_findings_find(&findings, DC_CODE_COUNTERS_LOST)->text, "B: Lost.");
+    assert_contains(dc_findings_find(&findings, DC_CODE_ALWAYS_ZERO)->text, "A and B: e: ");
+    assert_int_equal(count_of(&comparison, DC_CODE_ALWAYS_ZERO), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +237,7 @@ int main(void)
         cmocka_unit_test(errors_are_compared_across_turn_lengths),
         cmocka_unit_test(a_side_with_several_turn_lengths_pairs_only_equal_ones),
         cmocka_unit_test(privileges_and_modes_never_pair),
+        cmocka_unit_test(a_sides_finding_has_its_label_and_a_shared_one_has_both),
         cmocka_unit_test(names_may_differ_only_where_each_side_has_one_workload),
         cmocka_unit_test(differences_of_machine_and_controls_are_listed),
     };

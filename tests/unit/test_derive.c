@@ -26,6 +26,16 @@ static const char *derived(struct dc_dataset *dataset, const char *formula)
     return dc_join(pool, &rows, "; ");
 }
 
+/* The text of the last finding of that code, which must be there. */
+static const char *text_of(const struct dc_dataset *dataset, enum dc_code code)
+{
+    const char *text = NULL;
+    dc_each (finding, &dataset->findings)
+        text = dc_finding_is(*finding, code) ? (*finding)->text : text;
+    assert_non_null(text);
+    return text;
+}
+
 static struct dc_dataset *two_events(enum dc_mux mux, const char *a, const char *b)
 {
     struct dc_dataset *dataset = made_up_dataset();
@@ -89,7 +99,7 @@ static void no_turn_and_division_by_zero_give_no_value(void **state)
     (void)state;
     struct dc_dataset *dataset = two_events(DC_MUX_KERNEL, "6 - 6 6 0", "4 4 - 0 4");
     assert_string_equal(derived(dataset, "x = a / b"), "x=1.5 - - - 0");
-    assert_contains(lines_of(&dataset->notes), "in 1 of 5 runs: no value, since b was 0");
+    assert_contains(text_of(dataset, DC_CODE_DIVIDED_BY_ZERO), "1 of 5");
 }
 
 static void privileges_stay_apart_unless_named(void **state)
@@ -146,16 +156,16 @@ static void an_event_that_cannot_be_counted_passes_its_status_on(void **state)
     assert_int_equal(dataset->series.at[2]->status, DC_STATUS_NOT_SUPPORTED);
 }
 
-static void the_notes_say_what_a_subtraction_did_to_the_spread(void **state)
+static void a_finding_says_what_a_subtraction_did_to_the_spread(void **state)
 {
     (void)state;
     struct dc_dataset *dataset = two_events(DC_MUX_OFF, "1010 1030 1020 1060", "10 29 20 59");
     derived(dataset, "x = a - b");
-    assert_contains(lines_of(&dataset->notes),
-                    "x: subtracting b narrowed the spread of a over 4 runs: standard deviation "
-                    "from 21.6 to 0.5774, range from 50 to 1.");
+    assert_contains(text_of(dataset, DC_CODE_SPREAD_CHANGED), "narrowed");
+    assert_contains(text_of(dataset, DC_CODE_SPREAD_CHANGED), "21.6 to 0.5774");
+    assert_contains(text_of(dataset, DC_CODE_SPREAD_CHANGED), "50 to 1.");
     derived(dataset, "y = x - b");
-    assert_contains(lines_of(&dataset->notes), "y: subtracting b widened");
+    assert_contains(text_of(dataset, DC_CODE_SPREAD_CHANGED), "widened");
 }
 
 static void a_negative_estimate_is_kept_and_flagged(void **state)
@@ -163,10 +173,10 @@ static void a_negative_estimate_is_kept_and_flagged(void **state)
     (void)state;
     struct dc_dataset *estimates = two_events(DC_MUX_KERNEL, "90 110", "100 100");
     assert_string_equal(derived(estimates, "x = a - b"), "x=-10 10");
-    assert_contains(lines_of(&estimates->notes), "in 1 of 2 runs: negative");
+    assert_contains(text_of(estimates, DC_CODE_NEGATIVE_ESTIMATE), "1 of 2");
     struct dc_dataset *whole = two_events(DC_MUX_OFF, "90 110", "100 100");
     derived(whole, "x = a - b");
-    assert_lacks(lines_of(&whole->notes), "negative");
+    assert_null(dc_findings_find(&whole->findings, DC_CODE_NEGATIVE_ESTIMATE));
 }
 
 static void unlike_units_are_noted(void **state)
@@ -175,7 +185,7 @@ static void unlike_units_are_noted(void **state)
     struct dc_dataset *dataset = two_events(DC_MUX_OFF, "9", "3");
     dataset->series.at[1]->method.unit = "ns";
     derived(dataset, "x = a - b");
-    assert_contains(lines_of(&dataset->notes), "a is in counts and b in ns");
+    assert_contains(text_of(dataset, DC_CODE_UNITS_DIFFER), "b in ns");
     derived(dataset, "rate = a / b");
     assert_string_equal(dataset->series.at[3]->method.unit, "1/ns");
 }
@@ -204,7 +214,7 @@ int main(void)
         cmocka_unit_test(places_stay_apart),
         cmocka_unit_test(twins_give_the_result_a_truth),
         cmocka_unit_test(an_event_that_cannot_be_counted_passes_its_status_on),
-        cmocka_unit_test(the_notes_say_what_a_subtraction_did_to_the_spread),
+        cmocka_unit_test(a_finding_says_what_a_subtraction_did_to_the_spread),
         cmocka_unit_test(a_negative_estimate_is_kept_and_flagged),
         cmocka_unit_test(unlike_units_are_noted),
         cmocka_unit_test(a_formula_given_twice_counts_once_but_two_of_one_name_clash),

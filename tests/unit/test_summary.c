@@ -80,6 +80,11 @@ static void a_twin_judges_each_run(void **state)
     assert_near(error.noise_floor, 0, 0);
 }
 
+static bool has(const struct dc_summary *summary, enum dc_code code)
+{
+    return dc_findings_find(&summary->findings, code);
+}
+
 static void separate_runs_bring_their_noise_with_them(void **state)
 {
     (void)state;
@@ -89,10 +94,8 @@ static void separate_runs_bring_their_noise_with_them(void **state)
     assert_int_equal(error.truth, DC_TRUTH_SEPARATE);
     assert_near(error.noise_floor, 0.2 / 3, 1e-12);
     assert_near(error.bias_low, -2.776445 * sqrt(200.0 / 3) / 100, 1e-6);
-    assert_contains(findings_text(&judged("90 100 110", "101 99 100")->findings),
-                    "no error is detectable");
-    assert_lacks(findings_text(&judged("90 100 110", "150 160 170")->findings),
-                 "no error is detectable");
+    assert_true(has(judged("90 100 110", "101 99 100"), DC_CODE_ERROR_UNDETECTABLE));
+    assert_false(has(judged("90 100 110", "150 160 170"), DC_CODE_ERROR_UNDETECTABLE));
 }
 
 static void there_is_no_error_without_multiplexing_or_a_truth(void **state)
@@ -112,7 +115,7 @@ static void user_is_never_the_truth_for_all(void **state)
     assert_int_equal(summary_of(dataset)->rows.at->error.runs, 0);
 }
 
-static void bars_are_judged_against_each_runs_truth(void **state)
+static void per_run_intervals_are_checked_against_each_runs_truth(void **state)
 {
     (void)state;
     struct dc_dataset *dataset = made_up_dataset();
@@ -126,11 +129,11 @@ static void bars_are_judged_against_each_runs_truth(void **state)
     assert_near(summary->rows.at->error.covered, 0.5, 0);
     assert_near(summary->rows.at->error.half_width, (0.2 + 0.05) / 2, 1e-12);
     assert_near(summary->rows.at->low, 84.5, 0);
-    assert_contains(findings_text(&summary->findings), "too few turns");
+    assert_true(has(summary, DC_CODE_INTERVAL_WITHHELD));
 }
 
-/* Four places with turns of 4 ms, in runs of that length. */
-static const char *advice_on(const char *values, uint64_t run_ms, double opening_share)
+/* Four slots with turns of 4 ms, in runs of that length. */
+static const struct dc_summary *advice_on(const char *values, uint64_t run_ms, double opening_share)
 {
     struct dc_dataset *dataset = made_up_dataset();
     const struct dc_key key = {
@@ -142,19 +145,21 @@ static const char *advice_on(const char *values, uint64_t run_ms, double opening
     series->closing_count = 1;
     dc_each (reading, &series->readings)
         reading->enabled = run_ms * DC_MS;
-    return findings_text(&summary_of(dataset)->findings);
+    return summary_of(dataset);
 }
 
 static void advice_tells_open_order_from_being_in_step(void **state)
 {
     (void)state;
     const char *high = "190/100 192/100 191/100";
-    assert_contains(advice_on(high, 20, 0), "biased by open order");
-    assert_contains(advice_on(high, 20, 0), "--mux off is exact and takes 4 passes");
-    assert_contains(advice_on(high, 480, 1.0 / 30), "in step");
-    assert_contains(advice_on(high, 480, 0.9), "biased by open order");
-    assert_string_equal(advice_on("101/100 99/100 100/100", 500, 0), "");
-    assert_contains(advice_on("- -", 2, 0), "too short for every event to get a turn");
+    const struct dc_finding *bias =
+        dc_findings_find(&advice_on(high, 20, 0)->findings, DC_CODE_ORDER_BIAS);
+    assert_non_null(bias);
+    assert_contains(bias->remedy, "4 passes");
+    assert_true(has(advice_on(high, 480, 1.0 / 30), DC_CODE_IN_STEP));
+    assert_true(has(advice_on(high, 480, 0.9), DC_CODE_ORDER_BIAS));
+    assert_int_equal(advice_on("101/100 99/100 100/100", 500, 0)->findings.len, 0);
+    assert_true(has(advice_on("- -", 2, 0), DC_CODE_NO_TURN));
 }
 
 static void a_note_names_a_workload_only_where_others_differ(void **state)
@@ -170,6 +175,23 @@ static void a_note_names_a_workload_only_where_others_differ(void **state)
     assert_contains(notes.at->text, "b and a in y: ");
 }
 
+static void the_docs_list_every_code_with_its_severity(void **state)
+{
+    (void)state;
+    dc_strings wanted = {0};
+    for (enum dc_code code = 0; code < DC_CODE_COUNT; code++) {
+        struct dc_finding kind = dc_finding_of(code);
+        dc_append(test_pool(), &wanted,
+                  dc_format(test_pool(), "`%s` %s%s\n", kind.code, dc_severity_names[kind.severity],
+                            kind.is_urgent ? ", urgent" : ""));
+    }
+    write_file("codes", dc_join(test_pool(), &wanted, ""));
+    shell_ok("sed -nE '/^### Codes/,$ s/^\\| (`[^`]+`) \\| ([^|]+) \\| .+ \\|$/\\1 \\2/p' '%s' | "
+             "sort >documented",
+             source_path("docs/report.md"));
+    assert_string_equal(shell("sort codes | diff - documented").out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,9 +202,10 @@ int main(void)
         cmocka_unit_test(separate_runs_bring_their_noise_with_them),
         cmocka_unit_test(there_is_no_error_without_multiplexing_or_a_truth),
         cmocka_unit_test(user_is_never_the_truth_for_all),
-        cmocka_unit_test(bars_are_judged_against_each_runs_truth),
+        cmocka_unit_test(per_run_intervals_are_checked_against_each_runs_truth),
         cmocka_unit_test(advice_tells_open_order_from_being_in_step),
         cmocka_unit_test(a_note_names_a_workload_only_where_others_differ),
+        cmocka_unit_test(the_docs_list_every_code_with_its_severity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

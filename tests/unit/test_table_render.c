@@ -43,15 +43,20 @@ static void add(struct dc_page *page, const char *name, long double count)
     row[1] = dc_number_cell(count);
 }
 
+static void add_hint(struct dc_page *page, const char *text)
+{
+    dc_finding_add(test_pool(), &page->findings, DC_CODE_HINT, text, NULL);
+}
+
 static struct dc_page hostile_page(void)
 {
     struct dc_page page = empty_page();
     for (size_t i = 0; i < DC_LENGTH(hostile); i++) {
         add(&page, hostile[i], -7);
-        dc_append(test_pool(), &page.notes, hostile[i]);
+        add_hint(&page, hostile[i]);
         dc_append(test_pool(), &page.heading, hostile[i]);
     }
-    page.rows->title = dc_join(test_pool(), &page.notes, " ");
+    page.rows->title = dc_join(test_pool(), &page.heading, " ");
     return page;
 }
 
@@ -92,7 +97,7 @@ static void text_lines_up_in_the_c_locale(void **state)
     struct dc_page page = empty_page();
     add(&page, "日本é", UINT64_MAX);
     add(&page, "\x1b", NAN);
-    dc_append(test_pool(), &page.notes, "A note that is too long for a line of forty is wrapped.");
+    add_hint(&page, "A note that is too long for a line of forty is wrapped.");
     assert_string_equal(render(dc_render_text, page), "name                        count\n"
                                                       "日本é  18,446,744,073,709,551,615\n"
                                                       "\\x1b                            -\n"
@@ -153,11 +158,29 @@ static void markdown_is_a_table_with_numbers_on_the_right(void **state)
     (void)state;
     struct dc_page page = empty_page();
     add(&page, "a_b|<", 1234);
-    dc_append(test_pool(), &page.notes, "1. not a list");
+    add_hint(&page, "1. not a list");
     assert_string_equal(render(dc_render_markdown, page), "| name      | count |\n"
                                                           "| --------- | ----: |\n"
                                                           "| a_b\\|&lt; | 1,234 |\n"
                                                           "\n- 1\\. not a list\n");
+}
+
+static void people_see_each_findings_severity_and_the_worst_first(void **state)
+{
+    (void)state;
+    struct dc_page page = empty_page();
+    add(&page, "a", 1);
+    add_hint(&page, "One.");
+    dc_finding_add(test_pool(), &page.findings, DC_CODE_NO_TURN, "Two.", "Fix it.");
+    dc_finding_add(test_pool(), &page.findings, DC_CODE_COUNTERS_LOST, "Three.", NULL);
+    const char *list = "- invalid: Three.\n- warning: Two. Fix it.\n- One.\n";
+    assert_contains(render(dc_render_text, page), list);
+    assert_contains(render(dc_render_markdown, page), list);
+    assert_contains(render(dc_render_latex, page),
+                    "\\item invalid: Three.\n\\item warning: Two. Fix it.\n\\item One.\n");
+    page.format = "f";
+    assert_string_equal(notes_of(parse_json(render(dc_render_json, page))),
+                        "Three.\nTwo. Fix it.\nOne.");
 }
 
 static void markdown_shows_text_as_it_was(void **state)
@@ -206,9 +229,9 @@ static void latex_compiles_with_every_character(void **state)
         skip();
     struct dc_page page = hostile_page();
     for (unsigned code = 1; code < 0x400; code++)
-        dc_append(test_pool(), &page.notes,
-                  code < 0x80 ? dc_format(test_pool(), "%c%c", code, code)
-                              : dc_format(test_pool(), "%c%c", 0xc0 | code >> 6, 0x80 | code % 64));
+        add_hint(&page, code < 0x80
+                            ? dc_format(test_pool(), "%c%c", code, code)
+                            : dc_format(test_pool(), "%c%c", 0xc0 | code >> 6, 0x80 | code % 64));
     add(&page, "–—‘’“”…→−≈≤≥😀", 1);
     write_file("table.tex", render(dc_render_latex, page));
     write_file("paper.tex", "\\documentclass{article}\\usepackage{booktabs}\n"
@@ -258,6 +281,7 @@ int main(void)
         cmocka_unit_test(json_gives_text_back),
         cmocka_unit_test(csv_holds_no_formula_and_keeps_numbers),
         cmocka_unit_test(markdown_is_a_table_with_numbers_on_the_right),
+        cmocka_unit_test(people_see_each_findings_severity_and_the_worst_first),
         cmocka_unit_test(markdown_shows_text_as_it_was),
         cmocka_unit_test(latex_escapes_what_tex_would_act_on),
         cmocka_unit_test(latex_keeps_large_tables_on_the_paper),

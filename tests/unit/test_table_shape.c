@@ -71,9 +71,9 @@ static const char *sorted_events(const char *rows, const char *keys)
 }
 
 static struct dc_table *pivoted(const char *rows, const char *across, const char *values,
-                                dc_strings *notes)
+                                struct dc_findings *findings)
 {
-    return dc_table_pivot(dc_table_spread(table_of(rows)), list(across), list(values), notes,
+    return dc_table_pivot(dc_table_spread(table_of(rows)), list(across), list(values), findings,
                           &error);
 }
 
@@ -122,35 +122,36 @@ static void numbers_and_times_in_text_sort_by_value(void **state)
 static void a_pivot_lines_modes_up_and_tells_what_it_hid(void **state)
 {
     (void)state;
-    dc_strings notes = {0};
-    struct dc_table *table = pivoted("a,off,,8,1; b,off,,8,2; a,kernel,4,8,3", "mux", "", &notes);
+    struct dc_findings findings = {0};
+    struct dc_table *table =
+        pivoted("a,off,,8,1; b,off,,8,2; a,kernel,4,8,3", "mux", "", &findings);
     assert_string_equal(flat(table), "event mean[off] mean[kernel]; a 1 3; b 2 -");
     assert_string_equal(table ? table->title : "", "mean by mux (n=8)");
-    assert_string_equal(dc_join(test_pool(), &notes, "|"), "Under kernel: places=4.");
+    assert_string_equal(findings_text(&findings), "display: Under kernel: places=4.\n");
 }
 
 static void a_pivot_never_merges_rows(void **state)
 {
     (void)state;
-    dc_strings notes = {0};
-    assert_string_equal(flat(pivoted("a,off,,1,5; a,off,,2,6; a,kernel,,1,7", "n", "", &notes)),
+    struct dc_findings findings = {0};
+    assert_string_equal(flat(pivoted("a,off,,1,5; a,off,,2,6; a,kernel,,1,7", "n", "", &findings)),
                         "event mux mean[1] mean[2]; a off 5 6; a kernel 7 -");
-    assert_string_equal(flat(pivoted("a,kernel,4,,5; a,kernel,8,,6", "mux", "", &notes)),
+    assert_string_equal(flat(pivoted("a,kernel,4,,5; a,kernel,8,,6", "mux", "", &findings)),
                         "event places mean[kernel]; a 4 5; a 8 6");
-    assert_string_equal(flat(pivoted("a,off,,,5; a,off,,,6", "mux", "", &notes)),
+    assert_string_equal(flat(pivoted("a,off,,,5; a,off,,,6", "mux", "", &findings)),
                         "event mean[off]; a 5; a 6");
-    assert_string_equal(flat(pivoted("a,off,,1,5; a,off,,1.0,6", "parameters", "", &notes)),
+    assert_string_equal(flat(pivoted("a,off,,1,5; a,off,,1.0,6", "parameters", "", &findings)),
                         "event mean[n=1] mean[n=1.0]; a 5 6");
-    assert_int_equal(notes.len, 0);
+    assert_int_equal(findings.len, 0);
 }
 
 static void a_pivot_takes_several_values_but_only_keys(void **state)
 {
     (void)state;
-    dc_strings notes = {0};
-    assert_string_equal(flat(pivoted("a,off,,,5,6", "mux", "event,bias,mean", &notes)),
+    struct dc_findings findings = {0};
+    assert_string_equal(flat(pivoted("a,off,,,5,6", "mux", "event,bias,mean", &findings)),
                         "event error.bias[off] mean[off]; a 6 5");
-    assert_null(pivoted("a,off,,1,5", "mean", "", &notes));
+    assert_null(pivoted("a,off,,1,5", "mean", "", &findings));
     assert_contains(error.remedy, "event, mux, places, parameters and n");
 }
 

@@ -36,3 +36,9 @@ long double dc_unit_factor(const char *from, const char *to);
 
 /* Why a row's mean is not a count that can be trusted, as a clause; or NULL. */
 const char *dc_row_flaw(const struct dc_row *row);
+/*
+ * Names the invalid finding behind a figure of these rows, as a clause; or gives NULL. Either row
+ * may be NULL. `of_error` says that the figure also rests on their truths.
+ */
+const char *dc_why_invalid(struct dc_pool *pool, const struct dc_row *from, const struct dc_row *to,
+                           bool of_error);

@@ -35,6 +35,3 @@ struct dc_comparison {
  * counters, slots and slice where no side tried several.
  */
 struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides);
-
-/* Sentences on what a reader of the comparison could mistake. */
-dc_strings dc_comparison_notes(struct dc_pool *pool, const struct dc_comparison *comparison);

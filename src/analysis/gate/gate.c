@@ -1,39 +1,39 @@
-/* Which rows each gate is about, and what it means when it finds none to judge. */
+/* Which rows each gate is about, and what it means when it finds none. */
 #include "analysis/gate/gate.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compare/findings.h"
 #include "analysis/gate/rules.h"
 #include "analysis/naming.h"
 #include "event/event.h"
+#include "record/notes.h"
 
 const char *const dc_outcome_names[] = {"skipped", "passed", "undecided", "failed", NULL};
-
-enum { MAX_NAMES = 4 };
 
 /* From the widest to the narrowest. */
 enum reach { EVERY_EVENT, GLOB, ONE_EVENT };
 
-struct scope {
+struct gate_scope {
     const char *event; /* less its privilege */
     enum reach reach;
     bool one_privilege;
 };
 
-struct context {
+struct gate_context {
     struct dc_pool *pool;
     const struct dc_gates *gates;
     const struct dc_summary *summary;
-    struct scope *scopes;           /* follows the gates */
+    struct gate_scope *scopes;      /* follows the gates */
     struct dc_comparison baselines; /* the baseline, then the summary; empty without one */
     struct dc_naming naming;
     struct dc_gate_report report;
 };
 
-static struct scope scope_of(struct dc_pool *pool, const struct dc_gate *gate)
+static struct gate_scope scope_of(struct dc_pool *pool, const struct dc_gate *gate)
 {
-    struct scope scope = {.event = "*"};
+    struct gate_scope scope = {.event = "*"};
     enum dc_privilege privilege;
     if (gate->events)
         scope.one_privilege =
@@ -43,12 +43,13 @@ static struct scope scope_of(struct dc_pool *pool, const struct dc_gate *gate)
     return scope;
 }
 
-static const struct scope *scope(const struct context *context, const struct dc_gate *gate)
+static const struct gate_scope *scope(const struct gate_context *context,
+                                      const struct dc_gate *gate)
 {
     return &context->scopes[gate - context->gates->list.at];
 }
 
-static int narrowness(const struct context *context, const struct dc_gate *gate)
+static int narrowness(const struct gate_context *context, const struct dc_gate *gate)
 {
     return 2 * (int)scope(context, gate)->reach + scope(context, gate)->one_privilege;
 }
@@ -68,7 +69,7 @@ static bool is_about(const struct dc_gate *gate, const struct dc_key *key)
     return on_multiplexed(gate) == (key->mux != DC_MUX_OFF) && names(gate, key);
 }
 
-static bool is_overridden(const struct context *context, const struct dc_gate *gate,
+static bool is_overridden(const struct gate_context *context, const struct dc_gate *gate,
                           const struct dc_key *key)
 {
     dc_each (other, &context->gates->list)
@@ -78,47 +79,52 @@ static bool is_overridden(const struct context *context, const struct dc_gate *g
     return false;
 }
 
-static struct dc_gate_result blank_result(const struct dc_gate *gate, const char *subject)
+struct dc_gate_result dc_gate_blank_result(const struct dc_gate *gate)
 {
     return (struct dc_gate_result){.gate = gate,
-                                   .subject = subject,
+                                   .subject = gate->events ? gate->events : "every event",
                                    .outcome = DC_UNDECIDED,
                                    .value = NAN,
                                    .low = NAN,
                                    .high = NAN};
 }
 
-static bool may_skip(const struct context *context, const struct dc_gate *gate,
-                     enum dc_skip_reason excuse)
+static bool may_skip(const struct gate_context *context, const struct dc_gate *gate,
+                     enum dc_skip_reason reason)
 {
     enum reach reach = scope(context, gate)->reach;
-    return excuse == DC_SKIP_ZERO ? reach != ONE_EVENT
-                                  : excuse == DC_SKIP_ABSENT && reach == EVERY_EVENT;
+    return reason == DC_SKIP_ZERO ? reach != ONE_EVENT
+                                  : reason == DC_SKIP_ABSENT && reach == EVERY_EVENT;
 }
 
-/* Gives whether the row was the gate's to hear. It may be the baseline's alone. */
-static bool evaluate(struct context *context, const struct dc_gate *gate, const struct dc_row *row,
-                     const struct dc_row *baseline)
+/* Adds a result if the gate is about the row, which may be in the baseline alone. */
+static void evaluate(struct gate_context *context, const struct dc_gate *gate,
+                     const struct dc_row *row, const struct dc_row *baseline)
 {
     const struct dc_key *key = &(row ? row : baseline)->series->key;
     if (!is_about(gate, key) || is_overridden(context, gate, key))
-        return false;
+        return;
     struct dc_gate_evaluation evaluation = {
         .pool = context->pool,
         .baseline = baseline,
         .min_runs = context->gates->min_runs,
-        .result = blank_result(gate, dc_row_name(context->pool, &context->naming, key)),
+        .result = dc_gate_blank_result(gate),
     };
+    evaluation.result.subject = dc_row_name(context->pool, &context->naming, key);
     evaluation.result.row = row;
     evaluation.result.key = key;
     dc_gate_evaluate(&evaluation);
-    if (may_skip(context, gate, evaluation.excuse))
+    if (may_skip(context, gate, evaluation.skip)) {
         evaluation.result.outcome = DC_SKIPPED;
+        dc_finding_add_row(
+            context->pool, &context->report.findings, DC_CODE_GATE_SKIPPED, key,
+            dc_format(context->pool, "skipped by %s: %s.", gate->text, evaluation.result.reason),
+            NULL);
+    }
     dc_append(context->pool, &context->report.results, evaluation.result);
-    return true;
 }
 
-static const char *no_such_event(const struct context *context, const struct dc_gate *gate)
+static const char *no_such_event(const struct gate_context *context, const struct dc_gate *gate)
 {
     struct dc_nearest nearest = {.word = scope(context, gate)->event};
     dc_each (row, &context->summary->rows)
@@ -130,8 +136,8 @@ static const char *no_such_event(const struct context *context, const struct dc_
     return "no such event";
 }
 
-/* For a gate that heard no row. */
-static void rule_on_nothing(struct context *context, struct dc_gate_result *result)
+/* For a gate that was about no row. */
+static void explain_no_rows(struct gate_context *context, struct dc_gate_result *result)
 {
     const struct dc_gate *gate = result->gate;
     bool named = false, about = false;
@@ -151,52 +157,33 @@ static void rule_on_nothing(struct context *context, struct dc_gate_result *resu
     }
 }
 
-/* Skipping is never silent: a note for each reason. Gives the reasons. */
-static dc_strings note_skips(struct context *context, const struct dc_gate *gate, size_t first)
+static const char *event_label(struct dc_pool *pool, const struct dc_key *key)
 {
-    struct dc_pool *pool = context->pool;
-    const struct dc_gate_result *results = context->report.results.at;
-    size_t end = context->report.results.len;
-    dc_strings reasons = {0};
-    for (size_t i = first; i < end; i++)
-        if (results[i].outcome == DC_SKIPPED)
-            dc_add_once(pool, &reasons, "%s", results[i].reason);
-    dc_each (reason, &reasons) {
-        dc_strings subjects = {0};
-        for (size_t i = first; i < end; i++)
-            if (results[i].outcome == DC_SKIPPED && dc_same(results[i].reason, *reason))
-                dc_append(pool, &subjects, results[i].subject);
-        dc_add_once(pool, &context->report.notes, "%s skipped %s: %s.", gate->text,
-                    dc_join_prose(pool, &subjects, MAX_NAMES), *reason);
-    }
-    return reasons;
+    return dc_key_label(pool, &(struct dc_key){.event = key->event, .privilege = key->privilege});
 }
 
-/* Events that a gate names but never sees, since none of their rows is of the kind it judges. */
-static void note_unseen(struct context *context, const struct dc_gate *gate)
+/* Events that a gate names but never sees, since none of their rows is of its kind. */
+static void add_unseen(struct gate_context *context, const struct dc_gate *gate)
 {
-    struct dc_dataset *seen = dc_dataset_new(); /* as a set of keys */
-    dc_strings unseen = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        dc_each (row, &context->summary->rows) {
-            const struct dc_key *key = &row->series->key;
-            struct dc_key event = {.event = key->event, .privilege = key->privilege};
-            if (!(pass ? names(gate, key) : is_about(gate, key)) || dc_dataset_find(seen, &event))
-                continue;
-            dc_dataset_series(seen, &event, row->series->method.source);
-            if (pass)
-                dc_append(context->pool, &unseen, dc_key_label(context->pool, &event));
-        }
+    struct dc_pool *scratch = dc_pool_new();
+    struct dc_map seen = {0};
+    dc_each (row, &context->summary->rows)
+        if (is_about(gate, &row->series->key))
+            dc_map_add(scratch, &seen, event_label(scratch, &row->series->key));
+    const char *clause = dc_format(scratch, "%s multiplexed, so %s does not apply.",
+                                   on_multiplexed(gate) ? "never" : "always", gate->text);
+    dc_each (row, &context->summary->rows) {
+        const struct dc_key *key = &row->series->key;
+        if (names(gate, key) && !dc_map_find(&seen, event_label(scratch, key)))
+            dc_finding_add_row(context->pool, &context->report.findings, DC_CODE_GATE_SCOPE, key,
+                               clause, NULL);
     }
-    dc_dataset_free(seen);
-    if (unseen.len)
-        dc_add_once(context->pool, &context->report.notes, "%s did not judge %s: %s multiplexed.",
-                    gate->text, dc_join_prose(context->pool, &unseen, MAX_NAMES),
-                    on_multiplexed(gate) ? "never" : "always");
+    dc_pool_free(scratch);
 }
 
 /* An event is often zero or forbidden at one privilege, and fine at another. */
-static void note_privileges(struct context *context, const struct dc_gate *gate, size_t first)
+static void add_privilege_hint(struct gate_context *context, const struct dc_gate *gate,
+                               size_t first)
 {
     if (scope(context, gate)->reach != ONE_EVENT)
         return;
@@ -207,39 +194,48 @@ static void note_privileges(struct context *context, const struct dc_gate *gate,
     }
     if ((passed[DC_USER] && !other[DC_USER] && other[DC_ALL]) ||
         (passed[DC_ALL] && !other[DC_ALL] && other[DC_USER]))
-        dc_add_once(context->pool, &context->report.notes,
-                    "An event's bare name means every privilege that was measured. To judge one, "
-                    "add :u for user, :k for kernel or :uk for all.");
+        dc_finding_add(context->pool, &context->report.findings, DC_CODE_GATE_SCOPE,
+                       "An event's bare name means every privilege that was measured.",
+                       "To name one, add :u for user, :k for kernel or :uk for all.");
 }
 
-static void try_gate(struct context *context, const struct dc_gate *gate)
+static void evaluate_gate(struct gate_context *context, const struct dc_gate *gate)
 {
-    size_t first = context->report.results.len, heard = 0;
+    struct dc_gate_report *report = &context->report;
+    size_t first = report->results.len;
     if (gate->kind == DC_GATE_CHANGE) {
         dc_each (line, &context->baselines.lines)
-            heard += evaluate(context, gate, line->rows[1], line->rows[0]);
+            evaluate(context, gate, line->rows[1], line->rows[0]);
     } else {
         dc_each (row, &context->summary->rows)
-            heard += evaluate(context, gate, row, NULL);
+            evaluate(context, gate, row, NULL);
     }
-    dc_strings excuses = note_skips(context, gate, first);
-    if (heard) {
-        note_unseen(context, gate);
-        note_privileges(context, gate, first);
+    struct dc_gate_result whole = dc_gate_blank_result(gate);
+    if (report->results.len == first) {
+        explain_no_rows(context, &whole);
+    } else {
+        add_unseen(context, gate);
+        add_privilege_hint(context, gate, first);
+        dc_strings skip_reasons = {0};
+        for (size_t i = first; i < report->results.len; i++) {
+            if (report->results.at[i].outcome != DC_SKIPPED)
+                return;
+            dc_add_once(context->pool, &skip_reasons, "%s", report->results.at[i].reason);
+        }
+        whole.reason = dc_format(context->pool, "every row was skipped (%s)",
+                                 dc_join(context->pool, &skip_reasons, "; "));
     }
-    for (size_t i = first; i < first + heard; i++)
-        if (context->report.results.at[i].outcome != DC_SKIPPED)
-            return;
-    struct dc_gate_result whole = blank_result(gate, gate->events ? gate->events : "every event");
-    if (heard)
-        whole.reason = dc_format(context->pool, "nothing is left to judge (%s)",
-                                 dc_join(context->pool, &excuses, "; "));
-    else
-        rule_on_nothing(context, &whole);
-    dc_append(context->pool, &context->report.results, whole);
+    dc_append(context->pool, &report->results, whole);
 }
 
-static void pair_with_baseline(struct context *context)
+void dc_add_baseline_findings(struct dc_pool *pool, struct dc_findings *findings,
+                              const struct dc_summary *baseline)
+{
+    struct dc_side side = {"baseline", baseline};
+    dc_add_side_findings(pool, findings, &(dc_sides){.at = &side, .len = 1});
+}
+
+static void pair_with_baseline(struct gate_context *context)
 {
     struct dc_pool *pool = context->pool;
     dc_sides sides = {0};
@@ -252,9 +248,15 @@ static void pair_with_baseline(struct context *context)
                   dc_format(pool, "%s was '%s' and is '%s'", difference->what,
                             difference->values.at[0], difference->values.at[1]));
     if (changes.len)
-        dc_add_once(pool, &context->report.notes,
-                    "The baseline was measured differently, which may itself move the counts: %s.",
-                    dc_join(pool, &changes, "; "));
+        dc_finding_add(
+            pool, &context->report.findings,
+            context->baselines.other_machine ? DC_CODE_MACHINE_DIFFERS : DC_CODE_METHOD_DIFFERS,
+            dc_format(
+                pool,
+                "The baseline was measured differently, which may itself move the counts: %s.",
+                dc_join(pool, &changes, "; ")),
+            NULL);
+    dc_add_baseline_findings(pool, &context->report.findings, context->gates->baseline);
     dc_each (line, &context->baselines.lines)
         if (!line->rows[1] && dc_same(line->key.workload, line->rows[0]->series->key.workload))
             dc_naming_add(&context->naming, &line->rows[0]->series->key);
@@ -263,18 +265,20 @@ static void pair_with_baseline(struct context *context)
 struct dc_gate_report dc_gates_evaluate(struct dc_pool *pool, const struct dc_gates *gates,
                                         const struct dc_summary *summary)
 {
-    struct context context = {.pool = pool,
-                              .gates = gates,
-                              .summary = summary,
-                              .scopes = dc_new(pool, struct scope, gates->list.len)};
+    struct gate_context context = {.pool = pool,
+                                   .gates = gates,
+                                   .summary = summary,
+                                   .scopes = dc_new(pool, struct gate_scope, gates->list.len)};
     for (size_t i = 0; i < gates->list.len; i++)
         context.scopes[i] = scope_of(pool, &gates->list.at[i]);
     dc_each (row, &summary->rows)
         dc_naming_add(&context.naming, &row->series->key);
+    context.report.configurations = dc_count_configurations(summary->dataset);
+    dc_findings_merge(pool, &context.report.findings, &summary->findings);
     if (gates->baseline)
         pair_with_baseline(&context);
     dc_each (gate, &gates->list)
-        try_gate(&context, gate);
+        evaluate_gate(&context, gate);
 
     struct dc_gate_report *report = &context.report;
     dc_each (result, &report->results) {

@@ -7,7 +7,7 @@ enum dc_gate_kind {
     DC_GATE_DETERMINISTIC,
     DC_GATE_CV,
     DC_GATE_CHANGE,
-    /* From here on, gates judge multiplexed rows. */
+    /* From here on, gates are about multiplexed rows. */
     DC_GATE_ERROR,
     DC_GATE_WORST_ERROR,
     DC_GATE_BIAS,
@@ -50,11 +50,19 @@ struct dc_gate_result {
     size_t runs_needed;      /* about how many would decide; 0 if that is not the trouble */
 };
 
+/* An undecided result about the gate as a whole, with no figures. */
+struct dc_gate_result dc_gate_blank_result(const struct dc_gate *gate);
+
+/* Adds the baseline's findings, under that label. */
+void dc_add_baseline_findings(struct dc_pool *pool, struct dc_findings *findings,
+                              const struct dc_summary *baseline);
+
 struct dc_gate_report {
     DC_ARRAY(struct dc_gate_result) results;
     enum dc_outcome outcome; /* the worst of them */
     size_t counts[DC_FAILED + 1];
-    dc_strings notes;
+    struct dc_findings findings; /* the summary's, the baseline's and the gates' own */
+    size_t configurations;       /* see dc_notes_of */
 };
 
 struct dc_gate_report dc_gates_evaluate(struct dc_pool *pool, const struct dc_gates *gates,

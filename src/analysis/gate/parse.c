@@ -3,6 +3,7 @@
 
 #include "analysis/gate/gate.h"
 #include "base/number.h"
+#include "event/event.h"
 
 const char *const dc_gate_names[] = {"deterministic",   "max-cv",   "max-change",  "max-error",
                                      "max-worst-error", "max-bias", "min-running", NULL};
@@ -21,31 +22,20 @@ static void add(struct dc_pool *pool, struct dc_gates *gates, struct dc_gate gat
     dc_append(pool, &gates->list, gate);
 }
 
-/* The commas in cpu/event=1,umask=2/ separate nothing. */
-static size_t first_event_length(const char *list)
-{
-    size_t length = 0;
-    for (bool inside = false; list[length] && (inside || list[length] != ','); length++)
-        inside ^= list[length] == '/' && (inside || !dc_starts_with(list, "mem:"));
-    return length;
-}
-
 static int add_determinism(struct dc_pool *pool, struct dc_gates *gates, const char *value,
                            struct dc_error *error)
 {
-    for (const char *rest = value;; rest++) {
-        size_t length = first_event_length(rest);
-        const char *events = dc_trim(dc_strndup(pool, rest, length));
+    dc_strings list = dc_events_split(pool, value);
+    dc_each (item, &list) {
+        const char *events = *item;
         if (!*events || dc_ends_with(events, "%") || *events == '-') {
             dc_fail(error, DC_USAGE, "'%s' is not an event", *events ? events : value);
             return dc_remedy(error, "Name the events that must repeat exactly, or '*' for all. "
                                     "To allow some spread, use --max-cv.");
         }
         add(pool, gates, (struct dc_gate){.events = events, .limit = NAN}, events);
-        rest += length;
-        if (!*rest)
-            return 0;
     }
+    return 0;
 }
 
 static bool parse_percentage(char *text, double *fraction)
@@ -77,7 +67,7 @@ int dc_gates_add(struct dc_pool *pool, struct dc_gates *gates, enum dc_gate_kind
         return dc_remedy(error, "Give a percentage of 0 or more with its %% sign, alone or after "
                                 "an event: 2%% or cycles:u=0.5%%.");
     }
-    if (gate.events && gate.events[first_event_length(gate.events)]) {
+    if (gate.events && dc_events_split(pool, gate.events).len > 1) {
         dc_fail(error, DC_USAGE, "'%s' is about several events", value);
         return dc_remedy(error, "Repeat the option for each event, or use a glob.");
     }

@@ -8,8 +8,8 @@
 enum { MAX_RUNS = 1000000 };
 
 /* Gives true, so that a check which has settled the matter can return it. */
-static DC_PRINTF(3) bool rule(struct dc_gate_evaluation *evaluation, enum dc_outcome outcome,
-                              const char *format, ...)
+static DC_PRINTF(3) bool decide(struct dc_gate_evaluation *evaluation, enum dc_outcome outcome,
+                                const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -19,11 +19,11 @@ static DC_PRINTF(3) bool rule(struct dc_gate_evaluation *evaluation, enum dc_out
     return true;
 }
 
-static bool excuse(struct dc_gate_evaluation *evaluation, enum dc_skip_reason kind,
-                   const char *reason)
+static bool skip(struct dc_gate_evaluation *evaluation, enum dc_skip_reason kind,
+                 const char *reason)
 {
-    evaluation->excuse = kind;
-    return rule(evaluation, DC_UNDECIDED, "%s", reason);
+    evaluation->skip = kind;
+    return decide(evaluation, DC_UNDECIDED, "%s", reason);
 }
 
 /* 110 against 100 is within 10%, whatever binary fractions make of the two. */
@@ -67,16 +67,16 @@ static bool too_few(struct dc_gate_evaluation *evaluation, size_t runs, size_t f
     if (runs >= needed)
         return false;
     evaluation->result.runs_needed = needed;
-    return rule(evaluation, DC_UNDECIDED, "too few runs%s: %zu, and it needs %zu%s", where, runs,
-                needed, needed == evaluation->min_runs ? " (--min-runs)" : "");
+    return decide(evaluation, DC_UNDECIDED, "too few runs%s: %zu, and it needs %zu%s", where, runs,
+                  needed, needed == evaluation->min_runs ? " (--min-runs)" : "");
 }
 
 static bool hides_runs(struct dc_gate_evaluation *evaluation, const struct dc_series *series,
                        const char *where)
 {
     return series->method.is_summary &&
-           rule(evaluation, DC_UNDECIDED, "perf stat -r hides its runs%s; save each run on its own",
-                where);
+           decide(evaluation, DC_UNDECIDED,
+                  "perf stat -r hides its runs%s; save each run on its own", where);
 }
 
 /* For gates on counts, which have to be whole ones. */
@@ -84,13 +84,13 @@ static bool not_whole(struct dc_gate_evaluation *evaluation, const struct dc_row
                       const char *where)
 {
     if (dc_row_flaw(row))
-        return rule(evaluation, DC_UNDECIDED, "%s%s", dc_row_flaw(row), where);
+        return decide(evaluation, DC_UNDECIDED, "%s%s", dc_row_flaw(row), where);
     if (row->uncounted)
-        return rule(evaluation, DC_UNDECIDED, "no value in %zu of %zu runs%s", row->uncounted,
-                    row->runs + row->uncounted, where);
+        return decide(evaluation, DC_UNDECIDED, "no value in %zu of %zu runs%s", row->uncounted,
+                      row->runs + row->uncounted, where);
     if (row->running < 1)
-        return rule(evaluation, DC_UNDECIDED, "only an estimate%s: counted for %s of the time",
-                    where, dc_share_text(evaluation->pool, row->running, false));
+        return decide(evaluation, DC_UNDECIDED, "only an estimate%s: counted for %s of the time",
+                      where, dc_share_text(evaluation->pool, row->running, false));
     return hides_runs(evaluation, row->series, where);
 }
 
@@ -98,7 +98,7 @@ static bool shows_nothing(struct dc_gate_evaluation *evaluation)
 {
     const struct dc_row *row = evaluation->result.row;
     return not_whole(evaluation, row, "") ||
-           (is_zero(row) && excuse(evaluation, DC_SKIP_ZERO, "zero in every run"));
+           (is_zero(row) && skip(evaluation, DC_SKIP_ZERO, "zero in every run"));
 }
 
 static bool evaluate_determinism(struct dc_gate_evaluation *evaluation)
@@ -109,34 +109,34 @@ static bool evaluate_determinism(struct dc_gate_evaluation *evaluation)
         return true;
     /* Two runs that differ settle it, however few there are. */
     if (row->min != row->max)
-        return rule(evaluation, DC_FAILED, "%zu different counts in %s, from %s to %s",
-                    row->distinct, over_runs(evaluation, row->runs), dc_count_text(pool, row->min),
-                    dc_count_text(pool, row->max));
+        return decide(evaluation, DC_FAILED, "%zu different counts in %s, from %s to %s",
+                      row->distinct, over_runs(evaluation, row->runs),
+                      dc_count_text(pool, row->min), dc_count_text(pool, row->max));
     if (!evaluation->min_runs)
         evaluation->min_runs = DC_DETERMINISM_RUNS;
     return too_few(evaluation, row->runs, 3, "") ||
-           rule(evaluation, DC_PASSED, "%s in all %s", dc_count_text(pool, row->min),
-                over_runs(evaluation, row->runs));
+           decide(evaluation, DC_PASSED, "%s in all %s", dc_count_text(pool, row->min),
+                  over_runs(evaluation, row->runs));
 }
 
-static bool rule_on_figure(struct dc_gate_evaluation *evaluation, const char *what, double value,
-                           size_t runs)
+static bool decide_on_figure(struct dc_gate_evaluation *evaluation, const char *what, double value,
+                             size_t runs)
 {
     const struct dc_gate *gate = evaluation->result.gate;
     bool fails =
         gate->kind == DC_GATE_RUNNING ? exceeds(gate->limit, value) : exceeds(value, gate->limit);
     evaluation->result.value = value;
     if (!isfinite(value))
-        return rule(evaluation, DC_UNDECIDED, "it has no %s", what);
-    return rule(evaluation, fails ? DC_FAILED : DC_PASSED, "%s %s over %s", what,
-                percent(evaluation, value, false), over_runs(evaluation, runs));
+        return decide(evaluation, DC_UNDECIDED, "it has no %s", what);
+    return decide(evaluation, fails ? DC_FAILED : DC_PASSED, "%s %s over %s", what,
+                  percent(evaluation, value, false), over_runs(evaluation, runs));
 }
 
 static bool evaluate_cv(struct dc_gate_evaluation *evaluation)
 {
     const struct dc_row *row = evaluation->result.row;
     return shows_nothing(evaluation) || too_few(evaluation, row->runs, 2, "") ||
-           rule_on_figure(evaluation, "cv", row->cv, row->runs);
+           decide_on_figure(evaluation, "cv", row->cv, row->runs);
 }
 
 /* Standard deviations of single runs, as shares. The second is 0 without a second sample. */
@@ -167,30 +167,30 @@ static size_t runs_to_decide(struct spreads spreads, size_t runs, double gap)
 }
 
 /* The result has its value and interval. `runs` is that of the smaller sample. */
-static bool rule_on_interval(struct dc_gate_evaluation *evaluation, const char *figure,
-                             struct spreads spreads, size_t runs)
+static bool decide_on_interval(struct dc_gate_evaluation *evaluation, const char *figure,
+                               struct spreads spreads, size_t runs)
 {
     struct dc_gate_result *result = &evaluation->result;
     double limit = result->gate->limit, low = result->low, high = result->high;
     if (!isfinite(low) || !isfinite(high))
-        return rule(evaluation, DC_UNDECIDED, "%s, with too much noise for an interval", figure);
+        return decide(evaluation, DC_UNDECIDED, "%s, with too much noise for an interval", figure);
     if (low != high)
         figure = dc_format(evaluation->pool, "%s, 95%% interval %s to %s", figure,
                            percent(evaluation, low, true), percent(evaluation, high, true));
     if (exceeds(low, limit) || exceeds(-high, limit))
-        return rule(evaluation, DC_FAILED, "%s", figure);
+        return decide(evaluation, DC_FAILED, "%s", figure);
     if (!exceeds(high, limit) && !exceeds(-low, limit))
-        return rule(evaluation, DC_PASSED, "%s", figure);
+        return decide(evaluation, DC_PASSED, "%s", figure);
     result->runs_needed = runs_to_decide(spreads, runs, fabs(fabs(result->value) - limit));
     if (!result->runs_needed)
-        return rule(evaluation, DC_UNDECIDED,
-                    "%s: it lies so near the limit that a million runs would not decide", figure);
-    return rule(evaluation, DC_UNDECIDED, "%s: about %s runs%s would decide", figure,
-                dc_count_text(evaluation->pool, result->runs_needed),
-                spreads.theirs > 0 ? " on each side" : "");
+        return decide(evaluation, DC_UNDECIDED,
+                      "%s: it lies so near the limit that a million runs would not decide", figure);
+    return decide(evaluation, DC_UNDECIDED, "%s: about %s runs%s would decide", figure,
+                  dc_count_text(evaluation->pool, result->runs_needed),
+                  spreads.theirs > 0 ? " on each side" : "");
 }
 
-static bool rule_on_change(struct dc_gate_evaluation *evaluation, const struct dc_change *change)
+static bool decide_on_change(struct dc_gate_evaluation *evaluation, const struct dc_change *change)
 {
     struct dc_pool *pool = evaluation->pool;
     struct dc_gate_result *result = &evaluation->result;
@@ -206,10 +206,10 @@ static bool rule_on_change(struct dc_gate_evaluation *evaluation, const struct d
     double size = fabs((double)change->from.mean);
     double allowed = result->gate->limit * (size + dc_mean_margin(change->from));
     if (isnan(change->low) && fabsl(change->difference) - change->margin > allowed)
-        return rule(evaluation, DC_FAILED, "%s", figure);
+        return decide(evaluation, DC_FAILED, "%s", figure);
     struct spreads spreads = {change->to.stddev / size,
                               change->from.stddev * fabs((double)change->to.mean) / size / size};
-    return rule_on_interval(evaluation, figure, spreads, DC_MIN(change->from.n, change->to.n));
+    return decide_on_interval(evaluation, figure, spreads, DC_MIN(change->from.n, change->to.n));
 }
 
 static bool evaluate_change(struct dc_gate_evaluation *evaluation)
@@ -217,31 +217,31 @@ static bool evaluate_change(struct dc_gate_evaluation *evaluation)
     static const char there[] = " in the baseline";
     const struct dc_row *row = evaluation->result.row, *base = evaluation->baseline;
     if (!base)
-        return excuse(evaluation, DC_SKIP_ABSENT, "not in the baseline");
+        return skip(evaluation, DC_SKIP_ABSENT, "not in the baseline");
     if (is_unavailable(base))
-        return excuse(evaluation, DC_SKIP_ABSENT,
-                      dc_format(evaluation->pool, "%s%s", dc_row_flaw(base), there));
+        return skip(evaluation, DC_SKIP_ABSENT,
+                    dc_format(evaluation->pool, "%s%s", dc_row_flaw(base), there));
     if (not_whole(evaluation, row, "") || not_whole(evaluation, base, there))
         return true;
     if (is_zero(row) && is_zero(base))
-        return excuse(evaluation, DC_SKIP_ZERO, "zero in every run of both sides");
+        return skip(evaluation, DC_SKIP_ZERO, "zero in every run of both sides");
     size_t fewest = row->min == row->max && base->min == base->max ? 3 : 2;
     if (too_few(evaluation, row->runs, fewest, "") ||
         too_few(evaluation, base->runs, fewest, there))
         return true;
     struct dc_change change = dc_change_of_count(evaluation->pool, base, row);
     if (change.why)
-        return rule(evaluation, DC_UNDECIDED, "%s", change.why);
-    return rule_on_change(evaluation, &change);
+        return decide(evaluation, DC_UNDECIDED, "%s", change.why);
+    return decide_on_change(evaluation, &change);
 }
 
 static bool not_multiplexed(struct dc_gate_evaluation *evaluation)
 {
     const struct dc_row *row = evaluation->result.row;
     if (!row->runs && !row->uncounted)
-        return rule(evaluation, DC_UNDECIDED, "not counted in any run");
+        return decide(evaluation, DC_UNDECIDED, "not counted in any run");
     return !row->multiplexed && !row->uncounted &&
-           excuse(evaluation, DC_SKIP_ABSENT, "not multiplexed: it was counted all the time");
+           skip(evaluation, DC_SKIP_ABSENT, "not multiplexed: it was counted all the time");
 }
 
 /* For gates on the error, which has to be known. */
@@ -252,15 +252,15 @@ static bool lacks_error(struct dc_gate_evaluation *evaluation, size_t fewest)
     if (not_multiplexed(evaluation))
         return true;
     if (row->uncounted)
-        return rule(evaluation, DC_FAILED, "no turn in %zu of %s", row->uncounted,
-                    over_runs(evaluation, row->runs + row->uncounted));
+        return decide(evaluation, DC_FAILED, "no turn in %zu of %s", row->uncounted,
+                      over_runs(evaluation, row->runs + row->uncounted));
     if (dc_row_flaw(row))
-        return rule(evaluation, DC_UNDECIDED, "%s", dc_row_flaw(row));
+        return decide(evaluation, DC_UNDECIDED, "%s", dc_row_flaw(row));
     if (!error->runs && is_zero(row))
-        return excuse(evaluation, DC_SKIP_ZERO, "zero in every run");
+        return skip(evaluation, DC_SKIP_ZERO, "zero in every run");
     if (!error->runs)
-        return rule(evaluation, DC_UNDECIDED,
-                    "no error is known: it needs a twin or --mux off runs, with a count above 0");
+        return decide(evaluation, DC_UNDECIDED,
+                      "no error is known: it needs a twin or --mux off runs, with a count above 0");
     return hides_runs(evaluation, row->series, "") ||
            too_few(evaluation, error->runs, fewest, "") ||
            (error->truth_series &&
@@ -274,10 +274,10 @@ static bool below_noise(struct dc_gate_evaluation *evaluation, const char *what,
     if (!exceeds(noise, evaluation->result.gate->limit))
         return false;
     evaluation->result.value = value;
-    return rule(evaluation, DC_UNDECIDED,
-                "%s %s, but the limit is below the noise floor of %s; use --truth twin or "
-                "--stabilize",
-                what, percent(evaluation, value, false), percent(evaluation, noise, false));
+    return decide(evaluation, DC_UNDECIDED,
+                  "%s %s, but the limit is below the noise floor of %s; use --truth twin or "
+                  "--stabilize",
+                  what, percent(evaluation, value, false), percent(evaluation, noise, false));
 }
 
 static bool evaluate_error(struct dc_gate_evaluation *evaluation)
@@ -285,7 +285,7 @@ static bool evaluate_error(struct dc_gate_evaluation *evaluation)
     const struct dc_scaling_error *error = &evaluation->result.row->error;
     return lacks_error(evaluation, 1) ||
            below_noise(evaluation, "mean error", error->mean_abs, error->noise_floor) ||
-           rule_on_figure(evaluation, "mean error", error->mean_abs, error->runs);
+           decide_on_figure(evaluation, "mean error", error->mean_abs, error->runs);
 }
 
 /* The worst of many runs lies well above the noise floor, which is a mean. */
@@ -308,7 +308,7 @@ static bool evaluate_worst_error(struct dc_gate_evaluation *evaluation)
     return lacks_error(evaluation, 1) ||
            below_noise(evaluation, "worst error", error->max_abs, error->noise_floor) ||
            worst_may_be_noise(evaluation) ||
-           rule_on_figure(evaluation, "worst error", error->max_abs, error->runs);
+           decide_on_figure(evaluation, "worst error", error->max_abs, error->runs);
 }
 
 static bool evaluate_bias(struct dc_gate_evaluation *evaluation)
@@ -329,11 +329,11 @@ static bool evaluate_bias(struct dc_gate_evaluation *evaluation)
         spreads.theirs = truth.cv * fabs(1 + error->bias);
         fewest = DC_MIN(fewest, error->truth_runs);
     }
-    return rule_on_interval(evaluation,
-                            dc_format(evaluation->pool, "bias %s over %s",
-                                      percent(evaluation, error->bias, true),
-                                      over_runs(evaluation, error->runs)),
-                            spreads, fewest);
+    return decide_on_interval(evaluation,
+                              dc_format(evaluation->pool, "bias %s over %s",
+                                        percent(evaluation, error->bias, true),
+                                        over_runs(evaluation, error->runs)),
+                              spreads, fewest);
 }
 
 static bool evaluate_running(struct dc_gate_evaluation *evaluation)
@@ -341,7 +341,20 @@ static bool evaluate_running(struct dc_gate_evaluation *evaluation)
     const struct dc_row *row = evaluation->result.row;
     size_t runs = row->runs + row->uncounted;
     return not_multiplexed(evaluation) || too_few(evaluation, runs, 1, "") ||
-           rule_on_figure(evaluation, "running time", row->running, runs);
+           decide_on_figure(evaluation, "running time", row->running, runs);
+}
+
+/* A number that is known to be wrong can still fail a gate, but nothing else. */
+static void obey_severity(struct dc_gate_evaluation *evaluation)
+{
+    struct dc_gate_result *result = &evaluation->result;
+    const char *invalid = dc_why_invalid(evaluation->pool, evaluation->baseline, result->row, true);
+    if (!invalid)
+        return;
+    evaluation->skip = DC_SKIP_NONE;
+    result->runs_needed = 0;
+    decide(evaluation, DC_MAX(result->outcome, DC_UNDECIDED), "%s; as measured, %s", invalid,
+           result->reason);
 }
 
 void dc_gate_evaluate(struct dc_gate_evaluation *evaluation)
@@ -356,9 +369,10 @@ void dc_gate_evaluate(struct dc_gate_evaluation *evaluation)
         [DC_GATE_RUNNING] = evaluate_running,
     };
     if (!evaluation->result.row)
-        excuse(evaluation, DC_SKIP_ABSENT, "only in the baseline");
+        skip(evaluation, DC_SKIP_ABSENT, "only in the baseline");
     else if (is_unavailable(evaluation->result.row))
-        excuse(evaluation, DC_SKIP_ABSENT, dc_row_flaw(evaluation->result.row));
+        skip(evaluation, DC_SKIP_ABSENT, dc_row_flaw(evaluation->result.row));
     else
         evaluate[evaluation->result.gate->kind](evaluation);
+    obey_severity(evaluation);
 }

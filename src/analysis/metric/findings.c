@@ -4,7 +4,7 @@
 #include "analysis/stats.h"
 #include "base/number.h"
 
-enum { MAX_SPREAD_NOTES = 8, MAX_NAMES = 4 };
+enum { MAX_SPREADS = 8 };
 
 static long double range_of(const long double *values, size_t count)
 {
@@ -16,7 +16,7 @@ static long double range_of(const long double *values, size_t count)
     return most - least;
 }
 
-static const char *spread_note(struct dc_pool *pool, const struct dc_derived *result,
+static const char *spread_text(struct dc_pool *pool, const struct dc_derived *result,
                                const char *name)
 {
     size_t runs = result->after.len;
@@ -33,70 +33,69 @@ static const char *spread_note(struct dc_pool *pool, const struct dc_derived *re
         dc_count_text(pool, range_of(result->after.at, runs)));
 }
 
-/* Multiplexing adds a spread of its own, so those rows speak only where there are no others. */
-static void note_spreads(struct dc_dataset *dataset, const struct dc_formula *formula,
-                         const dc_derived_list *results, const struct dc_naming *naming)
+/* Multiplexing adds a spread of its own, so those rows are used only where there are no others. */
+static void add_spreads(struct dc_dataset *dataset, const struct dc_formula *formula,
+                        const dc_derived_list *results)
 {
     struct dc_pool *pool = dataset->pool;
+    struct dc_naming naming = {0};
     bool any_whole = false;
-    dc_each (result, results)
+    dc_each (result, results) {
+        dc_naming_add(&naming, &result->series->key);
         any_whole |= result->series->key.mux == DC_MUX_OFF && result->after.len > 1;
+    }
     size_t rows = 0;
     dc_each (result, results) {
         const struct dc_key *key = &result->series->key;
         if (result->after.len < 2 || (any_whole && key->mux != DC_MUX_OFF))
             continue;
-        if (++rows <= MAX_SPREAD_NOTES)
-            dc_add_once(pool, &dataset->notes, "%s",
-                        spread_note(pool, result, dc_row_name(pool, naming, key)));
+        const char *text =
+            ++rows <= MAX_SPREADS
+                ? spread_text(pool, result, dc_row_name(pool, &naming, key))
+                : dc_format(pool, "For the other rows of %s, compare their stddev with that of %s.",
+                            formula->name, formula->left);
+        dc_finding_cover(
+            pool, dc_finding_add(pool, &dataset->findings, DC_CODE_SPREAD_CHANGED, text, NULL),
+            key);
     }
-    if (rows > MAX_SPREAD_NOTES)
-        dc_add_once(pool, &dataset->notes,
-                    "For the other rows of %s, compare their stddev with that of %s.",
-                    formula->name, formula->left);
-}
-
-static void note_rows(struct dc_dataset *dataset, const dc_strings *rows, const char *text)
-{
-    if (rows->len)
-        dc_add_once(dataset->pool, &dataset->notes, "%s: %s",
-                    dc_join_prose(dataset->pool, rows, MAX_NAMES), text);
 }
 
 void dc_note_derived(struct dc_dataset *dataset, const struct dc_formula *formula,
                      const dc_derived_list *results)
 {
     struct dc_pool *pool = dataset->pool;
-    struct dc_naming naming = {0};
-    dc_each (result, results)
-        dc_naming_add(&naming, &result->series->key);
     if (formula->operation == '-')
-        note_spreads(dataset, formula, results, &naming);
-
-    dc_strings negative = {0}, by_zero = {0};
+        add_spreads(dataset, formula, results);
+    /* One count for all the rows that have any, or a sweep would get a finding for each row. */
+    size_t negative = 0, negative_of = 0, by_zero = 0, by_zero_of = 0;
     dc_each (result, results) {
-        const char *name = dc_row_name(pool, &naming, &result->series->key);
-        size_t runs = result->series->readings.len;
-        if (result->negative_estimates)
-            dc_append(pool, &negative,
-                      dc_format(pool, "%s in %zu of %zu run%s", name, result->negative_estimates,
-                                runs, dc_plural(runs)));
-        if (result->by_zero)
-            dc_append(pool, &by_zero,
-                      dc_format(pool, "%s in %zu of %zu run%s", name, result->by_zero, runs,
-                                dc_plural(runs)));
-        const char *left = result->left->method.unit, *right = result->right->method.unit;
-        if (formula->operation == '-' && !dc_same(left, right))
-            dc_add_once(pool, &dataset->notes,
-                        "%s subtracts different units: %s is in %s and %s in %s. Neither was "
-                        "converted.",
-                        formula->name, formula->left, left ? left : "counts", formula->right,
-                        right ? right : "counts");
+        negative += result->negative_estimates;
+        negative_of += result->negative_estimates ? result->series->readings.len : 0;
+        by_zero += result->by_zero;
+        by_zero_of += result->by_zero ? result->series->readings.len : 0;
     }
-    note_rows(dataset, &negative,
-              "negative, and kept so. It is a difference of multiplexed estimates, whose errors "
-              "may exceed it. Put both events in one {group}, or use --mux off.");
-    note_rows(dataset, &by_zero,
-              dc_format(pool, "no value, since %s was 0. Such runs are shown as uncounted.",
-                        formula->right));
+    const char *negative_text =
+        dc_format(pool,
+                  "negative in %zu of %zu run%s, and kept so. It is a difference of multiplexed "
+                  "estimates, whose errors may exceed it.",
+                  negative, negative_of, dc_plural(negative_of));
+    const char *by_zero_text = dc_format(
+        pool, "no value in %zu of %zu run%s, since %s was 0. Such runs are shown as uncounted.",
+        by_zero, by_zero_of, dc_plural(by_zero_of), formula->right);
+    dc_each (result, results) {
+        const struct dc_key *key = &result->series->key;
+        const char *left = result->left->method.unit, *right = result->right->method.unit;
+        if (result->negative_estimates)
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_NEGATIVE_ESTIMATE, key,
+                               negative_text, "Put both events in one {group}, or use --mux off.");
+        if (result->by_zero)
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_DIVIDED_BY_ZERO, key, by_zero_text,
+                               NULL);
+        if (formula->operation == '-' && !dc_same(left, right))
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_UNITS_DIFFER, key,
+                               dc_format(pool, "%s is in %s and %s in %s. Neither was converted.",
+                                         formula->left, left ? left : "counts", formula->right,
+                                         right ? right : "counts"),
+                               NULL);
+    }
 }

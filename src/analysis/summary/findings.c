@@ -1,176 +1,246 @@
 #include "analysis/summary/findings.h"
 
 #include "analysis/summary/scaling.h"
-
 #include "backend/backend.h"
 #include "record/run_index.h"
 
-static const char *given_reason(struct dc_pool *pool, const struct dc_row *row)
+void dc_observe(const struct dc_observer *observer, enum dc_code code, const char *clause,
+                const char *remedy)
 {
-    return dc_reason_text(pool, row->series->why);
+    dc_finding_add_row(observer->summary->dataset->pool, &observer->summary->findings, code,
+                       &observer->row->series->key, clause, remedy);
 }
 
-static const char *zero_count(struct dc_pool *pool, const struct dc_row *row)
+void dc_add_status_finding(struct dc_pool *pool, struct dc_findings *findings,
+                           const struct dc_series *series)
+{
+    const struct dc_reason *why = &series->why;
+    if (why->text && series->status == DC_STATUS_OK)
+        dc_finding_add_row(pool, findings, DC_CODE_CORE_TYPES, &series->key, why->text,
+                           why->remedy);
+    else if (why->text)
+        dc_finding_add_row(pool, findings, DC_CODE_NOT_COUNTED, &series->key,
+                           dc_format(pool, "not counted. %s", why->text), why->remedy);
+}
+
+static bool is_from(const struct dc_row *row, const char *source)
+{
+    return dc_same(row->series->method.source, source);
+}
+
+static void zero_count(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
-    (void)pool;
     if (!row->runs || row->min != 0 || row->max != 0)
-        return NULL;
+        return;
     if (series->method.filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
-        return "always 0 under 'user', because it happens only in the kernel. That shows nothing "
-               "about determinism; count it with --privilege all.";
-    if (series->key.mux != DC_MUX_OFF || series->method.from_glob ||
-        row->verdict != DC_VERDICT_ZERO || dc_same(series->method.source, DC_SOURCE_DERIVED))
-        return NULL;
-    return "0 in every run, which shows nothing about determinism. Try a workload that causes it.";
+        dc_observe(observer, DC_CODE_ALWAYS_ZERO,
+                   "always 0 under 'user', because it happens only in the kernel. That shows "
+                   "nothing about determinism.",
+                   "Count it with --privilege all.");
+    else if (series->key.mux == DC_MUX_OFF && !series->method.from_glob &&
+             row->verdict == DC_VERDICT_ZERO && !is_from(row, DC_SOURCE_DERIVED))
+        dc_observe(observer, DC_CODE_ALWAYS_ZERO,
+                   "0 in every run, which shows nothing about determinism.",
+                   "Try a workload that causes it.");
 }
 
-static const char *ignored_filter(struct dc_pool *pool, const struct dc_row *row)
+static void ignored_filter(const struct dc_observer *observer, const struct dc_row *row)
 {
-    const struct dc_series *series = row->series;
-    (void)pool;
-    if (series->method.filter == DC_FILTER_IGNORED && series->key.privilege != DC_ALL && row->runs)
-        return "the kernel ignores the privilege filter here, so the count is the same as under "
-               "'all'.";
-    if (series->method.filter == DC_FILTER_REFUSED &&
-        dc_same(series->method.source, DC_SOURCE_PERF_EVENT) && row->runs)
-        return "its PMU can't tell user from kernel, so it is measured once, as 'all'.";
-    return NULL;
+    enum dc_filter filter = row->series->method.filter;
+    if (row->runs && filter == DC_FILTER_IGNORED && row->series->key.privilege != DC_ALL)
+        dc_observe(observer, DC_CODE_PRIVILEGE_IGNORED,
+                   "the kernel ignores the privilege filter here, so the count is the same as "
+                   "under 'all'.",
+                   NULL);
+    if (row->runs && filter == DC_FILTER_REFUSED && is_from(row, DC_SOURCE_PERF_EVENT))
+        dc_observe(observer, DC_CODE_PRIVILEGE_IGNORED,
+                   "its PMU can't tell user from kernel, so it is measured once, as 'all'.", NULL);
 }
 
-static const char *broken_truth(struct dc_pool *pool, const struct dc_row *row)
+static void counter_taken(const struct dc_observer *observer, const struct dc_row *row)
 {
-    const struct dc_series *series = row->series;
-    (void)pool;
-    if (series->not_whole)
-        return "some unmultiplexed runs did not count all the time, because another program or "
-               "the NMI watchdog held a counter. They are left out and are nobody's truth. Stop "
-               "other profilers, or measure again so that the passes are planned around them.";
-    if (series->key.mux == DC_MUX_OFF && row->uncounted &&
-        dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
-        return "opened but did not count in some unmultiplexed runs. Another program may have "
-               "taken its counter, the workload may be set-uid, or it ran on another core type; "
-               "'detcount doctor' shows what is free.";
-    return NULL;
+    if (row->series->not_whole)
+        dc_observe(observer, DC_CODE_COUNTER_TAKEN,
+                   "some unmultiplexed runs did not count all the time, because another program or "
+                   "the NMI watchdog held a counter. They are left out, also as a truth.",
+                   "Stop other profilers, or measure again so that the passes are planned around "
+                   "them.");
+    else if (row->series->key.mux == DC_MUX_OFF && row->uncounted &&
+             is_from(row, DC_SOURCE_PERF_EVENT))
+        dc_observe(
+            observer, DC_CODE_COUNTER_TAKEN,
+            "opened but did not count in some unmultiplexed runs. Another program may have "
+            "taken its counter, the workload may be set-uid, or it ran on another core type.",
+            "'detcount doctor' shows what is free.");
 }
 
-static const char *few_runs(struct dc_pool *pool, const struct dc_row *row)
+static void hidden_runs(const struct dc_observer *observer, const struct dc_row *row)
 {
-    (void)pool;
     if (row->series->method.is_summary && row->runs)
-        return "'perf stat -r' prints one summary of its runs, which can't show determinism. "
-               "Record each run: for i in $(seq 30); do perf stat --append -o FILE CMD; done";
-    return NULL;
+        dc_observe(observer, DC_CODE_PERF_SUMMARY,
+                   "'perf stat -r' prints one summary of its runs, which can't show determinism.",
+                   "Record each run: for i in $(seq 30); do perf stat --append -o FILE CMD; done");
 }
 
-static const char *odd_runs(struct dc_pool *pool, const struct dc_row *row)
+static void odd_runs(const struct dc_observer *observer, const struct dc_row *row)
 {
     size_t odd = row->runs - row->commonest[0].runs;
-    if (row->series->key.mux != DC_MUX_OFF || !odd || odd * 10 > row->runs)
-        return NULL;
-    return dc_format(pool,
-                     "the same in all but %zu of %zu runs. An odd run is kept, not dropped as an "
-                     "outlier; 'detcount explain' looks for its cause.",
-                     odd, row->runs);
+    if (row->series->key.mux == DC_MUX_OFF && odd && odd * 10 <= row->runs)
+        dc_observe(observer, DC_CODE_ODD_RUNS,
+                   dc_format(observer->scratch,
+                             "the same in all but %zu of %zu runs. An odd run is kept, not dropped "
+                             "as an outlier.",
+                             odd, row->runs),
+                   "'detcount explain' looks for its cause.");
 }
 
-static const char *random_addresses(struct dc_pool *pool, const struct dc_row *row)
+static void random_addresses(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
-    (void)pool;
-    if (series->key.mux != DC_MUX_OFF || row->verdict != DC_VERDICT_VARIABLE ||
-        !dc_ends_with(series->key.event, "faults") || !dc_same(series->method.controls, "none") ||
-        series->method.system_wide)
-        return NULL;
-    return "page faults often vary with address randomisation. Try --stabilize no-aslr, or let "
-           "'detcount explain' find the cause.";
+    if (series->key.mux == DC_MUX_OFF && row->verdict == DC_VERDICT_VARIABLE &&
+        dc_ends_with(series->key.event, "faults") && dc_same(series->method.controls, "none") &&
+        !series->method.system_wide)
+        dc_observe(observer, DC_CODE_RANDOM_ADDRESSES,
+                   "page faults often vary with address randomisation.",
+                   "Try --stabilize no-aslr, or let 'detcount explain' find the cause.");
 }
 
-static const char *missing_error(struct dc_pool *pool, const struct dc_row *row)
+static void missing_error(const struct dc_observer *observer, const struct dc_row *row)
 {
-    const struct dc_series *series = row->series;
-    (void)pool;
     if (!row->multiplexed || row->status != DC_STATUS_OK)
-        return NULL;
+        return;
+    bool lacks_truth = !row->error.runs && row->max != 0;
     if (dc_error_undetectable(&row->error))
-        return "no error is detectable, since the unmultiplexed runs differ as much among "
-               "themselves. Use --truth twin, or steady the workload with --stabilize.";
-    if (row->error.runs && row->error.truth_runs == 1)
-        return "the truth is a single other run, so the error includes the workload's own "
-               "variation, whose size is unknown. Add unmultiplexed runs.";
-    if (row->error.runs || row->max == 0)
-        return NULL;
-    if (dc_same(series->method.source, DC_SOURCE_IMPORT))
-        return "multiplexed, so scaled from part of the run, with no unmultiplexed run of the same "
-               "command to show the error. Give one too, measured with fewer events.";
-    return "multiplexed, but no run has a truth other than 0, so there is no error to give.";
+        dc_observe(observer, DC_CODE_ERROR_UNDETECTABLE,
+                   "no error is detectable, since the unmultiplexed runs differ as much among "
+                   "themselves.",
+                   "Use --truth twin, or steady the workload with --stabilize.");
+    else if (row->error.runs && row->error.truth_runs == 1)
+        dc_observe(observer, DC_CODE_SEPARATE_TRUTH,
+                   "the truth is a single other run, so the error includes the workload's own "
+                   "variation, whose size is unknown.",
+                   "Add unmultiplexed runs.");
+    else if (lacks_truth && is_from(row, DC_SOURCE_IMPORT))
+        dc_observe(observer, DC_CODE_NO_TRUTH,
+                   "multiplexed, so scaled from part of the run, with no unmultiplexed run of the "
+                   "same command to show the error.",
+                   "Give one too, measured with fewer events.");
+    else if (lacks_truth)
+        dc_observe(
+            observer, DC_CODE_NO_TRUTH,
+            "multiplexed, but no run has a truth other than 0, so there is no error to give.",
+            NULL);
 }
 
-static const char *rotated_breakpoint(struct dc_pool *pool, const struct dc_row *row)
+static void rotated_breakpoint(const struct dc_observer *observer, const struct dc_row *row)
 {
-    (void)pool;
-    if (!row->multiplexed || !dc_starts_with(row->series->key.event, "mem:") ||
-        !dc_same(row->series->method.source, DC_SOURCE_PERF_EVENT))
-        return NULL;
-    return "every hit of a breakpoint slows the workload while it is watched, which biases its "
-           "scaled count by more than any error bar shows. --mux off is exact.";
+    if (row->multiplexed && dc_starts_with(row->series->key.event, "mem:") &&
+        is_from(row, DC_SOURCE_PERF_EVENT))
+        dc_observe(observer, DC_CODE_BREAKPOINT_BIAS,
+                   "every hit of a breakpoint slows the workload while it is watched, which biases "
+                   "its scaled count by more than any per-run interval shows.",
+                   "--mux off is exact.");
 }
 
-static const char *counted_switching(struct dc_pool *pool, const struct dc_row *row)
+static void counted_switching(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_key *key = &row->series->key;
-    (void)pool;
     if (!row->multiplexed || key->mux == DC_MUX_KERNEL || key->privilege == DC_USER ||
-        !dc_same(row->series->method.source, DC_SOURCE_PERF_EVENT) || row->max == 0)
-        return NULL;
+        !is_from(row, DC_SOURCE_PERF_EVENT) || row->max == 0)
+        return;
     bool of_interruptions = dc_same(key->event, "context-switches") || dc_same(key->event, "cs") ||
                             dc_starts_with(key->event, "sched:sched_switch") ||
                             dc_starts_with(key->event, "irq");
     bool may_be_why = row->error.truth_series && row->error.bias_low > 0 && row->error.bias < 0.1;
-    if (!of_interruptions && !may_be_why)
-        return NULL;
-    return "each switch of detcount's rotation interrupts the workload, and the kernel's work for "
-           "that is counted too. Use --privilege user, a longer --slice or --mux off.";
+    if (of_interruptions || may_be_why)
+        dc_observe(observer, DC_CODE_SWITCHING_COUNTED,
+                   "each switch of detcount's rotation interrupts the workload, and the kernel's "
+                   "work for that is counted too.",
+                   "Use --privilege user, a longer --slice or --mux off.");
 }
 
-static const char *reference_source(struct dc_pool *pool, const struct dc_row *row)
+static void backend_caveat(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_backend *backend = dc_backend_named(row->series->method.source);
-    return row->runs && backend ? dc_reason_text(pool, backend->caveat) : NULL;
+    if (row->runs && backend && backend->caveat.text)
+        dc_observe(observer, DC_CODE_REFERENCE_COUNTER, backend->caveat.text,
+                   backend->caveat.remedy);
 }
 
 static dc_observation *const observations[] = {
-    given_reason,       broken_truth,
-    zero_count,         ignored_filter,
-    few_runs,           odd_runs,
-    random_addresses,   dc_advise_on_turns,
-    dc_advise_on_order, dc_advise_on_run_intervals,
-    rotated_breakpoint, counted_switching,
-    missing_error,      reference_source,
+    counter_taken,      zero_count,        ignored_filter,
+    hidden_runs,        odd_runs,          random_addresses,
+    dc_observe_turns,   dc_observe_order,  dc_observe_run_intervals,
+    rotated_breakpoint, counted_switching, missing_error,
+    backend_caveat,
 };
 
-static void gather(struct dc_summary *summary, dc_observation *observe)
+static void observe_rows(struct dc_summary *summary, dc_observation *observation)
 {
-    struct dc_pool *pool = dc_pool_new();
-    dc_each (row, &summary->rows) {
-        const char *words = observe(pool, row);
-        if (words)
-            dc_finding_add_row(summary->dataset->pool, &summary->findings, DC_CODE_HINT,
-                               &row->series->key, words, NULL);
-    }
-    dc_pool_free(pool);
+    struct dc_pool *scratch = dc_pool_new();
+    dc_each (row, &summary->rows)
+        observation(&(struct dc_observer){scratch, summary, row}, row);
+    dc_pool_free(scratch);
 }
 
-void dc_write_notes(struct dc_summary *summary)
+static uint64_t hash_address(const void *key)
+{
+    return dc_hash_number(0, (uintptr_t)key);
+}
+
+static bool same_address(const void *a, const void *b)
+{
+    return a == b;
+}
+
+static void mark_invalid_rows(struct dc_summary *summary)
+{
+    static const struct dc_map_type by_address = {hash_address, same_address};
+    struct dc_pool *scratch = dc_pool_new();
+    struct dc_map invalid = {.type = &by_address}; /* from a series to a finding */
+    struct dc_finding *of_all = NULL;
+    dc_each (finding, &summary->findings) {
+        if ((*finding)->severity != DC_INVALID)
+            continue;
+        if (!(*finding)->rows.len)
+            of_all = *finding;
+        dc_each (key, &(*finding)->rows) {
+            const struct dc_series *series = dc_dataset_find(summary->dataset, *key);
+            if (series)
+                dc_map_add(scratch, &invalid, series)->value = *finding;
+        }
+    }
+    /* A formula's row follows those of its operands, and is no better than they are. */
+    dc_each (row, &summary->rows) {
+        const struct dc_series *series = row->series;
+        const struct dc_series *origins[] = {series, series->operands[0], series->operands[1]};
+        struct dc_finding *finding = of_all;
+        for (size_t i = 0; i < DC_LENGTH(origins) && !finding; i++)
+            finding = dc_map_get(&invalid, origins[i]);
+        if (finding)
+            row->invalid = dc_map_add(scratch, &invalid, series)->value = finding;
+    }
+    dc_each (row, &summary->rows)
+        row->invalid_truth = dc_map_get(&invalid, row->error.truth_series);
+    dc_pool_free(scratch);
+}
+
+void dc_summary_add_findings(struct dc_summary *summary)
 {
     const struct dc_dataset *dataset = summary->dataset;
     dc_each (note, &dataset->warnings)
-        dc_append(dataset->pool, &summary->notes, *note);
+        dc_finding_add(dataset->pool, &summary->findings, DC_CODE_INPUT_DOUBTFUL, *note, NULL);
     dc_findings_merge(dataset->pool, &summary->findings, &dataset->findings);
     dc_run_index_findings(dataset, &summary->findings);
     dc_each (note, &dataset->notes)
         dc_append(dataset->pool, &summary->notes, *note);
+    dc_each (note, &summary->notes)
+        dc_finding_add(dataset->pool, &summary->findings, DC_CODE_SAVED_NOTE, *note, NULL);
 
+    dc_each (row, &summary->rows)
+        dc_add_status_finding(dataset->pool, &summary->findings, row->series);
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
-        gather(summary, observations[i]);
+        observe_rows(summary, observations[i]);
+    mark_invalid_rows(summary);
 }

@@ -37,7 +37,7 @@ static void tally(struct dc_row *row, const long double *sorted)
     }
 }
 
-static enum dc_verdict judge(const struct dc_row *row)
+static enum dc_verdict verdict_of(const struct dc_row *row)
 {
     long double range = row->max - row->min;
     if (row->series->method.is_summary || (range == 0 && row->runs < 3))
@@ -61,7 +61,7 @@ static void describe_values(struct dc_row *row, long double *values)
     row->max = values[runs - 1];
     row->median = values[(runs - 1) / 2] + (values[runs / 2] - values[(runs - 1) / 2]) / 2;
     tally(row, values);
-    row->verdict = judge(row);
+    row->verdict = verdict_of(row);
     if (row->verdict == DC_VERDICT_DETERMINISTIC)
         row->outlier_bound = 1 - pow(0.05, 1 / (double)(runs - 1));
 }
@@ -72,7 +72,7 @@ static void describe_readings(struct dc_row *row)
     unsigned __int128 raw = 0;
     unsigned flags = 0;
     double running = 0, enabled = 0, low = 0, high = 0;
-    size_t bars = 0;
+    size_t intervals = 0;
     for (size_t i = 0; i < series->readings.len; i++) {
         const struct dc_reading *reading = &series->readings.at[i];
         enabled += (double)reading->enabled;
@@ -83,11 +83,11 @@ static void describe_readings(struct dc_row *row)
         flags |= reading->flags;
         raw += reading->raw;
         running += reading->enabled ? (double)reading->running / (double)reading->enabled : 1;
-        struct dc_run_interval bar = dc_series_run_interval(series, i);
-        if (bar.state == DC_RUN_INTERVAL_GIVEN) {
-            bars++;
-            low += bar.low;
-            high += bar.high;
+        struct dc_run_interval interval = dc_series_run_interval(series, i);
+        if (interval.state == DC_RUN_INTERVAL_GIVEN) {
+            intervals++;
+            low += interval.low;
+            high += interval.high;
         }
     }
     if (series->readings.len) {
@@ -99,9 +99,9 @@ static void describe_readings(struct dc_row *row)
         uint64_t whole = (uint64_t)(raw / row->runs);
         row->raw_mean = whole + (long double)(raw % row->runs) / row->runs;
     }
-    if (bars) {
-        row->low = low / (double)bars;
-        row->high = high / (double)bars;
+    if (intervals) {
+        row->low = low / (double)intervals;
+        row->high = high / (double)intervals;
     }
     if (flags & DC_READING_PARTIAL)
         row->status = DC_STATUS_PARTIAL;
@@ -172,6 +172,6 @@ int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct 
             if (dc_key_matches(&row->series->key, expectation.event))
                 row->overcount = row->mean - expectation.count;
     }
-    dc_write_notes(summary);
+    dc_summary_add_findings(summary);
     return 0;
 }

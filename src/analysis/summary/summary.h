@@ -44,13 +44,15 @@ struct dc_row {
     double outlier_bound, low, high;
     struct dc_value_count commonest[DC_TALLIES]; /* most frequent first; unused ones have no runs */
     struct dc_scaling_error error;
+    /* A finding by which its own counts, or those of the row that is its truth, are wrong. */
+    const struct dc_finding *invalid, *invalid_truth;
 };
 
 struct dc_summary {
     const struct dc_dataset *dataset;
     DC_ARRAY(struct dc_row) rows; /* in the order of the dataset's series */
     struct dc_findings findings;
-    dc_strings notes; /* the dataset's, and one for each surprise */
+    dc_strings notes; /* the dataset's; they are among the findings too */
 };
 
 /* The figures of one series on its own: no error and no overcount. */
