@@ -184,7 +184,8 @@ static const char *change_text(struct dc_pool *pool, const struct compare_sectio
     if (!from)
         return "not in the reference";
     const char *change = section->change(pool, from, to);
-    const char *invalid = dc_why_invalid(pool, from, to, section->change == error_change);
+    const char *invalid =
+        dc_why_invalid(pool, from, "reference", to, section->change == error_change);
     return invalid ? dc_format(pool, "%s; as measured, %s", invalid, change) : change;
 }
 

@@ -73,7 +73,7 @@ static void set_changes(struct dc_table *table, const struct dc_row *from, const
 {
     struct dc_change count = dc_change_of_count(table->pool, from, to);
     set_difference(table, "", &count);
-    const char *invalid = dc_why_invalid(table->pool, from, to, true);
+    const char *invalid = dc_why_invalid(table->pool, from, "reference", to, true);
     set_text(table, "reason", count.why ? count.why : invalid);
     dc_table_set(table, "exact", dc_bool_cell(count.exact));
     set_number(table, "change", count.share);

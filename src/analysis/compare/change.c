@@ -115,16 +115,16 @@ const char *dc_row_flaw(const struct dc_row *row)
     return row->runs ? NULL : "not counted in any run";
 }
 
-const char *dc_why_invalid(struct dc_pool *pool, const struct dc_row *from, const struct dc_row *to,
-                           bool of_error)
+const char *dc_why_invalid(struct dc_pool *pool, const struct dc_row *from, const char *from_name,
+                           const struct dc_row *to, bool of_error)
 {
     const struct dc_row *rows[] = {to, from};
     for (size_t i = 0; i < DC_LENGTH(rows); i++) {
-        const char *where = i ? " in the reference" : "";
-        if (rows[i] && rows[i]->invalid)
-            return dc_format(pool, "invalid counts%s (%s)", where, rows[i]->invalid->code);
-        if (rows[i] && rows[i]->invalid_truth && of_error)
-            return dc_format(pool, "invalid truth%s (%s)", where, rows[i]->invalid_truth->code);
+        const struct dc_row *row = rows[i];
+        if (row && (row->invalid || (of_error && row->invalid_truth)))
+            return dc_format(pool, "invalid %s%s%s (%s)", row->invalid ? "counts" : "truth",
+                             i ? " in the " : "", i ? from_name : "",
+                             (row->invalid ? row->invalid : row->invalid_truth)->code);
     }
     return NULL;
 }

@@ -38,7 +38,7 @@ long double dc_unit_factor(const char *from, const char *to);
 const char *dc_row_flaw(const struct dc_row *row);
 /*
  * Names the invalid finding behind a figure of these rows, as a clause; or gives NULL. Either row
- * may be NULL. `of_error` says that the figure also rests on their truths.
+ * may be NULL, and `from` is called `from_name`. `of_error`: the figure also rests on their truths.
  */
-const char *dc_why_invalid(struct dc_pool *pool, const struct dc_row *from, const struct dc_row *to,
-                           bool of_error);
+const char *dc_why_invalid(struct dc_pool *pool, const struct dc_row *from, const char *from_name,
+                           const struct dc_row *to, bool of_error);

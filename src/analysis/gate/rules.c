@@ -348,7 +348,8 @@ static bool evaluate_running(struct dc_gate_evaluation *evaluation)
 static void obey_severity(struct dc_gate_evaluation *evaluation)
 {
     struct dc_gate_result *result = &evaluation->result;
-    const char *invalid = dc_why_invalid(evaluation->pool, evaluation->baseline, result->row, true);
+    const char *invalid =
+        dc_why_invalid(evaluation->pool, evaluation->baseline, "baseline", result->row, true);
     if (!invalid)
         return;
     evaluation->skip = DC_SKIP_NONE;
