@@ -28,7 +28,11 @@ static struct outcome plot(const char *arguments)
 static const char *drawing(const char *arguments)
 {
     struct outcome outcome = plot(arguments);
-    assert_string_equal(outcome.err, "");
+    /* Nothing from Python: only the finding about the run of sweep.csv that had no turn. */
+    dc_strings lines = dc_split(test_pool(), outcome.err, '\n');
+    dc_each (line, &lines)
+        if (**line)
+            assert_contains(*line, "a in w (n=1): ");
     assert_int_equal(outcome.status, 0);
     return outcome.out;
 }

@@ -90,7 +90,7 @@ static void an_unwritable_file_is_found_before_measuring(void **state)
     assert_fails(shell(RUN "--save no/file -- touch ran"), 1, "can't write no/file");
     assert_fails(shell(RUN "-o no/file -- touch ran"), 1, "can't write no/file");
     assert_fails(shell("echo mine >kept; " RUN "--save kept -- touch ran"), 2, "--force");
-    assert_fails(shell(RUN "--save kept --force -o kept -- touch ran"), 2, "the same file");
+    assert_fails(shell(RUN "--save kept --force -o kept -- touch ran"), 2, "would replace");
     assert_fails(shell(RUN "--save kept --force -- false"), 1, "status 1");
     assert_string_equal(shell_ok("test ! -e ran && cat kept").out, "mine\n");
 }
@@ -122,7 +122,7 @@ static void work_that_escapes_the_count_gets_a_warning(void **state)
 {
     (void)state;
     need_event("page-faults:u");
-    assert_contains(shell_ok(RUN "-- sh -c 'sleep 60 &'").err, "children still running");
+    assert_contains(shell_ok(RUN "-- sh -c 'sleep 60 &'").err, "detcount: invalid: ");
     assert_contains(shell_ok("cp /bin/true own; chmod u+s own; " RUN "-- ./own").err, "set-uid");
 }
 

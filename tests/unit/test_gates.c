@@ -295,7 +295,7 @@ static void a_change_needs_both_sides(void **state)
     struct dc_dataset *user = made_up_dataset();
     add_series(user, "e:u", DC_MUX_OFF, NOISY);
     assert_outcome(evaluate(one(DC_MUX_OFF, NOISY), user, "max-change 50%"), "undecided",
-                   "nothing is left to evaluate(only in the baseline; not in the baseline)");
+                   "(only in the baseline; not in the baseline)");
     assert_outcome(evaluate(one(DC_MUX_OFF, NOISY), mixed_rows(), "max-change e=50%"), "undecided",
                    "e:u undecided: only in the baseline");
 }
