@@ -28,7 +28,7 @@ static void print_help(FILE *file)
           "  detcount report perf-stat-output.txt\n\n"
           "'detcount COMMAND --help' gives a command's options; --version gives the version.\n"
           "Exit status: 0 done, 1 the workload or I/O failed, 2 bad usage or input,\n"
-          "3 a gate failed, 4 can't be measured or judged here.\n",
+          "3 a gate failed, 4 can't be measured here, or a gate is undecided.\n",
           file);
 }
 

@@ -8,7 +8,7 @@
 /* Both are relative to the program's folder, so a tree can be moved as a whole. */
 static const struct {
     const char *built, *installed;
-} places[] = {
+} folders[] = {
     [ASSET_WORKLOADS] = {"workloads", "../libexec/detcount/workloads"},
     [ASSET_EXPERIMENTS] = {"experiments", "../share/detcount/experiments"},
     [ASSET_SCRIPTS] = {"scripts", "../share/detcount/scripts"},
@@ -22,7 +22,7 @@ const char *asset_folder(struct dc_pool *pool, enum asset asset)
     const char *folder = dirname(program);
     /* The library is never installed. */
     const char *place = access(dc_format(pool, "%s/libdetcount.a", folder), F_OK) == 0
-                            ? places[asset].built
-                            : places[asset].installed;
+                            ? folders[asset].built
+                            : folders[asset].installed;
     return dc_strdup(pool, realpath(dc_format(pool, "%s/%s", folder, place), found));
 }

@@ -12,7 +12,7 @@ SETS = "set"
 
 
 def value_of(row: Row, name: str) -> str:
-    """Event sets of different sizes are a sweep of the number of places."""
+    """Event sets of different sizes are a sweep of the number of slots."""
     if name == SETS and name not in row["parameters"]:
         return str(row["places"] or "")
     return str(row["parameters"].get(name, ""))
@@ -20,35 +20,35 @@ def value_of(row: Row, name: str) -> str:
 
 def lay_out_axis(axes: Axes, style: Style, values: list[str]) -> dict[str, float]:
     """Numbers and times stand where they belong, and other values evenly, as they came."""
-    places = {value: place for value in values if (place := amount(value)) is not None}
-    if len(set(places.values())) < len(values):
-        places = {value: float(index) for index, value in enumerate(values)}
-    elif 0 < min(places.values()) * LOG_RATIO <= max(places.values()):
+    positions = {value: at for value in values if (at := amount(value)) is not None}
+    if len(set(positions.values())) < len(values):
+        positions = {value: float(index) for index, value in enumerate(values)}
+    elif 0 < min(positions.values()) * LOG_RATIO <= max(positions.values()):
         axes.set_xscale("log")
         axes.minorticks_off()
-    ticks = sorted(values, key=places.__getitem__)[::-(-len(values) // MAX_TICKS)]
-    axes.set_xticks([places[value] for value in ticks])
+    ticks = sorted(values, key=positions.__getitem__)[::-(-len(values) // MAX_TICKS)]
+    axes.set_xticks([positions[value] for value in ticks])
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(ticks)) > 26 else {}
     axes.set_xticklabels([style.text(value, 16) for value in ticks], **slant)
-    return places
+    return positions
 
 
 def draw_panel(name: str, errors: bool, axes: Axes, style: Style, rows: list[Row]) -> None:
-    places = lay_out_axis(axes, style, list(grouped(rows, lambda row: value_of(row, name))))
+    positions = lay_out_axis(axes, style, list(grouped(rows, lambda row: value_of(row, name))))
     for (mode, _), line in grouped(rows, lambda row: (row.mode(), row["copy"])).items():
-        line.sort(key=lambda row: places[value_of(row, name)])
+        line.sort(key=lambda row: positions[value_of(row, name)])
         look = style.look(mode)
-        across = [places[value_of(row, name)] for row in line]
+        across = [positions[value_of(row, name)] for row in line]
         heights = [row["error"]["mean_abs"] if errors else row["mean"] for row in line]
         axes.plot(across, [float(height) for height in heights], linewidth=1, alpha=0.85,
                   clip_on=False, **look)
-        for place, height, row in zip(across, heights, line):
+        for position, height, row in zip(across, heights, line):
             if not errors:
-                axes.vlines(place, float(row["min"]), float(row["max"]), color=look["color"])
+                axes.vlines(position, float(row["min"]), float(row["max"]), color=look["color"])
             elif row["error"]["noise_floor"]:
-                axes.plot(place, row["error"]["noise_floor"], "_", color="black", markersize=9)
+                axes.plot(position, row["error"]["noise_floor"], "_", color="black", markersize=9)
             if row["uncounted"]:
-                axes.plot(place, height, "o", color="black", fillstyle="none", markersize=9,
+                axes.plot(position, height, "o", color="black", fillstyle="none", markersize=9,
                           markeredgewidth=0.6, clip_on=False)
     if errors:
         axes.set_ylim(bottom=0)
@@ -60,7 +60,7 @@ def draw_panel(name: str, errors: bool, axes: Axes, style: Style, rows: list[Row
 
 
 def axis_name(name: str, rows: list[Row]) -> str:
-    return name if name in rows[0]["parameters"] else "places in the rotation"
+    return name if name in rows[0]["parameters"] else "slots in the rotation"
 
 
 def chart_of(name: str, counted: list[Row]) -> list[Chart]:

@@ -9,7 +9,7 @@ static const struct dc_column fields[] = {
     [RANGE] = {.name = "range"}, [EXTRA] = {.name = "extra"},
 };
 
-struct source {
+struct benchmark_row {
     struct dc_pool *pool;
     const struct dc_table *table;
     const struct dc_cell *row;
@@ -22,26 +22,25 @@ bool dc_suits_github_benchmark(const struct dc_table *rows)
            dc_table_column(rows, "raw_mean");
 }
 
-static struct dc_cell cell_at(const struct source *source, const char *name)
+static struct dc_cell cell_at(const struct benchmark_row *from, const char *name)
 {
-    const struct dc_column *column = dc_table_column(source->table, name);
-    return column ? source->row[column - source->table->columns.at] : dc_text_cell(NULL);
+    const struct dc_column *column = dc_table_column(from->table, name);
+    return column ? from->row[column - from->table->columns.at] : dc_text_cell(NULL);
 }
 
 /* Nothing where the field is empty or has its `usual` value. */
-static const char *part(const struct source *source, const char *format, const char *name,
+static const char *part(const struct benchmark_row *from, const char *format, const char *name,
                         const char *usual)
 {
-    struct dc_cell cell = cell_at(source, name);
+    struct dc_cell cell = cell_at(from, name);
     if (dc_cell_is_empty(&cell))
         return "";
-    const char *text =
-        dc_cell_text(source->pool, &cell, dc_table_column(source->table, name)->style);
-    return dc_same(text, usual) ? "" : dc_format(source->pool, format, text);
+    const char *text = dc_cell_text(from->pool, &cell, dc_table_column(from->table, name)->style);
+    return dc_same(text, usual) ? "" : dc_format(from->pool, format, text);
 }
 
 /* A history goes by this name, so it depends on the row alone and not on what else was measured. */
-static const char *name_of(const struct source *source)
+static const char *name_of(const struct benchmark_row *from)
 {
     static const struct {
         const char *format, *field, *usual;
@@ -55,26 +54,25 @@ static const char *name_of(const struct source *source)
     };
     dc_strings name = {0};
     for (size_t i = 0; i < DC_LENGTH(parts); i++)
-        dc_append(source->pool, &name,
-                  part(source, parts[i].format, parts[i].field, parts[i].usual));
-    return dc_join(source->pool, &name, "");
+        dc_append(from->pool, &name, part(from, parts[i].format, parts[i].field, parts[i].usual));
+    return dc_join(from->pool, &name, "");
 }
 
-static void add_entries(struct dc_table *entries, const struct source *source)
+static void add_entries(struct dc_table *entries, const struct benchmark_row *from)
 {
-    struct dc_pool *pool = source->pool;
-    struct dc_cell mean = cell_at(source, "mean"), error = cell_at(source, "error.mean_abs");
+    struct dc_pool *pool = from->pool;
+    struct dc_cell mean = cell_at(from, "mean"), error = cell_at(from, "error.mean_abs");
     /* A partial sum would enter the history as an improvement. */
-    if (mean.kind != DC_CELL_NUMBER || *part(source, "%s", "status", "ok"))
+    if (mean.kind != DC_CELL_NUMBER || *part(from, "%s", "status", "ok"))
         return;
-    const char *name = name_of(source), *unit = part(source, "%s", "unit", NULL);
+    const char *name = name_of(from), *unit = part(from, "%s", "unit", NULL);
     struct dc_cell *entry = dc_table_add_row(entries);
     entry[NAME] = dc_text_cell(name);
     entry[UNIT] = dc_text_cell(*unit ? unit : "count");
     entry[VALUE] = mean;
-    entry[RANGE] = dc_text_cell(part(source, "± %s", "stddev", NULL));
-    entry[EXTRA] = dc_text_cell(dc_format(pool, "%s%s", part(source, "%s", "verdict", NULL),
-                                          part(source, ", runs: %s", "runs", NULL)));
+    entry[RANGE] = dc_text_cell(part(from, "± %s", "stddev", NULL));
+    entry[EXTRA] = dc_text_cell(dc_format(pool, "%s%s", part(from, "%s", "verdict", NULL),
+                                          part(from, ", runs: %s", "runs", NULL)));
     if (error.kind != DC_CELL_NUMBER)
         return;
     entry = dc_table_add_row(entries);
@@ -82,7 +80,7 @@ static void add_entries(struct dc_table *entries, const struct source *source)
     entry[UNIT] = dc_text_cell("%");
     entry[VALUE] = dc_number_cell(100 * error.number);
     entry[RANGE] = dc_text_cell("");
-    entry[EXTRA] = dc_text_cell(part(source, "truth: %s", "error.truth", NULL));
+    entry[EXTRA] = dc_text_cell(part(from, "truth: %s", "error.truth", NULL));
 }
 
 /* Users' text can make two rows read alike, and the action would then chart them as one. */
@@ -107,7 +105,7 @@ void dc_render_github_benchmark(const struct dc_canvas *canvas, const struct dc_
 {
     struct dc_table *entries = dc_table_new(canvas->pool, fields, DC_LENGTH(fields));
     dc_each (row, &page->rows->rows)
-        add_entries(entries, &(struct source){canvas->pool, page->rows, *row});
+        add_entries(entries, &(struct benchmark_row){canvas->pool, page->rows, *row});
     number_repeats(entries);
     dc_write_json_rows(canvas->file, entries);
     fputc('\n', canvas->file);
