@@ -124,8 +124,8 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
         struct error_sum *sum = sum_for(pool, &sums, &row->series->key);
         sum->error[row->series->key.mux] += error->mean_abs;
         sum->events[row->series->key.mux]++;
-        sum->given += (double)error->bars;
-        sum->held += error->bars ? error->covered * (double)error->bars : 0;
+        sum->given += (double)error->run_intervals;
+        sum->held += error->run_intervals ? error->covered * (double)error->run_intervals : 0;
         sum->withheld += (double)error->withheld;
     }
     if (!sums.len)

@@ -215,9 +215,7 @@ static int report(struct run *run, struct dc_error *error)
     struct dc_summary summary;
     if (inputs_summarize(&run->settings, run->dataset, &summary, error))
         return -1;
-    struct dc_findings of_runs = {0};
-    dc_run_tally_findings(run->pool, &run->dataset->run_index->tally, &of_runs);
-    print_urgent(&of_runs);
+
     struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
     if (output_print(run->output, &page, error))
         return -1;
@@ -252,6 +250,7 @@ static int measure(struct run *run, struct dc_error *error)
     dc_each (text, &run->experiment.expect)
         if (dc_expectation_parse(run->dataset, *text, &expectation, error))
             return -1;
+    print_urgent(&header->findings);
     print_urgent(&run->dataset->findings);
 
     const struct dc_run_sink sink = {save_run, run};

@@ -170,8 +170,6 @@ static int shape_page(const struct output *output, const struct dc_page *page,
         .configurations = page->configurations,
     };
     dc_findings_merge(output->pool, &shown->findings, &page->findings);
-    dc_each (note, &page->notes)
-        dc_finding_add(output->pool, &shown->findings, DC_CODE_HINT, *note, NULL);
     if (shape_rows(output, shown, error))
         return -1;
     if (output->columns.len || output->pivot.len || !page->sections.len)

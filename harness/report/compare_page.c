@@ -32,14 +32,14 @@ static const char *count_change(struct dc_pool *pool, const struct dc_row *from,
                                 const struct dc_row *to)
 {
     struct dc_change change = dc_change_of_count(pool, from, to);
-    const char *word = dc_change_names[change.finding];
+    const char *word = dc_change_names[change.kind];
     const char *difference = signed_count(pool, change.difference);
     const char *share = isfinite(change.share) ? dc_share_text(pool, change.share, true) : NULL;
-    if (change.finding == DC_CHANGE_NOT_COMPARABLE)
+    if (change.kind == DC_CHANGE_NOT_COMPARABLE)
         return dc_format(pool, "not comparable: %s", change.why);
-    if (change.finding == DC_CHANGE_UNKNOWN)
+    if (change.kind == DC_CHANGE_UNKNOWN)
         return dc_format(pool, "no claim (%s, no interval)", share ? share : difference);
-    if (change.finding == DC_CHANGE_IDENTICAL)
+    if (change.kind == DC_CHANGE_IDENTICAL)
         return word;
     if (change.exact)
         return dc_format(pool, "%s: exactly %s (%s)", word, difference, share ? share : "from 0");
@@ -49,7 +49,7 @@ static const char *count_change(struct dc_pool *pool, const struct dc_row *from,
                             dc_share_text(pool, change.high, true))
                 : dc_format(pool, "%s to %s", signed_count(pool, change.difference - change.margin),
                             signed_count(pool, change.difference + change.margin));
-    if (change.finding == DC_CHANGE_UNDETECTABLE)
+    if (change.kind == DC_CHANGE_UNDETECTABLE)
         return dc_format(pool, "no detectable difference (%s)", interval);
     return dc_format(pool, "%s: %s (%s)", word, bounded ? share : difference, interval);
 }
@@ -65,15 +65,15 @@ static const char *error_change(struct dc_pool *pool, const struct dc_row *from,
                                 const struct dc_row *to)
 {
     struct dc_change change = dc_change_of_error(from, to);
-    const char *word = dc_change_names[change.finding];
+    const char *word = dc_change_names[change.kind];
     if (change.why)
         return dc_format(pool, "no claim: %s", change.why);
-    if (change.finding == DC_CHANGE_IDENTICAL)
+    if (change.kind == DC_CHANGE_IDENTICAL)
         return word;
     const char *interval =
         dc_format(pool, "%s to %s", points(pool, change.difference - change.margin),
                   points(pool, change.difference + change.margin));
-    if (change.finding == DC_CHANGE_UNDETECTABLE)
+    if (change.kind == DC_CHANGE_UNDETECTABLE)
         return dc_format(pool, "no detectable difference (%s points)", interval);
     return dc_format(pool, "%s: %s points (%s)", word, points(pool, change.difference), interval);
 }

@@ -61,7 +61,7 @@ static void set_difference(struct dc_table *table, const char *prefix,
                            const struct dc_change *change)
 {
     struct dc_pool *pool = table->pool;
-    set_text(table, dc_format(pool, "%sfinding", prefix), dc_change_names[change->finding]);
+    set_text(table, dc_format(pool, "%sfinding", prefix), dc_change_names[change->kind]);
     set_number(table, dc_format(pool, "%sdifference", prefix), change->difference);
     set_number(table, dc_format(pool, "%sdifference_low", prefix),
                change->difference - change->margin);

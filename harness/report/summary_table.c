@@ -102,7 +102,7 @@ static void set_error(struct dc_table *table, const struct dc_scaling_error *err
     set_number(table, "error.p95_abs", error->p95_abs);
     set_number(table, "error.max_abs", error->max_abs);
     set_number(table, "error.noise_floor", error->noise_floor);
-    set_number(table, "error.bars", error->bars);
+    set_number(table, "error.bars", error->run_intervals);
     set_number(table, "error.withheld", error->withheld);
     set_number(table, "error.covered", error->covered);
     set_number(table, "error.half_width", error->half_width);

@@ -17,7 +17,7 @@ from typing import Any
 LARGEST_RATIO = 0.7
 LEAST_COVERAGE = 0.9
 WIDEST = 3.5
-MOST_WITHHELD = 0.2
+MAX_WITHHELD = 0.2
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Figures:
 
     def meets_targets(self) -> list[bool]:
         return [self.ratio() <= LARGEST_RATIO, self.coverage() >= LEAST_COVERAGE,
-                self.width() <= WIDEST, self.withheld <= MOST_WITHHELD]
+                self.width() <= WIDEST, self.withheld <= MAX_WITHHELD]
 
 
 def divide(part: float, whole: float) -> float:
@@ -99,7 +99,7 @@ def main() -> int:
     pooled = Figures(*map(fmean, zip(*map(astuple, each))))
     print_row("**All**", pooled)
     targets = [f"at most {LARGEST_RATIO}", f"at least {LEAST_COVERAGE:.0%}", f"at most {WIDEST}",
-               f"at most {MOST_WITHHELD:.0%}"]
+               f"at most {MAX_WITHHELD:.0%}"]
     verdicts = (f"{target}: {'met' if met else 'missed'}"
                 for target, met in zip(targets, pooled.meets_targets()))
     print(f"| Target | | | {' | '.join(verdicts)} |")

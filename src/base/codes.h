@@ -65,9 +65,11 @@
     X(NO_INTERVAL, "no-interval", DC_INFO, 0) \
     X(NOT_PAIRED, "not-paired", DC_WARNING, 0) \
     X(VALUES_MISSING, "values-missing", DC_WARNING, 0) \
+    X(WORKLOAD_RENAMED, "workload-renamed", DC_INFO, 0) \
     /* sample */ \
     X(DATA_MISSING, "data-missing", DC_INFO, 0) \
     X(LATENCY_SCOPE, "latency-scope", DC_INFO, 0) \
+    X(LOSS_UNREPORTED, "loss-unreported", DC_WARNING, 0) \
     X(NO_REFERENCE, "no-reference", DC_WARNING, 0) \
     X(NO_SYMBOLS, "no-symbols", DC_INFO, 0) \
     X(PERIOD_ROUNDED, "period-rounded", DC_INFO, 0) \

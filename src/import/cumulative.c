@@ -20,10 +20,10 @@ static struct dc_reading difference(const struct dc_reading *before, const struc
     return part;
 }
 
-int dc_progress_advance(struct dc_reader *reader, struct dc_progress *progress, double time,
-                        struct dc_reading total, double scale)
+int dc_totals_advance(struct dc_reader *reader, struct dc_totals_so_far *totals, double time,
+                      struct dc_reading total, double scale)
 {
-    const struct dc_reading *before = &progress->total;
+    const struct dc_reading *before = &totals->total;
     const char *fallen = total.raw < before->raw           ? "raw count"
                          : total.enabled < before->enabled ? "time enabled"
                          : total.running < before->running ? "time running"
@@ -34,10 +34,10 @@ int dc_progress_advance(struct dc_reader *reader, struct dc_progress *progress, 
                          "returns them, not the amounts of each interval.",
                          "the %s is less than it was earlier in the run", fallen);
     if (reader->dataset->keep_intervals)
-        dc_append(reader->dataset->pool, &progress->intervals,
+        dc_append(reader->dataset->pool, &totals->intervals,
                   {difference(before, &total, scale), time});
-    progress->total = total;
-    progress->time = time;
-    progress->started = true;
+    totals->total = total;
+    totals->time = time;
+    totals->started = true;
     return 0;
 }

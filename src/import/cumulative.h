@@ -4,7 +4,7 @@
 #include "import/reader.h"
 
 /* A zeroed one is at the start of the run. */
-struct dc_progress {
+struct dc_totals_so_far {
     struct dc_reading total;
     double time;
     bool started;
@@ -12,5 +12,5 @@ struct dc_progress {
 };
 
 /* Takes the totals at `time`, in seconds. `scale` is units per raw count. */
-int dc_progress_advance(struct dc_reader *reader, struct dc_progress *progress, double time,
-                        struct dc_reading total, double scale);
+int dc_totals_advance(struct dc_reader *reader, struct dc_totals_so_far *totals, double time,
+                      struct dc_reading total, double scale);

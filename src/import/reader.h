@@ -31,8 +31,7 @@ int dc_reader_check_room(struct dc_reader *reader, size_t rows);
 /* The text is formatted. Unless it is given rows, it is about all that this file adds to. */
 struct dc_finding *dc_reader_finding(struct dc_reader *reader, enum dc_code code,
                                      const char *remedy, const char *format, ...) DC_PRINTF(4);
-/* The same for something that was assumed, with no remedy. */
-#define dc_note(reader, ...) dc_reader_finding(reader, DC_CODE_INPUT_ASSUMED, NULL, __VA_ARGS__)
+
 void dc_note_cut_line(struct dc_reader *reader);
 
 /* `off` if it ran for 99.9% of its time or more, otherwise `kernel`. */

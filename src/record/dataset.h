@@ -82,8 +82,8 @@ struct dc_series {
     enum dc_truth truth;   /* where `truths` come from: twin, step or replay */
     /* Twins' counts after the first round of their runs and at the end, added up, where known. */
     double opening_count, closing_count;
-    const struct dc_series *operands[2]; /* of a formula's row */
-    size_t failed;                       /* runs left out */
+
+    size_t failed;    /* runs left out */
     size_t not_whole; /* of those, `off` runs in which it did not count all the time */
 
     DC_ARRAY(struct dc_reading) readings;
@@ -102,9 +102,8 @@ struct dc_dataset {
     uint32_t runs;               /* the next free run number */
     dc_pairs machine;            /* the fingerprint; empty for imported files */
     struct dc_findings findings; /* from planning and reading */
-    dc_strings notes;            /* whole sentences, from planning and reading */
-    dc_strings warnings;         /* notes that also belong on stderr */
-    dc_strings derive;           /* --derive and --expect, as given to `run` */
+
+    dc_strings derive; /* --derive and --expect, as given to `run` */
     dc_strings expect;
     struct dc_run_index *run_index; /* of the result files read, or NULL */
     struct dc_map index;            /* `series` by key */

@@ -28,8 +28,8 @@ size_t dc_location_number(struct dc_locations *locations, struct dc_location loc
             found->address = 0;
         return found->number;
     }
-    if (location.has_offset && locations->most_offsets &&
-        locations->offsets == locations->most_offsets)
+    if (location.has_offset && locations->max_offsets &&
+        locations->offsets == locations->max_offsets)
         return dc_location_number(
             locations, (struct dc_location){location.object, .symbol = "[further addresses]"});
     struct dc_location *added = dc_new(locations->pool, struct dc_location, 1);

@@ -18,7 +18,7 @@ struct dc_location {
 /* Gives each location a number, from 0. Set `pool` and zero the rest. */
 struct dc_locations {
     struct dc_pool *pool;
-    size_t most_offsets; /* further ones are taken together, by object; 0 for no limit */
+    size_t max_offsets; /* further ones are taken together, by object; 0 for no limit */
     DC_ARRAY(struct dc_location *) all;
     size_t offsets;
     struct dc_map numbers;

@@ -103,7 +103,6 @@ struct dc_page {
     DC_ARRAY(struct dc_table *) sections; /* what people see by default; none means `rows` */
     struct dc_findings findings;
     size_t configurations;  /* see dc_notes_of */
-    dc_strings notes;       /* output_print makes findings of these; renderers see only findings */
     struct dc_table *extra; /* one row whose cells become further top-level JSON fields, or NULL */
 };
 

@@ -149,7 +149,7 @@ static void one_odd_run_in_thirty_is_reported(void **state)
         shell_json("detcount run -e page-faults:u --mux off --format json ./moody odd");
     json_t *row = find_row(report, "runs=30 distinct=2 verdict=variable");
     assert_near(number_at(row, "max") - number_at(row, "median"), 1, 0);
-    assert_contains(notes_of(report), "all but 1 of 30 runs");
+    assert_finding(report, "odd-runs", "page-faults");
 
     report = shell_json(EXPLAIN "--stabilize pin -- ./moody odd");
     row = json_array_get(field(report, "rows"), 0);

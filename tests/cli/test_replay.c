@@ -104,7 +104,7 @@ static void shuffling_breaks_the_step(void **state)
     json_t *document = replay("in-step.csv --counters 4/16");
     assert_true(number_at(find_row(document, "mux=emulated"), "error.mean_abs") > 0.5);
     assert_near(number_at(find_row(document, "mux=shuffled"), "error.max_abs"), 0, 0);
-    assert_contains(notes_of(document), "in step");
+    assert_finding(document, "in-step", "cycles");
 }
 
 static void bars_hold_the_truth_without_being_wide(void **state)
@@ -122,8 +122,8 @@ static void bars_are_withheld_with_a_reason(void **state)
     (void)state;
     json_t *document = replay("burst.csv --mux shuffled --counters 4/16 -r 20");
     assert_near(number_at(find_row(document, "runs=20"), "error.withheld"), 20, 0);
-    assert_contains(notes_of(document), "one turn held most");
-    assert_contains(notes_of(replay("rising.csv --mux shuffled")), "too few turns");
+    assert_finding(document, "interval-withheld", "cycles");
+    assert_finding(replay("rising.csv --mux shuffled"), "interval-withheld", "cycles");
 }
 
 static void the_seed_fixes_the_order(void **state)
@@ -179,6 +179,10 @@ static void the_findings_of_the_trace_are_carried(void **state)
     shell_ok("head -c -20 whole.csv >cut.csv");
     assert_no_finding(replay("whole.csv"), "cut-short", NULL);
     assert_finding(replay("cut.csv"), "cut-short", NULL);
+    need_event("page-faults:u");
+    shell_ok("detcount run -e page-faults:u -r 1 -I 1ms --mux off -i --save failed.jsonl -- sh -c "
+             "'touch-pages 20000; exit 1'");
+    assert_finding(replay("failed.jsonl --mux emulated"), "workload-failed", "page-faults");
 }
 
 int main(void)

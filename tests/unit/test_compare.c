@@ -40,7 +40,7 @@ static void a_change_has_welchs_interval(void **state)
 {
     (void)state;
     struct dc_change change = change_of("100 104 98 101 97", "111 108 115 109 112 117");
-    assert_int_equal(change.finding, DC_CHANGE_HIGHER);
+    assert_int_equal(change.kind, DC_CHANGE_HIGHER);
     assert_false(change.exact);
     assert_near(change.difference, 12, 1e-12);
     assert_near(change.margin, 4.23276691, 1e-7);
@@ -53,7 +53,7 @@ static void a_negative_reference_keeps_the_signs_meaning(void **state)
 {
     (void)state;
     struct dc_change change = change_of("-100 -104 -98 -101 -97", "-111 -108 -115 -109 -112 -117");
-    assert_int_equal(change.finding, DC_CHANGE_LOWER);
+    assert_int_equal(change.kind, DC_CHANGE_LOWER);
     assert_near(change.low, -0.1654615202, 1e-9);
     assert_near(change.high, -0.0762597677, 1e-9);
 }
@@ -62,7 +62,7 @@ static void noise_is_no_detectable_difference(void **state)
 {
     (void)state;
     struct dc_change change = change_of("100 104 98 101 97", "99 105 103 96");
-    assert_int_equal(change.finding, DC_CHANGE_UNDETECTABLE);
+    assert_int_equal(change.kind, DC_CHANGE_UNDETECTABLE);
     assert_near(change.margin, 6.02620738, 1e-7);
     assert_near(change.low, -0.0519343480, 1e-9);
     assert_near(change.high, 0.0689095429, 1e-9);
@@ -74,9 +74,9 @@ static void only_two_deterministic_sides_are_exact(void **state)
     struct dc_change change = change_of("9007199254740993 9007199254740993 9007199254740993",
                                         "9007199254740992 9007199254740992 9007199254740992");
     assert_true(change.exact);
-    assert_int_equal(change.finding, DC_CHANGE_LOWER);
+    assert_int_equal(change.kind, DC_CHANGE_LOWER);
     assert_near(change.difference, -1, 0);
-    assert_int_equal(change_of("5 5 5", "5 5 5").finding, DC_CHANGE_IDENTICAL);
+    assert_int_equal(change_of("5 5 5", "5 5 5").kind, DC_CHANGE_IDENTICAL);
 
     change = change_of("100 100 100", "111 108 115 109 112 117");
     assert_false(change.exact);
@@ -89,20 +89,20 @@ static void too_few_runs_give_no_interval_and_no_claim(void **state)
     const char *const cases[][2] = {{"100", "200 201 202"}, {"1 2 3", "50"}, {"5 5", "9 9 9"}};
     for (size_t i = 0; i < DC_LENGTH(cases); i++) {
         struct dc_change change = change_of(cases[i][0], cases[i][1]);
-        assert_int_equal(change.finding, DC_CHANGE_UNKNOWN);
+        assert_int_equal(change.kind, DC_CHANGE_UNKNOWN);
         assert_true(isnan(change.margin) && isnan(change.low) && change.share > 0);
     }
     struct dc_series *series = add_series(made_up_dataset(), "e", DC_MUX_OFF, "1 2 3");
     series->method.is_summary = true;
     struct dc_row from = dc_describe(series), to = row_of("50 51 52");
-    assert_int_equal(dc_change_of_count(test_pool(), &from, &to).finding, DC_CHANGE_UNKNOWN);
+    assert_int_equal(dc_change_of_count(test_pool(), &from, &to).kind, DC_CHANGE_UNKNOWN);
 }
 
 static void a_reference_at_or_near_zero_bounds_no_percentage(void **state)
 {
     (void)state;
     struct dc_change change = change_of("0 0 0", "4 4 4");
-    assert_int_equal(change.finding, DC_CHANGE_HIGHER);
+    assert_int_equal(change.kind, DC_CHANGE_HIGHER);
     assert_true(isnan(change.share) && isnan(change.low));
     change = change_of("0 0 3 0", "50 52 51 53");
     assert_near(change.margin, 2.43436802, 1e-7);
@@ -119,13 +119,13 @@ static void units_of_time_are_converted_and_others_refused(void **state)
     struct dc_row from = dc_describe(ours), to = dc_describe(perfs);
     assert_near(dc_change_of_count(test_pool(), &from, &to).share, 0.5, 1e-12);
     perfs->method.unit = "Joules";
-    assert_int_equal(dc_change_of_count(test_pool(), &from, &to).finding, DC_CHANGE_NOT_COMPARABLE);
+    assert_int_equal(dc_change_of_count(test_pool(), &from, &to).kind, DC_CHANGE_NOT_COMPARABLE);
 }
 
 static void a_row_without_a_whole_count_is_not_comparable(void **state)
 {
     (void)state;
-    assert_int_equal(change_of("1 2 3", "- - -").finding, DC_CHANGE_NOT_COMPARABLE);
+    assert_int_equal(change_of("1 2 3", "- - -").kind, DC_CHANGE_NOT_COMPARABLE);
     struct dc_row partial = row_of("1 2 3"), whole = row_of("1 2 3");
     partial.status = DC_STATUS_PARTIAL;
     assert_true(isnan(dc_change_of_count(test_pool(), &partial, &whole).difference));
@@ -186,7 +186,7 @@ static void names_may_differ_only_where_each_side_has_one_workload(void **state)
     struct dc_comparison comparison = compared(a, b);
     assert_int_equal(comparison.lines.len, 1);
     assert_string_equal(comparison.lines.at->key.workload, "old vs new");
-    assert_int_equal(count_of(&comparison, DC_CODE_HINT), 1);
+    assert_int_equal(count_of(&comparison, DC_CODE_WORKLOAD_RENAMED), 1);
     add_keyed_series(b, (struct dc_key){.event = "e", .workload = "other"}, "1 2");
     assert_int_equal(compared(a, b).lines.len, 3);
 }

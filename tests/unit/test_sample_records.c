@@ -174,7 +174,7 @@ static void a_sample_is_named_as_of_its_own_time(void **state)
 static void offsets_are_kept_up_to_a_limit(void **state)
 {
     (void)state;
-    struct dc_locations locations = {.pool = test_pool(), .most_offsets = 4};
+    struct dc_locations locations = {.pool = test_pool(), .max_offsets = 4};
     for (int i = 0; i < 1000; i++)
         dc_location_number(&locations,
                            (struct dc_location){"[heap]", .has_offset = true, .offset = i});

@@ -124,7 +124,7 @@ static void per_run_intervals_are_checked_against_each_runs_truth(void **state)
     dc_append(dataset->pool, &series->run_intervals, {DC_RUN_INTERVAL_GIVEN, 90, 110});
     dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_FEW_TURNS});
     const struct dc_summary *summary = summary_of(dataset);
-    assert_int_equal(summary->rows.at->error.bars, 2);
+    assert_int_equal(summary->rows.at->error.run_intervals, 2);
     assert_int_equal(summary->rows.at->error.withheld, 1);
     assert_near(summary->rows.at->error.covered, 0.5, 0);
     assert_near(summary->rows.at->error.half_width, (0.2 + 0.05) / 2, 1e-12);

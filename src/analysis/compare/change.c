@@ -41,7 +41,7 @@ static void bound_share(struct dc_change *change)
 
 static struct dc_change no_change(enum dc_change_kind finding, const char *why)
 {
-    return (struct dc_change){.finding = finding,
+    return (struct dc_change){.kind = finding,
                               .why = why,
                               .difference = NAN,
                               .margin = NAN,
@@ -73,9 +73,9 @@ struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
     change.exact = still;
     change.margin = dc_difference_margin(from, to);
     if (fabsl(change.difference) > change.margin)
-        change.finding = change.difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
+        change.kind = change.difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
     else
-        change.finding = still ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
+        change.kind = still ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
     if (from.mean != 0)
         bound_share(&change);
     return change;

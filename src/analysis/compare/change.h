@@ -15,7 +15,7 @@ enum dc_change_kind {
 extern const char *const dc_change_names[];
 
 struct dc_change {
-    enum dc_change_kind finding;
+    enum dc_change_kind kind;
     const char *why;            /* for the last two findings: a clause */
     bool exact;                 /* neither side varies, so the intervals have no width */
     struct dc_moments from, to; /* both in the unit of `from` */

@@ -13,14 +13,14 @@ static void add_differences(struct dc_pool *pool, struct dc_findings *findings,
             pool, findings, DC_CODE_MACHINE_DIFFERS,
             "The machines differ, so a change may be the machine's and not the program's.", NULL);
     dc_each (difference, &comparison->differences) {
-        if (dc_same(difference->what, "workload"))
-            dc_finding_add(pool, findings, DC_CODE_HINT,
+        if (dc_same(difference->name, "workload"))
+            dc_finding_add(pool, findings, DC_CODE_WORKLOAD_RENAMED,
                            dc_format(pool,
                                      "Each side holds one workload, so they are compared although "
                                      "their names differ: %s.",
                                      comparison->lines.at->key.workload),
                            NULL);
-        if (dc_starts_with(difference->what, "controls"))
+        if (dc_same(difference->name, "controls"))
             dc_finding_add(
                 pool, findings, DC_CODE_METHOD_DIFFERS,
                 "The controls differ, which can move a count's level as well as its spread.", NULL);
@@ -110,17 +110,17 @@ static void add_changes(struct dc_pool *pool, struct dc_findings *findings,
         if (!from || !to)
             continue;
         struct dc_change change = dc_change_of_count(pool, from, to);
-        if (change.finding == DC_CHANGE_NOT_COMPARABLE)
+        if (change.kind == DC_CHANGE_NOT_COMPARABLE)
             continue;
         add_pair(pool, findings, &line->key, from, to);
-        if (change.finding == DC_CHANGE_UNKNOWN)
+        if (change.kind == DC_CHANGE_UNKNOWN)
             dc_finding_add_row(
                 pool, findings, DC_CODE_NO_INTERVAL, &line->key,
                 dc_format(pool, "%s, so there is no interval, and no claim.", change.why),
                 "Measure each side with 'detcount run', or pool single runs by "
                 "giving their files one label.");
         tests += change.margin > 0;
-        claims += change.margin > 0 && change.finding != DC_CHANGE_UNDETECTABLE;
+        claims += change.margin > 0 && change.kind != DC_CHANGE_UNDETECTABLE;
     }
     if (claims && tests >= MANY_TESTS)
         dc_finding_add(pool, findings, DC_CODE_MANY_TESTS,

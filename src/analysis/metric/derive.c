@@ -137,8 +137,6 @@ static struct dc_series *add_result(struct derivation *work, struct dc_series *a
     dc_each_field (field, DC_ROLE_INHERITED)
         dc_field_copy(pool, field, result, a);
     result->truth = a->truth;
-    result->operands[0] = a;
-    result->operands[1] = b;
     result->method.is_summary = a->method.is_summary || b->method.is_summary;
     result->failed = DC_MAX(a->failed, b->failed);
     result->not_whole = DC_MAX(a->not_whole, b->not_whole);

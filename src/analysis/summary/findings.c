@@ -184,59 +184,35 @@ static void observe_rows(struct dc_summary *summary, dc_observation *observation
     dc_pool_free(scratch);
 }
 
-static uint64_t hash_address(const void *key)
-{
-    return dc_hash_number(0, (uintptr_t)key);
-}
-
-static bool same_address(const void *a, const void *b)
-{
-    return a == b;
-}
-
 static void mark_invalid_rows(struct dc_summary *summary)
 {
-    static const struct dc_map_type by_address = {hash_address, same_address};
-    struct dc_pool *scratch = dc_pool_new();
-    struct dc_map invalid = {.type = &by_address}; /* from a series to a finding */
-    struct dc_finding *of_all = NULL;
+    const struct dc_dataset *dataset = summary->dataset;
+    struct dc_map invalid = {.type = &dc_key_map}; /* from a row to a finding */
+    const struct dc_finding *of_all = NULL;
     dc_each (finding, &summary->findings) {
         if ((*finding)->severity != DC_INVALID)
             continue;
         if (!(*finding)->rows.len)
             of_all = *finding;
-        dc_each (key, &(*finding)->rows) {
-            const struct dc_series *series = dc_dataset_find(summary->dataset, *key);
-            if (series)
-                dc_map_add(scratch, &invalid, series)->value = *finding;
-        }
+        /* A formula's row is no better than its operands. */
+        dc_finding_cover_derived(dataset->pool, dataset, *finding);
+        dc_each (key, &(*finding)->rows)
+            dc_map_add(dataset->pool, &invalid, *key)->value = *finding;
     }
-    /* A formula's row follows those of its operands, and is no better than they are. */
     dc_each (row, &summary->rows) {
-        const struct dc_series *series = row->series;
-        const struct dc_series *origins[] = {series, series->operands[0], series->operands[1]};
-        struct dc_finding *finding = of_all;
-        for (size_t i = 0; i < DC_LENGTH(origins) && !finding; i++)
-            finding = dc_map_get(&invalid, origins[i]);
-        if (finding)
-            row->invalid = dc_map_add(scratch, &invalid, series)->value = finding;
+        const struct dc_series *truth = row->error.truth_series;
+        row->invalid = of_all ? of_all : dc_map_get(&invalid, &row->series->key);
+        row->invalid_truth = truth ? dc_map_get(&invalid, &truth->key) : NULL;
     }
-    dc_each (row, &summary->rows)
-        row->invalid_truth = dc_map_get(&invalid, row->error.truth_series);
-    dc_pool_free(scratch);
+    dc_map_clear(&invalid);
 }
 
 void dc_summary_add_findings(struct dc_summary *summary)
 {
     const struct dc_dataset *dataset = summary->dataset;
-    dc_each (note, &dataset->warnings)
-        dc_finding_add(dataset->pool, &summary->findings, DC_CODE_INPUT_DOUBTFUL, *note, NULL);
+
     dc_findings_merge(dataset->pool, &summary->findings, &dataset->findings);
     dc_run_index_findings(dataset, &summary->findings);
-    dc_each (note, &dataset->notes)
-        dc_append(dataset->pool, &summary->notes, *note);
-    dc_each (note, &summary->notes)
-        dc_finding_add(dataset->pool, &summary->findings, DC_CODE_SAVED_NOTE, *note, NULL);
 
     dc_each (row, &summary->rows)
         dc_add_status_finding(dataset->pool, &summary->findings, row->series);

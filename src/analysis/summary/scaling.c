@@ -85,15 +85,15 @@ static void judge_runs(struct dc_pool *pool, struct dc_row *row, long double tru
         error->withheld +=
             interval.state != DC_RUN_INTERVAL_NONE && interval.state != DC_RUN_INTERVAL_GIVEN;
         if (interval.state == DC_RUN_INTERVAL_GIVEN) {
-            error->bars++;
+            error->run_intervals++;
             held += interval.low <= own && own <= interval.high;
             widths += (interval.high - interval.low) / 2 / fabs((double)own);
         }
     }
     if (errors->len)
         size_errors(pool, error, errors);
-    error->covered = error->bars ? held / (double)error->bars : NAN;
-    error->half_width = error->bars ? widths / (double)error->bars : NAN;
+    error->covered = error->run_intervals ? held / (double)error->run_intervals : NAN;
+    error->half_width = error->run_intervals ? widths / (double)error->run_intervals : NAN;
 }
 
 static void set_bias_interval(struct dc_scaling_error *error, double margin)

@@ -21,7 +21,7 @@ struct dc_scaling_error {
     double bias, bias_low, bias_high;
     double mean_abs, p95_abs, max_abs, noise_floor;
     double abs_stddev; /* of the errors' sizes */
-    size_t bars, withheld;
+    size_t run_intervals, withheld;
     double covered, half_width;
 };
 
@@ -52,7 +52,6 @@ struct dc_summary {
     const struct dc_dataset *dataset;
     DC_ARRAY(struct dc_row) rows; /* in the order of the dataset's series */
     struct dc_findings findings;
-    dc_strings notes; /* the dataset's; they are among the findings too */
 };
 
 /* The figures of one series on its own: no error and no overcount. */

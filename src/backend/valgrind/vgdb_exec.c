@@ -1,7 +1,7 @@
 /*
  * Valgrind reports a system call to a debugger only if the call comes back, which a good exec never
  * does. But it fails an exec that would work, with ECHILD, while the path of its launcher is not
- * absolute. So we spoil that path's first byte, and at such a failure mend it and have the call
+ * absolute. So we spoil that path's first byte, and at such a failure restore it and have the call
  * made again. That catches every exec, with or without libc and symbols.
  */
 #include <elf.h>

@@ -15,7 +15,7 @@ struct script_counter {
     const char *event; /* as printed */
     uint64_t cpu, thread;
     unsigned copy; /* with those three, its key */
-    struct dc_progress progress;
+    struct dc_totals_so_far totals;
     uint64_t time;
 };
 
@@ -93,7 +93,7 @@ static const char *place_of(struct dc_pool *pool, const struct script_counter *c
 static int store_counter(struct script *script, struct script_counter *counter, bool by_thread)
 {
     struct dc_reader *reader = script->reader;
-    struct dc_reading total = counter->progress.total;
+    struct dc_reading total = counter->totals.total;
     total.run = reader->dataset->runs;
     struct dc_key key = {
         .workload = DC_UNNAMED,
@@ -107,7 +107,7 @@ static int store_counter(struct script *script, struct script_counter *counter, 
     struct dc_series *series = dc_reader_series(reader, &key, is_clock ? "ns" : NULL, NULL);
     if (!series)
         return -1;
-    dc_reader_add(reader, series, total, &counter->progress.intervals);
+    dc_reader_add(reader, series, total, &counter->totals.intervals);
     return 0;
 }
 
@@ -161,7 +161,7 @@ static int take_row(struct script *script, const uint64_t *numbers, const char *
         counter->event = dc_strdup(script->pool, event);
         dc_map_add(script->pool, &script->counters, counter)->value = counter;
     }
-    script->repeating |= counter->progress.started;
+    script->repeating |= counter->totals.started;
     counter->time = script->time = numbers[TIME];
     struct dc_reading total = {
         .value = dc_scale(numbers[VAL], numbers[ENA], numbers[RUN]),
@@ -169,8 +169,7 @@ static int take_row(struct script *script, const uint64_t *numbers, const char *
         .enabled = numbers[ENA],
         .running = numbers[RUN],
     };
-    return dc_progress_advance(reader, &counter->progress, (double)numbers[TIME] / DC_SECOND, total,
-                               1);
+    return dc_totals_advance(reader, &counter->totals, (double)numbers[TIME] / DC_SECOND, total, 1);
 }
 
 static int take_line(struct script *script)

@@ -16,7 +16,7 @@ struct series_track {
 
 /* One event in one run of a table with times, whose last row is not known until the end. */
 struct open_run {
-    struct dc_progress progress;
+    struct dc_totals_so_far totals;
     long double truth;
     struct dc_run_interval run_interval;
     size_t track, line;
@@ -180,7 +180,7 @@ static bool is_second_reading(struct readings_table *table, const struct dc_seri
 static int store(struct readings_table *table, struct open_run *whole)
 {
     struct dc_reader *reader = table->reader;
-    struct dc_reading reading = whole->progress.total;
+    struct dc_reading reading = whole->totals.total;
     struct dc_series *series =
         find_series(table, &table->tracks.at[whole->track], dc_mux_of(&reading));
     if (!series)
@@ -194,7 +194,7 @@ static int store(struct readings_table *table, struct open_run *whole)
         return dc_refuse(reader, "Leave mux empty, and it is worked out from the times.",
                          "mux is off, but the event ran for less than 99.9%% of its time");
     reading.run = whole->run;
-    dc_reader_add(reader, series, reading, &whole->progress.intervals);
+    dc_reader_add(reader, series, reading, &whole->totals.intervals);
     if (!isnan(whole->truth))
         dc_series_set_truth(reader->dataset, series, whole->truth);
     if (whole->run_interval.state != DC_RUN_INTERVAL_NONE)
@@ -216,7 +216,7 @@ static int take_timed(struct readings_table *table, struct open_run *row,
         return -1;
     struct open_run *open = &table->open_runs.at[number];
     double time = (double)figures->time;
-    if (open->line && !(open->progress.started && time > open->progress.time))
+    if (open->line && !(open->totals.started && time > open->totals.time))
         return dc_refuse(reader,
                          "Sort each run's rows by time, and tell runs and repeated events apart "
                          "with columns named run and copy.",
@@ -226,14 +226,14 @@ static int take_timed(struct readings_table *table, struct open_run *row,
         *open = *row;
         return 0;
     }
-    row->progress = open->progress;
+    row->totals = open->totals;
     *open = *row;
-    struct dc_progress *progress = &open->progress;
-    if (dc_progress_advance(reader, progress, time, figures->reading,
-                            track->given.series.method.scale) < 0)
+    struct dc_totals_so_far *totals = &open->totals;
+    if (dc_totals_advance(reader, totals, time, figures->reading,
+                          track->given.series.method.scale) < 0)
         return -1;
-    if (progress->intervals.len && has_column(table, DC_READINGS_INTERVAL_SCALED))
-        progress->intervals.at[progress->intervals.len - 1].reading.value = figures->interval_value;
+    if (totals->intervals.len && has_column(table, DC_READINGS_INTERVAL_SCALED))
+        totals->intervals.at[totals->intervals.len - 1].reading.value = figures->interval_value;
     return 0;
 }
 
@@ -255,7 +255,7 @@ static int take_cells(struct readings_table *table)
     }
     if (find_run(table, track, figures.time, &row.run) < 0)
         return -1;
-    row.progress.total = figures.reading;
+    row.totals.total = figures.reading;
     row.truth = figures.truth;
     row.run_interval = figures.run_interval;
     return has_column(table, DC_READINGS_TIME) ? take_timed(table, &row, &figures)

@@ -159,7 +159,7 @@ static struct request settle_for_less(const struct dc_search *search, size_t eve
 
 /* How a set has fared against its ablations. */
 struct score {
-    size_t fewest_odd, most_odd;
+    size_t min_odd, max_odd;
     dc_control_set doubtful;
     bool is_inconclusive; /* an ablation has stopped varying, so the set can't be shown to do better
                            */
@@ -168,18 +168,18 @@ struct score {
 
 static struct score score_of(const struct candidate_set *set, size_t long_run)
 {
-    struct score score = {.fewest_odd = SIZE_MAX};
-    size_t fewest_runs = SIZE_MAX;
+    struct score score = {.min_odd = SIZE_MAX};
+    size_t min_runs = SIZE_MAX;
     for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
         const struct dc_history *ablation = &set->ablations[control];
         if (!(set->controls & 1U << control))
             continue;
-        score.fewest_odd = DC_MIN(score.fewest_odd, ablation->odd);
-        score.most_odd = DC_MAX(score.most_odd, ablation->odd);
+        score.min_odd = DC_MIN(score.min_odd, ablation->odd);
+        score.max_odd = DC_MAX(score.max_odd, ablation->odd);
         score.doubtful |= ablation->odd < SUFFICIENT ? 1U << control : 0;
         score.is_inconclusive |= !ablation->odd && ablation->values.len >= long_run;
-        if (ablation->odd < CONVINCING && ablation->values.len < fewest_runs) {
-            fewest_runs = ablation->values.len;
+        if (ablation->odd < CONVINCING && ablation->values.len < min_runs) {
+            min_runs = ablation->values.len;
             score.next = control;
         }
     }
@@ -202,7 +202,7 @@ static bool confirm(struct searcher *searcher, size_t event, struct dc_condition
     size_t fresh = counts - set->chosen_at;
     bool lasted = fresh >= (size_t)FRESH * search->runs;
     bool outlasted =
-        fresh >= long_run && score.most_odd >= CONVINCING && score.fewest_odd >= SUGGESTIVE;
+        fresh >= long_run && score.max_odd >= CONVINCING && score.min_odd >= SUGGESTIVE;
     search->answers[event] = (struct dc_answer){
         .conclusion =
             outlasted || (lasted && !score.doubtful) ? DC_FOUND_EXPLAINED : DC_FOUND_UNCONFIRMED,
@@ -210,9 +210,9 @@ static bool confirm(struct searcher *searcher, size_t event, struct dc_condition
         .doubtful = score.doubtful,
         .exhaustive = true,
         .fresh = fresh,
-        .chance = pow(0.5, (double)score.fewest_odd),
+        .chance = pow(0.5, (double)score.min_odd),
     };
-    if (score.fewest_odd < CONVINCING && !outlasted && !is_spent(searcher))
+    if (score.min_odd < CONVINCING && !outlasted && !is_spent(searcher))
         *request = (struct request){candidate, true, score.next};
     else if (!lasted)
         request->condition = candidate;

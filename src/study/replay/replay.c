@@ -40,7 +40,7 @@ static dc_indexes schedule(struct dc_pool *pool, const struct replayer *replayer
     const struct dc_rotation_group *group =
         dc_rotation_group_of(&rotation, (unsigned)(run % sharing->slots));
     dc_indexes turns = {0};
-    for (size_t turn = 0; turn * setup->stride < replayer->trace.most_intervals; turn++) {
+    for (size_t turn = 0; turn * setup->stride < replayer->trace.max_intervals; turn++) {
         dc_rotation_turn(&rotation);
         if (group->on)
             dc_append(pool, &turns, turn);
@@ -124,7 +124,7 @@ static size_t runs_of(const struct replayer *replayer, const struct setup *setup
         return replayer->replay->runs;
     if (setup->mux == DC_MUX_SHUFFLED)
         return DC_SHUFFLED_REPLAYS;
-    return DC_MIN(setup->sharing.slots * replayer->trace.most_recordings, DC_MAX_RUNS);
+    return DC_MIN(setup->sharing.slots * replayer->trace.max_recordings, DC_MAX_RUNS);
 }
 
 static void replay_setup(struct replayer *replayer, const struct setup *setup)
@@ -243,12 +243,6 @@ static int replay_all(struct replayer *replayer)
     return 0;
 }
 
-static void copy_notes(struct dc_dataset *result, const dc_strings *notes)
-{
-    dc_each (note, notes)
-        dc_add_once(result->pool, &result->notes, "%s", *note);
-}
-
 int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recorded,
                   struct dc_dataset *result, struct dc_error *error)
 {
@@ -259,8 +253,6 @@ int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recor
                                 .error = error};
     int status = dc_trace_from(replayer.pool, recorded, &replayer.trace, error);
     if (status == 0) {
-        copy_notes(result, &recorded->warnings);
-        copy_notes(result, &recorded->notes);
         dc_findings_merge(result->pool, &result->findings, &replayer.trace.findings);
         status = replay_all(&replayer);
     }

@@ -56,9 +56,9 @@ static int add_track(struct dc_pool *pool, struct dc_trace *trace, const struct 
         total = (struct dc_trace_point){total.count + (uint64_t)count, total.ns + length};
         dc_recording *recording = &track->recordings.at[track->recordings.len - 1];
         dc_append(pool, recording, total);
-        trace->most_intervals = DC_MAX(trace->most_intervals, recording->len - 1);
+        trace->max_intervals = DC_MAX(trace->max_intervals, recording->len - 1);
     }
-    trace->most_recordings = DC_MAX(trace->most_recordings, track->recordings.len);
+    trace->max_recordings = DC_MAX(trace->max_recordings, track->recordings.len);
     return 0;
 }
 

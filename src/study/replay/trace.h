@@ -20,9 +20,9 @@ struct dc_track {
 
 struct dc_trace {
     DC_ARRAY(struct dc_track) tracks;
-    uint64_t interval_ns;  /* the usual time from one reading to the next */
-    size_t most_intervals; /* in one recording */
-    size_t most_recordings;
+    uint64_t interval_ns; /* the usual time from one reading to the next */
+    size_t max_intervals; /* in one recording */
+    size_t max_recordings;
     size_t events; /* of one workload at one place */
     struct dc_findings findings;
 };

@@ -326,7 +326,7 @@ static void explain_runs(struct dc_sample_study *study)
         add(study, DC_CODE_NOT_MULTIPLEXED, NULL, "Nothing was multiplexed.",
             "--counters and --slice need --mux emulated or --mux shuffled.");
     if (study->loss_is_rough)
-        add(study, DC_CODE_DATA_MISSING, NULL,
+        add(study, DC_CODE_LOSS_UNREPORTED, NULL,
             "Before Linux 6.0 samples lost at the end of a run go unreported, so 'lost' may be too "
             "low.",
             NULL);

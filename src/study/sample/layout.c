@@ -181,7 +181,7 @@ int dc_sample_open(struct dc_pool *pool, const struct dc_sample_request *request
         .request = request,
         .max_per_second = (uint64_t)dc_sysfs_number(USUAL_MAX_PER_SECOND,
                                                     "/proc/sys/kernel/perf_event_max_sample_rate"),
-        .names = {.objects.pool = pool, .functions = {.pool = pool, .most_offsets = 1 << 16}},
+        .names = {.objects.pool = pool, .functions = {.pool = pool, .max_offsets = 1 << 16}},
     };
     for (int view = 0; view < DC_DATA_VIEWS; view++)
         study->names.data[view] = study->names.functions;
