@@ -12,6 +12,7 @@ enum dc_ability {
     DC_IS_EXACT_TRUTH = 1 << 2, /* what --truth step measures with */
     DC_NEEDS_NO_PERMISSION = 1 << 3,
     DC_IS_SLOW = 1 << 4, /* only for programs of a few million instructions */
+    DC_COUNTS_BY_FUNCTION = 1 << 5,
 };
 
 struct dc_provider {

@@ -45,6 +45,7 @@ struct dc_configuration {
     enum dc_truth truth;
     struct dc_scope scope;
     uint64_t step_limit; /* instructions that one stepped run may take */
+    bool by_function;
 };
 
 struct dc_experiment {

@@ -28,6 +28,14 @@ struct dc_turn_log {
 };
 void dc_turn_log_add(struct dc_turn_log *log, double count, double length);
 
+/* One function's part of a count. The same function may have several. */
+struct dc_function_count {
+    const char *function; /* as the symbol table has it; NULL for code with no name */
+    const char *object;   /* a file's name without its folder, or a word such as "[anon]" */
+    uint64_t count;
+};
+typedef DC_ARRAY(struct dc_function_count) dc_function_counts;
+
 /* One row's share of a run. Each list has a count for every descriptor of the row. */
 struct dc_entry {
     dc_counts counts;
@@ -35,6 +43,7 @@ struct dc_entry {
     dc_counts opening; /* the twin after the first round of an emulated rotation, or empty */
     dc_counts marks;   /* the counts so far at each of the run's marks, one mark after another */
     struct dc_turn_sums turns;
+    dc_function_counts functions; /* under --by-function; they add up to the count */
 };
 
 /* A moment at which -I read the counters. */
