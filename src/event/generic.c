@@ -128,18 +128,35 @@ bool dc_generic_find(const char *name, struct perf_event_attr *attr)
     return find_cache(name, attr) || find_raw(name, attr);
 }
 
-static void list_cache(struct dc_pool *pool, const struct part *cache, dc_known_events *known)
+static const char *cache_name(struct dc_pool *pool, size_t cache, size_t operation, bool misses)
 {
-    const char *name = cache->spellings[0];
+    const char *const *words = operations[operation].spellings;
+    return dc_format(pool, "%s-%s%s", caches[cache].spellings[0], words[!misses],
+                     misses ? "-misses" : "");
+}
+
+const char *dc_generic_name(struct dc_pool *pool, const struct perf_event_attr *attr)
+{
+    for (const struct generic *it = generics; it < generics + DC_LENGTH(generics); it++)
+        if (it->type == attr->type && it->config == attr->config)
+            return it->name;
+    if (attr->type == PERF_TYPE_HW_CACHE)
+        return cache_name(pool, attr->config & 0xff, attr->config >> 8 & 0xff, attr->config >> 16);
+    return dc_format(pool, "r%llx", attr->config);
+}
+
+static void list_cache(struct dc_pool *pool, size_t index, dc_known_events *known)
+{
+    const struct part *cache = &caches[index];
     for (size_t i = 0; i < DC_LENGTH(operations); i++) {
         if (!(cache->operations & 1U << i))
             continue;
-        const char *one = operations[i].spellings[0], *many = operations[i].spellings[1];
+        const char *many = operations[i].spellings[1];
         *dc_push(pool, known) =
-            (struct dc_known_event){dc_format(pool, "%s-%s", name, many),
+            (struct dc_known_event){cache_name(pool, index, i, false),
                                     dc_format(pool, "%s: %s", cache->description, many), "cache"};
         *dc_push(pool, known) = (struct dc_known_event){
-            dc_format(pool, "%s-%s-misses", name, one),
+            cache_name(pool, index, i, true),
             dc_format(pool, "%s: %s that missed", cache->description, many), "cache"};
     }
 }
@@ -153,7 +170,7 @@ void dc_generic_list(struct dc_pool *pool, bool aliases, dc_known_events *known)
             *dc_push(pool, known) = (struct dc_known_event){it->alias, it->description, origin};
     }
     for (size_t i = 0; i < DC_LENGTH(caches); i++)
-        list_cache(pool, &caches[i], known);
+        list_cache(pool, i, known);
 }
 
 enum dc_filter dc_software_filter(uint64_t config)

@@ -106,6 +106,25 @@ enum dc_filter dc_event_filter(const char *name)
     return dc_is_perf_timer(name) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
 }
 
+const char *dc_event_canonical(struct dc_pool *pool, const char *name)
+{
+    /* The alias may stand within pmu/.../, and before modifiers or the PMU that --no-merge adds. */
+    const char *stop = name + strcspn(name, ":/ ");
+    const char *start = *stop == '/' && strchr(stop + 1, '/') ? stop + 1 : name;
+    char word[LONGEST_WORD + 1];
+    copy_until(word, start, ":/, ");
+    struct perf_event_attr attr;
+    const char *first = dc_generic_find(word, &attr) ? dc_generic_name(pool, &attr) : word;
+    if (dc_same(first, word))
+        return name;
+    return dc_format(pool, "%.*s%s%s", (int)(start - name), name, first, start + strlen(word));
+}
+
+bool dc_event_same(struct dc_pool *pool, const char *a, const char *b)
+{
+    return dc_same(a, b) || dc_same(dc_event_canonical(pool, a), dc_event_canonical(pool, b));
+}
+
 bool dc_are_modifiers(const char *letters)
 {
     for (const char *c = letters; *c; c++)

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "base/decoder.h"
-#include "record/dataset.h"
-
-/* The workload of a file that names none, so that such files pool. */
-#define DC_UNNAMED "unnamed"
+#include "record/truth.h"
 
 struct dc_reader {
     struct dc_decoder *decoder;

@@ -67,5 +67,5 @@ bool dc_formula_spans_privileges(struct dc_pool *pool, const struct dc_formula *
     bool left_says = dc_event_split_privilege(pool, formula->left, &left, &of_left);
     bool right_says = dc_event_split_privilege(pool, formula->right, &right, &of_right);
     return (of_left == DC_ALL) != (of_right == DC_ALL) &&
-           ((left_says && right_says) || dc_same(left, right));
+           ((left_says && right_says) || dc_event_same(pool, left, right));
 }

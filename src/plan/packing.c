@@ -43,7 +43,7 @@ bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_ev
     const char *name;
     enum dc_privilege privilege;
     dc_event_split_privilege(pool, operand, &name, &privilege);
-    return dc_same(name, event->name);
+    return dc_event_same(pool, name, event->name);
 }
 
 /* Events with one label make a bundle; the label is the index of the first. */

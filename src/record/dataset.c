@@ -10,7 +10,7 @@ struct dc_dataset *dc_dataset_new(void)
     struct dc_pool *pool = dc_pool_new();
     struct dc_dataset *dataset = dc_new(pool, struct dc_dataset, 1);
     dataset->pool = pool;
-    dataset->index.type = &dc_key_map;
+    dataset->index.type = dataset->aliases.type = &dc_key_map;
     return dataset;
 }
 
@@ -70,6 +70,34 @@ struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct
     return dc_map_get(&dataset->index, key);
 }
 
+struct dc_series *dc_dataset_find_alias(const struct dc_dataset *dataset, const struct dc_key *key)
+{
+    struct dc_series *series = dc_dataset_find(dataset, key);
+    if (series)
+        return series;
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_key canonical = *key;
+    canonical.event = dc_event_canonical(pool, key->event);
+    series = dc_map_get(&dataset->aliases, &canonical);
+    if (!series && canonical.event != key->event)
+        series = dc_dataset_find(dataset, &canonical);
+    dc_pool_free(pool);
+    return series;
+}
+
+static void index_alias(struct dc_dataset *dataset, struct dc_series *series)
+{
+    const char *event = dc_event_canonical(dataset->pool, series->key.event);
+    if (event == series->key.event)
+        return;
+    struct dc_key *canonical = dc_new(dataset->pool, struct dc_key, 1);
+    *canonical = series->key;
+    canonical->event = event;
+    struct dc_map_entry *entry = dc_map_add(dataset->pool, &dataset->aliases, canonical);
+    if (!entry->value)
+        entry->value = series;
+}
+
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
                                     const char *source)
 {
@@ -82,6 +110,7 @@ struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_
         dc_field_copy(dataset->pool, field, series, key);
     entry->key = entry->value = series;
     dc_append(dataset->pool, &dataset->series, series);
+    index_alias(dataset, series);
     return series;
 }
 
@@ -173,7 +202,7 @@ bool dc_key_matches(const struct dc_key *key, const char *pattern)
     enum dc_privilege privilege;
     bool narrowed = dc_event_split_privilege(pool, pattern, &name, &privilege);
     bool matches = (!narrowed || privilege == key->privilege) &&
-                   (dc_same(name, key->event) || fnmatch(name, key->event, 0) == 0);
+                   (dc_event_same(pool, name, key->event) || fnmatch(name, key->event, 0) == 0);
     dc_pool_free(pool);
     return matches;
 }

@@ -24,10 +24,14 @@ struct dc_key {
 };
 
 enum {
-    DC_READING_NO_RAW = 1 << 0,   /* the file gave only the scaled value */
-    DC_READING_NO_TIMES = 1 << 1, /* only the ratio of running to enabled means anything */
-    DC_READING_PARTIAL = 1 << 2,  /* a sum of intervals, some of which had no turn */
+    DC_READING_NO_RAW = 1 << 0,    /* the file gave only the scaled value */
+    DC_READING_NO_TIMES = 1 << 1,  /* only the ratio of running to enabled means anything */
+    DC_READING_PARTIAL = 1 << 2,   /* a sum of intervals, some of which had no turn */
+    DC_READING_CORE_TYPE = 1 << 3, /* it may have missed time because it counts on one core type */
 };
+
+/* With DC_READING_NO_TIMES, the time enabled is the wall time, or this where none is known. */
+#define DC_NOMINAL_TIME UINT64_C(1000000)
 
 /* One event in one run. */
 struct dc_reading {
@@ -107,6 +111,8 @@ struct dc_dataset {
     dc_strings expect;
     struct dc_run_index *run_index; /* of the result files read, or NULL */
     struct dc_map index;            /* `series` by key */
+    struct dc_map aliases;  /* the first series with an alias for its event, by canonical key */
+    struct dc_map imported; /* the names of imported files, by what identifies each */
 };
 
 struct dc_dataset *dc_dataset_new(void);
@@ -116,6 +122,8 @@ void dc_dataset_free(struct dc_dataset *dataset);
 struct dc_series dc_series_of(struct dc_key key, const char *source);
 
 struct dc_series *dc_dataset_find(const struct dc_dataset *dataset, const struct dc_key *key);
+/* The same, or else a series whose event is another name for the key's. */
+struct dc_series *dc_dataset_find_alias(const struct dc_dataset *dataset, const struct dc_key *key);
 /* Finds the series, or adds it with a deep copy of the key. Its address never changes. */
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
                                     const char *source);
@@ -149,7 +157,7 @@ bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b);
 struct dc_key dc_key_without(const struct dc_key *key, unsigned roles);
 /* The event for people: "cycles:u", "cycles #2", "cycles on S0". */
 char *dc_key_label(struct dc_pool *pool, const struct dc_key *key);
-/* "cycles", "cycles:u" or a glob. Without a modifier it matches every privilege. */
+/* "cycles", "cpu-cycles:u" or a glob. Without a modifier it matches every privilege. */
 bool dc_key_matches(const struct dc_key *key, const char *pattern);
 
 /* raw x enabled / running to the nearest integer, without overflow. NaN if it never ran. */

@@ -29,10 +29,23 @@ static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earl
     return 0;
 }
 
-static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_series *row,
-                                   struct dc_error *error)
+/* An alias joins an earlier file's row, unless another row of its own file has `taken` that. */
+static struct dc_series *find_earlier(struct dc_dataset *dataset, const struct dc_key *key,
+                                      struct dc_map *taken)
 {
-    struct dc_series *series = dc_dataset_find(dataset, &row->key);
+    struct dc_series *series = dc_dataset_find_alias(dataset, key);
+    if (!series || dc_same(series->key.event, key->event))
+        return series;
+    if (dc_map_find(taken, &series->key))
+        return NULL;
+    dc_map_add(dataset->pool, taken, &series->key);
+    return series;
+}
+
+static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_series *row,
+                                   struct dc_map *taken, struct dc_error *error)
+{
+    struct dc_series *series = find_earlier(dataset, &row->key, taken);
     if (!series) {
         series = dc_dataset_series(dataset, &row->key, row->method.source);
         *series = *row;
@@ -74,11 +87,15 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
     results->header = *header;
     results->name = dc_strdup(pool, name);
     results->series = dc_new(pool, struct dc_series *, header->rows.len);
+    struct dc_map taken = {.type = &dc_key_map};
+    dc_each (row, &header->rows)
+        dc_map_add(pool, &taken, &row->series.key);
     for (size_t i = 0; i < header->rows.len; i++) {
-        results->series[i] = adopt_row(dataset, &header->rows.at[i].series, error);
+        results->series[i] = adopt_row(dataset, &header->rows.at[i].series, &taken, error);
         if (!results->series[i])
             return NULL;
     }
+    dc_map_clear(&taken);
     results->passes = dc_new(pool, struct dc_pass_runs, header->passes.len);
     for (size_t pass = 0; pass < header->passes.len; pass++) {
         struct dc_pass_runs *runs = &results->passes[pass];

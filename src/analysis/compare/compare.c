@@ -1,5 +1,7 @@
 #include "analysis/compare/compare.h"
 
+#include "event/event.h"
+
 /* "before vs after" where each side has one workload and their names differ; otherwise NULL. */
 static const char *joint_workload(struct dc_pool *pool, const dc_sides *sides)
 {
@@ -24,10 +26,11 @@ static struct dc_key *line_key(struct dc_pool *pool, const struct dc_row *row, c
     struct dc_key *key = dc_new(pool, struct dc_key, 1);
     *key = dc_key_without(&row->series->key, ignored);
     key->workload = workload ? workload : key->workload;
+    key->event = ignored ? dc_event_canonical(pool, key->event) : key->event;
     return key;
 }
 
-/* The keys, less their rotation, that some side has more than once. */
+/* The keys, less their rotation and their choice of alias, that some side has more than once. */
 static struct dc_map find_ambiguous(struct dc_pool *pool, const dc_sides *sides,
                                     const char *workload)
 {

@@ -29,19 +29,32 @@ struct derivation {
     dc_derived_list results;
 };
 
+static bool is_derived(const struct dc_series *series)
+{
+    return dc_same(series->method.source, DC_SOURCE_DERIVED);
+}
+
 static int find_operand(struct derivation *work, const char *text, struct operand *operand,
                         struct dc_error *error)
 {
     operand->narrowed =
         dc_event_split_privilege(work->scratch, text, &operand->event, &operand->privilege);
     struct dc_nearest nearest = {.word = operand->event};
+    DC_ARRAY(struct dc_series *) aliases = {0};
     dc_each (series, &work->dataset->series) {
         const struct dc_key *key = &(*series)->key;
-        if (dc_same(key->event, operand->event) &&
-            (!operand->narrowed || key->privilege == operand->privilege))
-            dc_append(work->scratch, &operand->series, *series);
         dc_nearest_offer(&nearest, key->event);
+        if (operand->narrowed && key->privilege != operand->privilege)
+            continue;
+        if (dc_same(key->event, operand->event))
+            dc_append(work->scratch, &operand->series, *series);
+        else if (!is_derived(*series) && dc_event_same(work->scratch, key->event, operand->event))
+            dc_append(work->scratch, &aliases, *series);
     }
+    /* The name as typed comes first, and a formula's own name is no alias of anything. */
+    if (!operand->series.len || !is_derived(operand->series.at[0]))
+        dc_each (series, &aliases)
+            dc_append(work->scratch, &operand->series, *series);
     if (operand->series.len)
         return 0;
     dc_fail(error, DC_USAGE, "can't derive %s: no event is called '%s'", work->formula.name, text);
@@ -96,7 +109,7 @@ static bool may_pair(const struct derivation *work, const struct dc_series *a,
         return level;
     /* `cycles - cycles:u` does not ask for user cycles less user cycles. */
     return !level || work->left.narrowed == work->right.narrowed ||
-           !dc_same(a->key.event, b->key.event);
+           !dc_event_same(work->scratch, a->key.event, b->key.event);
 }
 
 static struct dc_key result_key(const struct derivation *work, const struct dc_series *a,
@@ -249,7 +262,7 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
     dc_each (series, &work->dataset->series) {
         if (!dc_same((*series)->key.event, formula->name))
             continue;
-        if (dc_same((*series)->method.source, DC_SOURCE_DERIVED) && is_repeat(work))
+        if (is_derived(*series) && is_repeat(work))
             return 0;
         dc_fail(error, DC_USAGE, "can't derive %s: a row has that name already", formula->name);
         return dc_remedy(error, "Give the formula another name.");
