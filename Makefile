@@ -17,7 +17,8 @@ DC_INCLUDES := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
 DC_CPPFLAGS := -D_GNU_SOURCE -Isrc -Iexperiments -DDC_VERSION='"$(VERSION)"' \
                $(if $(ZYDIS),-DDC_HAVE_ZYDIS) $(DC_INCLUDES)
 DC_CFLAGS := -std=c11 $(WARNINGS)
-DC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lpfm $(if $(ZYDIS),-lZydis) -lm
+DC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lpfm -liberty \
+           $(if $(ZYDIS),-lZydis) -lm
 
 LIBRARY := $(BUILD)/libdetcount.a
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard src/*/*.c src/*/*/*.c))

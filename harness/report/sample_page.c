@@ -128,7 +128,8 @@ static const char *mode_suffix(struct dc_pool *pool, const struct dc_sampling *r
 static void add_profiles(struct sample_layout *layout, struct dc_sampling *const *rows,
                          size_t count)
 {
-    static const struct dc_column names[] = {{.name = "function"}, {.name = "object"}};
+    static const struct dc_column names[] = {{.name = "function", .flags = DC_COLUMN_SYMBOL},
+                                             {.name = "object"}};
     struct dc_pool *pool = layout->pool;
     const struct dc_sample_subject *subject = rows[0]->subject;
     dc_samplings shown = {0};

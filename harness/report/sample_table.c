@@ -93,7 +93,8 @@ static struct dc_table *new_shares(struct dc_pool *pool, const char *names)
     struct dc_table *table = dc_table_new(pool, NULL, 0);
     dc_strings first = dc_split(pool, names, ',');
     dc_each (name, &first)
-        dc_append(pool, &table->columns, {.name = *name});
+        dc_append(pool, &table->columns,
+                  {.name = *name, .flags = dc_same(*name, "symbol") ? DC_COLUMN_SYMBOL : 0});
     for (size_t i = 0; i < DC_LENGTH(share_columns); i++)
         dc_append(pool, &table->columns, share_columns[i]);
     return table;

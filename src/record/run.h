@@ -73,4 +73,5 @@ struct dc_run {
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */
     DC_ARRAY(struct dc_mark) marks;
+    dc_strings names; /* what its functions point to, where it was read from a file */
 };

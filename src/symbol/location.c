@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/demangle.h"
 #include "base/text.h"
 
 static uint64_t hash_location(const void *key)
@@ -44,7 +45,7 @@ size_t dc_location_number(struct dc_locations *locations, struct dc_location loc
 const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location)
 {
     if (!location->has_offset)
-        return location->symbol ? location->symbol : location->object;
+        return location->symbol ? dc_demangle(pool, location->symbol) : location->object;
     uint64_t offset = (uint64_t)location->offset;
     return dc_format(pool, "%s%c0x%" PRIx64, location->object, location->offset < 0 ? '-' : '+',
                      location->offset < 0 ? -offset : offset);

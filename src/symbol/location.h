@@ -27,5 +27,5 @@ struct dc_locations {
 /* The location's strings must last as long as the pool. */
 size_t dc_location_number(struct dc_locations *locations, struct dc_location location);
 
-/* "main", "libz.so.1+0x3a10" or "[vdso]". */
+/* "main", "libz.so.1+0x3a10" or "[vdso]". Symbols are demangled. */
 const char *dc_location_name(struct dc_pool *pool, const struct dc_location *location);

@@ -21,6 +21,7 @@ enum {
     DC_COLUMN_PEOPLE = 1 << 1, /* restates others in words; left out of JSON and CSV */
     DC_COLUMN_FLAT = 1 << 2,   /* its name is users' text, whose dots don't nest */
     DC_COLUMN_SPREAD = 1 << 3, /* one name of a column of pairs; see table/shape.h */
+    DC_COLUMN_SYMBOL = 1 << 4, /* functions' names, which only the text format cuts to fit */
 };
 
 struct dc_column {

@@ -1,4 +1,4 @@
-/* Aligned columns for a terminal, by libsmartcols. Nothing is ever cut to fit. */
+/* Aligned columns for a terminal, by libsmartcols. Only functions' names are cut to fit. */
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -7,6 +7,9 @@
 #include "table/cell.h"
 #include "table/escape.h"
 #include "table/render.h"
+#include "table/shorten.h"
+
+enum { NARROWEST_SYMBOL = 40 };
 
 /* libsmartcols fails only for want of memory. */
 static void must(bool done)
@@ -15,8 +18,31 @@ static void must(bool done)
         dc_out_of_memory();
 }
 
-static struct libscols_table *lay_out(struct dc_pool *pool, const struct dc_table *table)
+/* What the other columns leave of the line. */
+static size_t symbol_width(const struct dc_canvas *canvas, const struct dc_table *table)
 {
+    size_t used = 0;
+    for (size_t i = 0; i < table->columns.len; i++) {
+        const struct dc_column *column = &table->columns.at[i];
+        if (column->flags & DC_COLUMN_SYMBOL)
+            continue;
+        size_t width = strlen(dc_column_title(column));
+        dc_each (row, &table->rows) {
+            size_t length = strlen(dc_cell_text(canvas->pool, &(*row)[i], column->style));
+            width = DC_MAX(width, length);
+        }
+        used += width + 2;
+    }
+    return DC_MAX(canvas->width, used + NARROWEST_SYMBOL) - used;
+}
+
+static struct libscols_table *lay_out(const struct dc_canvas *canvas, const struct dc_table *table)
+{
+    struct dc_pool *pool = canvas->pool;
+    size_t width = 0;
+    dc_each (column, &table->columns)
+        if (column->flags & DC_COLUMN_SYMBOL)
+            width = symbol_width(canvas, table);
     struct libscols_table *layout = scols_new_table();
     must(layout);
     scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
@@ -31,6 +57,8 @@ static struct libscols_table *lay_out(struct dc_pool *pool, const struct dc_tabl
         must(line);
         for (size_t i = 0; i < table->columns.len; i++) {
             const char *text = dc_cell_text(pool, &(*row)[i], table->columns.at[i].style);
+            if (table->columns.at[i].flags & DC_COLUMN_SYMBOL)
+                text = dc_shorten(pool, text, width);
             must(scols_line_set_data(line, i, dc_visible(pool, text)) == 0);
         }
     }
@@ -56,7 +84,7 @@ static void print_table(const struct dc_canvas *canvas, const struct dc_table *t
 {
     if (table->title)
         fprintf(canvas->file, "%s\n", dc_visible(canvas->pool, table->title));
-    struct libscols_table *layout = lay_out(canvas->pool, table);
+    struct libscols_table *layout = lay_out(canvas, table);
     char *text = aligned_text(layout);
     for (const char *line = text; *line;) {
         size_t length = strcspn(line, "\n"), inked = length;
