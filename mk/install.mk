@@ -19,6 +19,7 @@ install_tree = find $(1) -type f ! -name '*.pyc' ! -name '.*' -exec sh -ec 'for 
 install: all $(BUILD)/detcount.1
 	install -D -m 755 $(BUILD)/detcount "$(ROOT)/bin/detcount"
 	install -D -m 755 -t "$(ROOT)/libexec/detcount/workloads" $(WORKLOADS)
+	$(if $(DBI_TOOL),install -m 755 $(DBI_TOOL) "$(ROOT)/libexec/detcount")
 	install -D -m 644 $(BUILD)/detcount.1 "$(ROOT)/$(MANUAL)"
 	install -D -m 644 packaging/completion.bash "$(ROOT)/$(COMPLETION)"
 	@$(call install_tree,experiments $(INSTALLED_SCRIPTS),share/detcount)

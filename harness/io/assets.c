@@ -1,11 +1,7 @@
 #include "io/assets.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "base/own_files.h"
 
-/* Both are relative to the program's folder, so a tree can be moved as a whole. */
 static const struct {
     const char *built, *installed;
 } folders[] = {
@@ -16,13 +12,5 @@ static const struct {
 
 const char *asset_folder(struct dc_pool *pool, enum asset asset)
 {
-    char program[PATH_MAX], found[PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        return NULL;
-    const char *folder = dirname(program);
-    /* The library is never installed. */
-    const char *place = access(dc_format(pool, "%s/libdetcount.a", folder), F_OK) == 0
-                            ? folders[asset].built
-                            : folders[asset].installed;
-    return dc_strdup(pool, realpath(dc_format(pool, "%s/%s", folder, place), found));
+    return dc_own_file(pool, folders[asset].built, folders[asset].installed);
 }

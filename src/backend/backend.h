@@ -9,6 +9,7 @@
 #include "plan/plan.h"
 #include "plan/rotation.h"
 #include "record/run.h"
+#include "symbol/address_maps.h"
 #include "workload/process.h"
 
 /* One run. It must stay at one address while it is made. */
@@ -26,7 +27,8 @@ struct dc_job {
     /* The runner sets these. */
     struct dc_pool *pool; /* lasts until the next run */
     const struct dc_machine *machine;
-    void *state; /* the back end's own, zeroed */
+    struct dc_object_cache *objects; /* lasts for all runs */
+    void *state;                     /* the back end's own, zeroed */
     struct dc_process process;
     struct dc_rotation *rotation; /* in its first turn; NULL unless detcount multiplexes */
     bool is_due;                  /* the timer is what woke the runner */

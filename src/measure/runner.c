@@ -62,12 +62,13 @@ static int watch(const struct dc_runner *runner, struct dc_job *job,
     return 0;
 }
 
-static int execute(const struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
 {
     const struct dc_backend *backend = job->backend = job->backend ? job->backend : &no_backend;
     struct dc_launch *launch = job->launch;
     job->pool = runner->scratch;
     job->machine = runner->machine;
+    job->objects = &runner->objects;
     job->state = dc_alloc(job->pool, 1, backend->state_size);
     struct dc_multiplexer multiplexer = dc_multiplexer_new(job);
 
@@ -88,8 +89,7 @@ static int execute(const struct dc_runner *runner, struct dc_job *job, struct dc
 }
 
 /* --prepare is under none of the workload's controls. */
-static int prepare(const struct dc_runner *runner, const struct dc_launch *launch,
-                   struct dc_error *error)
+static int prepare(struct dc_runner *runner, const struct dc_launch *launch, struct dc_error *error)
 {
     if (!launch->workload.prepare)
         return 0;
@@ -110,6 +110,8 @@ static int run(struct dc_runner *runner, struct dc_job *job, struct dc_error *er
 {
     dc_pool_free(runner->scratch);
     runner->scratch = dc_pool_new();
+    if (!runner->objects.pool)
+        runner->objects.pool = dc_pool_new();
     show_progress(runner, job->activity);
     if (prepare(runner, job->launch, error) || execute(runner, job, error))
         return -1;
@@ -135,5 +137,7 @@ int dc_runner_warm_up(struct dc_runner *runner, struct dc_launch *launch, unsign
 void dc_runner_close(struct dc_runner *runner)
 {
     dc_pool_free(runner->scratch);
+    dc_pool_free(runner->objects.pool);
     runner->scratch = NULL;
+    runner->objects = (struct dc_object_cache){0};
 }

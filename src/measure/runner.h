@@ -15,6 +15,7 @@ struct dc_runner {
     struct dc_progress progress; /* `show` may be NULL */
     uint64_t done, total;        /* runs; the caller keeps `total` up to date */
     struct dc_pool *scratch;
+    struct dc_object_cache objects;
 };
 
 /*

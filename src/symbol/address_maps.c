@@ -75,6 +75,22 @@ static struct object *find_object(struct dc_object_cache *objects, const char *p
     return object;
 }
 
+static void read_once(struct dc_object_cache *objects, struct object *object)
+{
+    if (object->version.size && !object->is_read)
+        object->image = dc_image_read(objects->pool, object->path);
+    object->is_read = true;
+}
+
+const struct dc_image *dc_object_image(struct dc_object_cache *objects, const char *path,
+                                       const char **name)
+{
+    struct object *object = find_object(objects, path);
+    read_once(objects, object);
+    *name = object->name;
+    return &object->image;
+}
+
 static uint64_t hash_pid(const void *pid)
 {
     return dc_hash_number(0, *(const uint32_t *)pid);
@@ -144,9 +160,7 @@ static void describe_mapping(struct dc_address_maps *maps, const struct dc_recor
     if (!record->map.executable)
         return;
     /* At once: the file may not outlast the run. */
-    if (object->version.size && !object->is_read)
-        object->image = dc_image_read(objects->pool, path);
-    object->is_read = true;
+    read_once(objects, object);
     change->has_bias = dc_image_bias(&object->image, change->start, change->offset, &change->bias);
 }
 

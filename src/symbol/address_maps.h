@@ -14,6 +14,10 @@ struct dc_object_cache {
     struct dc_map by_version;
 };
 
+/* Empty for a word such as "[anon]". Sets `name` to the path without its folder. */
+const struct dc_image *dc_object_image(struct dc_object_cache *objects, const char *path,
+                                       const char **name);
+
 /* The processes of one run. Set the first two and zero the rest. */
 struct dc_address_maps {
     struct dc_pool *pool;

@@ -7,19 +7,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-enum dc_instruction_class {
-    DC_PLAIN,
-    DC_SYSTEM_CALL,
-    DC_REPEATED,  /* stops at each repeat, and retires after the last */
-    DC_TRAPPING,  /* retires, and raises a SIGTRAP of the program's own */
-    DC_UNREADABLE /* which does no harm if it faults */
-};
-
-struct dc_kinds {
-    uint8_t branches, conditional_branches, loads, stores;
-};
-/* Whether this build can tell those. */
-extern const bool dc_isa_has_kinds;
+#include "backend/instruction_kinds.h"
 
 /* Instructions between an exclusive load and its store. */
 #define DC_LONGEST_TRAIL 32

@@ -17,8 +17,6 @@
 /* Enabled, in user mode, on all four bytes. */
 #define BREAK_ON_EXECUTION (1 | 2 << 1 | 0xf << 5)
 
-const bool dc_isa_has_kinds = false;
-
 static bool transfer(int request, const struct dc_cursor *cursor, long set, void *data, size_t size)
 {
     struct iovec vector = {data, size};

@@ -22,13 +22,8 @@ static const struct dc_pair events[] = {
 static enum dc_status check(const struct dc_host *host, const dc_planned_events *planned,
                             struct dc_reason *why)
 {
-    if (dc_quantity_of(planned->at[0]) != DC_INSTRUCTIONS && !dc_isa_has_kinds) {
-        *why = (struct dc_reason){
-            "telling kinds of instruction apart needs x86-64 and a build with Zydis.",
-            "Install libzydis-dev or zydis-devel, and run make. step::instructions works without, "
-            "and so do valgrind::branches, ::loads and ::stores."};
+    if (!dc_reference_can_count(planned->at[0], why))
         return DC_STATUS_NOT_SUPPORTED;
-    }
     int cause = dc_stepper_obstacle();
     if (!cause)
         return DC_STATUS_OK;

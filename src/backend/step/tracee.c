@@ -114,15 +114,6 @@ static bool has_handler(pid_t tid, int signal)
     return has;
 }
 
-static void counts(struct dc_totals *retired, const struct dc_cursor *cursor)
-{
-    retired->of[DC_INSTRUCTIONS]++;
-    retired->of[DC_BRANCHES] += cursor->kinds.branches;
-    retired->of[DC_COND_BRANCHES] += cursor->kinds.conditional_branches;
-    retired->of[DC_LOADS] += cursor->kinds.loads;
-    retired->of[DC_STORES] += cursor->kinds.stores;
-}
-
 static int deliver(struct dc_tracee *tracee, int signal, struct dc_totals *retired,
                    struct dc_error *error)
 {
@@ -133,7 +124,7 @@ static int deliver(struct dc_tracee *tracee, int signal, struct dc_totals *retir
         if (!dc_isa_locate(cursor))
             return lost(error);
         if (dc_isa_reach_breakpoint(cursor))
-            counts(retired, cursor);
+            dc_totals_add(retired, cursor->kinds, 1);
     }
     dc_saved_state_reblock(&tracee->saved_state, cursor->tid);
     tracee->state = DC_HANDLING;
@@ -151,7 +142,7 @@ static int retire(struct dc_tracee *tracee, bool moved, struct dc_totals *retire
                                 "one that is newer than Zydis only for step::instructions.");
     }
     if (moved || cursor->class != DC_REPEATED)
-        counts(retired, cursor);
+        dc_totals_add(retired, cursor->kinds, 1);
     return proceed(tracee, true, error);
 }
 
@@ -172,7 +163,7 @@ static int at_trap(struct dc_tracee *tracee, struct dc_totals *retired, struct d
     if (tracee->state == DC_RUNNING_TO_BREAKPOINT &&
         (cause.si_code == TRAP_HWBKPT || cause.si_code == TRAP_TRACE)) {
         if (dc_isa_reach_breakpoint(cursor))
-            counts(retired, cursor);
+            dc_totals_add(retired, cursor->kinds, 1);
         return proceed(tracee, false, error);
     }
     if (tracee->state == DC_HANDLING && cause.si_code == SIGTRAP)

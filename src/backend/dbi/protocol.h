@@ -1,0 +1,42 @@
+/*
+ * What the tool tells detcount. All processes of a workload write to one pipe, which they inherit,
+ * so nothing depends on their folder, user or environment. A message is short enough to be written
+ * in one piece, and means the same whoever sent it.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* The tool needs both: the pipe's descriptor, and the name that the program is to be given. */
+#define DC_DBI_PIPE_OPTION "--pipe="
+#define DC_DBI_ARGV0_OPTION "--argv0="
+
+/* PIPE_BUF. */
+#define DC_DBI_MAX_MESSAGE 4096
+
+enum dc_dbi_kind {
+    /* The path of an object with its NUL, and then blocks of its code. */
+    DC_DBI_BLOCKS,
+
+    /* A process has sent all its counts when it sends EXECUTING or ENDED. */
+    DC_DBI_STARTED, /* a program; or the old one goes on after a failed exec */
+    DC_DBI_FORKED,
+    DC_DBI_EXECUTING,
+    DC_DBI_ENDED,
+
+    /* The workload no longer does what it would do natively. A text with its NUL says where. */
+    DC_DBI_UNKNOWN_INSTRUCTION,
+    DC_DBI_PRIVILEGED_EXEC,
+};
+
+struct dc_dbi_header {
+    uint16_t size; /* with this header */
+    uint16_t kind;
+};
+
+/* Instructions that retired together. A byte with the length of each follows, and then the code. */
+struct dc_dbi_block {
+    uint64_t count;
+    uint64_t offset; /* in the object's file */
+    uint16_t instructions, code_size;
+} __attribute__((packed));

@@ -1,0 +1,35 @@
+/* Runs of instructions that have one counter. They outlive Valgrind's translations of them. */
+#pragma once
+
+#include "backend/dbi/tool/core.h"
+
+#define MAX_BLOCK_INSTRUCTIONS 64
+
+/* Consecutive instructions in the workload's memory. */
+struct stretch {
+    Addr start;
+    UShort instructions, size;
+    UChar lengths[MAX_BLOCK_INSTRUCTIONS];
+};
+
+struct block {
+    VgHashNode by_address;
+    const struct object *object;
+    struct block *next_in_object;
+    ULong *count;
+    ULong offset;
+    UShort instructions, size;
+    UChar bytes[]; /* the lengths, and then the code */
+};
+
+/* Code that is translated again gets the block that it had, so memory grows only with new code. */
+const struct block *block_for(const struct stretch *stretch);
+/* Counts once those of its instructions that come before the address. */
+void block_count_until(const struct block *block, Addr address);
+
+void blocks_zero(void);
+/* Sends the counts, and zeroes them. */
+void blocks_send(void);
+
+/* The object that holds the address, and the offset in its file. */
+const HChar *object_at(Addr address, ULong *offset);

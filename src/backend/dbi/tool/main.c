@@ -1,0 +1,153 @@
+/*
+ * A Valgrind tool that counts how often each block of code runs. detcount does the rest.
+ * It links Valgrind's core, so this program is under the GNU General Public License, version 2 or
+ * later.
+ */
+#include "backend/dbi/tool/blocks.h"
+#include "backend/dbi/tool/instrument.h"
+#include "backend/dbi/tool/pipe.h"
+#include "backend/dbi/tool/startup.h"
+
+DECLARE_WRAPPER(Int, check_executable, Bool *is_privileged, const HChar *path, Bool allow);
+
+static Int inherited_pipe = -1;
+static const HChar *argv0;
+static Bool is_in_translation, is_executing;
+
+static const HChar *value_of(const HChar *argument, const HChar *option)
+{
+    SizeT length = VG_(strlen)(option);
+    return VG_(strncmp)(argument, option, length) ? NULL : argument + length;
+}
+
+static Bool take_option(const HChar *argument)
+{
+    const HChar *pipe = value_of(argument, DC_DBI_PIPE_OPTION);
+    const HChar *name = value_of(argument, DC_DBI_ARGV0_OPTION);
+    inherited_pipe = pipe ? (Int)VG_(strtoll10)(pipe, NULL) : inherited_pipe;
+    argv0 = name ? name : argv0;
+    return pipe || name;
+}
+
+/* Changes an option for the tool that the next exec starts. */
+static void pass_on(const HChar *option, const HChar *value)
+{
+    HChar *changed = VG_(malloc)("option", VG_(strlen)(option) + VG_(strlen)(value) + 1);
+    VG_(sprintf)(changed, "%s%s", option, value);
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        HChar **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
+        if (value_of(*argument, option))
+            *argument = changed;
+    }
+}
+
+static void print_usage(void)
+{
+    VG_(printf)("    detcount runs this tool: detcount run -e dbi::instructions -- COMMAND\n");
+}
+
+static void start(void)
+{
+    HChar number[16];
+    VG_(sprintf)(number, "%d", pipe_adopt(inherited_pipe));
+    pass_on(DC_DBI_PIPE_OPTION, number);
+    restore_environment();
+    restore_argv0(argv0);
+    announce(DC_DBI_STARTED, NULL);
+}
+
+static void forked(ThreadId thread)
+{
+    (void)thread;
+    blocks_zero();
+    announce(DC_DBI_FORKED, NULL);
+}
+
+static Bool is_readable(Addr address)
+{
+    return VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ);
+}
+
+static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
+{
+    (void)thread, (void)count;
+    if (number != __NR_execve && number != __NR_execveat)
+        return;
+    Addr argv = arguments[number == __NR_execve ? 1 : 2];
+    Addr name = is_readable(argv) ? *(Addr *)pointer_to(argv) : 0;
+    pass_on(DC_DBI_ARGV0_OPTION, is_readable(name) ? pointer_to(name) : "");
+    blocks_send();
+    announce(DC_DBI_EXECUTING, NULL);
+    is_executing = True;
+}
+
+static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
+                              SysRes result)
+{
+    (void)thread, (void)arguments, (void)count, (void)result;
+    if (is_executing && (number == __NR_execve || number == __NR_execveat))
+        announce(DC_DBI_STARTED, NULL);
+}
+
+/* The core fails such an exec, and the workload may go on as if nothing had happened. */
+Int WRAPPER(check_executable)(Bool *is_privileged, const HChar *path, Bool allow)
+{
+    Bool found = False;
+    Int cause = WRAPPED(check_executable)(&found, path, allow);
+    if (found && is_executing)
+        announce(DC_DBI_PRIVILEGED_EXEC, path);
+    if (is_privileged)
+        *is_privileged = found;
+    return cause;
+}
+
+static void enter_translations(ThreadId thread, ULong done)
+{
+    (void)thread, (void)done;
+    is_in_translation = True;
+}
+
+/* Only a fault delivers a signal, or ends the thread, from within a translation. */
+static void leave_translations(ThreadId thread, ULong done)
+{
+    (void)done;
+    if (VG_(is_exiting)(thread))
+        count_until_fault(thread);
+    is_in_translation = False;
+}
+
+static void before_handler(ThreadId thread, Int signal, Bool on_other_stack)
+{
+    (void)signal, (void)on_other_stack;
+    if (is_in_translation)
+        count_until_fault(thread);
+}
+
+static void finish(Int status)
+{
+    (void)status;
+    blocks_send();
+    announce(DC_DBI_ENDED, NULL);
+}
+
+static void set_up(void)
+{
+    VG_(details_name)("detcount-dbi");
+    VG_(details_description)("a counter for each block of code");
+    VG_(details_copyright_author)("Under the GNU General Public License, version 2 or later.");
+    VG_(details_bug_reports_to)("detcount's maintainers");
+    VG_(details_avg_translation_sizeB)(240);
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_command_line_options)(take_option, print_usage, print_usage);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_start_client_code)(enter_translations);
+    VG_(track_stop_client_code)(leave_translations);
+    VG_(track_pre_deliver_signal)(before_handler);
+    VG_(atfork)(NULL, NULL, forked);
+    /* Chasing runs instructions past a branch before it knows that they are reached. */
+    VG_(clo_vex_control).guest_chase = False;
+    /* A handler may return to the instruction that faulted. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
+}
+
+VG_DETERMINE_INTERFACE_VERSION(set_up)
