@@ -33,7 +33,8 @@ const struct option_group mux_options = {
         {"counters", 0, OPTION_VALUE, "K[/N]",
          "For emulated and shuffled: K counters shared by N slots (half of the set)"},
         {"slice", 0, OPTION_VALUE, "TIME",
-         "The length of one of their turns (emulated: 4ms; shuffled: 50us, lengthening to 1ms)"},
+         "The length of one of their turns (emulated: the kernel's, often 4ms; shuffled: 50us, "
+         "lengthening to 1ms)"},
         {0},
     },
 };

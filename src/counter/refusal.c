@@ -47,13 +47,14 @@ static struct dc_reason paranoid_ban(const struct dc_refusals *context, const ch
                       "security policy (SELinux, AppArmor, lockdown) may forbid it.",
                       what),
             "Run as root or with CAP_PERFMON."};
+    /* Debian's level 3 and Ubuntu's 4 forbid all counting, and CAP_PERFMON does not lift that. */
+    bool bans_all = level == 2;
     return (struct dc_reason){
         dc_format(pool, "%s is not permitted while kernel.perf_event_paranoid is %d.", what,
                   paranoid),
-        dc_format(
-            pool,
-            "Run 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root or with CAP_PERFMON.",
-            level)};
+        dc_format(pool,
+                  "Run 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root or with %s.",
+                  level, bans_all ? "CAP_SYS_ADMIN" : "CAP_PERFMON")};
 }
 
 struct dc_reason dc_kernel_ban(const struct dc_refusals *context)
@@ -93,6 +94,20 @@ static enum dc_status total_ban(const struct dc_refusals *context, int cause, st
     return DC_STATUS_NOT_PERMITTED;
 }
 
+/* The event as it would be typed for each core type that has it, where some other type lacks it. */
+static dc_strings on_other_core_types(struct dc_pool *pool, const struct dc_event *event)
+{
+    dc_strings names = {0};
+    const char *modifiers = strchrnul(event->name, ':');
+    if (event->kind != DC_EVENT_CORE || event->encodings.len < 2 || dc_same(event->from, "libpfm4"))
+        return names;
+    dc_each (encoding, &event->encodings)
+        if (try_open(encoding, DC_USER) == 0)
+            dc_add_once(pool, &names, "%s/%.*s/%s", encoding->pmu->name,
+                        (int)(modifiers - event->name), event->name, modifiers + !!*modifiers);
+    return names.len < event->encodings.len ? names : (dc_strings){0};
+}
+
 static struct dc_reason unsupported(const struct dc_refusals *context,
                                     const struct dc_planned_event *planned, int cause)
 {
@@ -115,6 +130,13 @@ static struct dc_reason unsupported(const struct dc_refusals *context,
         return (struct dc_reason){"too many files are open.", "Raise 'ulimit -n'."};
     if (cause == EBUSY)
         return (struct dc_reason){"another program has the PMU to itself.", "End it."};
+    dc_strings partial = on_other_core_types(context->pool, planned->event);
+    if (partial.len)
+        return (struct dc_reason){
+            "not every type of core has it.",
+            dc_format(context->pool,
+                      "Count %s, and keep the workload on that type with --stabilize pin=CPU.",
+                      dc_join(context->pool, &partial, " or "))};
     if (cause == EINVAL && planned->privilege != DC_ALL &&
         try_open(planned->targets.at->encoding, DC_ALL) == 0)
         return (struct dc_reason){"its PMU can't tell user from kernel.",

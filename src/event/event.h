@@ -6,7 +6,7 @@
 #include "base/finding.h"
 #include "base/terms.h"
 #include "event/provider.h"
-#include "machine/machine.h"
+#include "machine/core_design.h"
 
 /* Events in one list, after globs are expanded. */
 #define DC_MAX_EVENTS 16384
@@ -37,6 +37,10 @@ struct dc_event {
     const char *provided;
     /* One; or one per core type on a hybrid machine; or one per box of an uncore PMU. */
     DC_ARRAY(struct dc_encoding) encodings;
+    const char *from; /* what gave them: "generic", "sysfs", "perf", "libpfm4", "typed", ... */
+    /* What to tell of how the name was taken, as a clause. Most events have none. */
+    enum dc_code remark_code;
+    struct dc_reason remark;
     bool has_privilege; /* its own :u, :k or :uk, or its group's */
     enum dc_privilege privilege;
     enum dc_filter filter;
@@ -54,6 +58,23 @@ struct dc_event {
     struct dc_reason why;
 };
 typedef DC_ARRAY(struct dc_event) dc_events;
+
+/* An encoding as `list` shows it and a result file keeps it. */
+struct dc_encoding_label {
+    const char *pmu; /* NULL where the machine has none for it */
+    unsigned type;
+    const char *config, *config1; /* "0x11c4" */
+    const char *from;
+};
+typedef DC_ARRAY(struct dc_encoding_label) dc_encoding_labels;
+
+dc_encoding_labels dc_event_labels(struct dc_pool *pool, const struct dc_machine *machine,
+                                   const struct dc_event *event);
+/* "0x11c4, 0x12a/0x10001": all that decides what is counted, and lasts from boot to boot. */
+const char *dc_labels_text(struct dc_pool *pool, const dc_encoding_labels *labels);
+
+/* Which known quantity a hardware event is meant to count exactly, or DC_QUANTITIES. */
+enum dc_quantity dc_event_quantity(const struct dc_machine *machine, const struct dc_event *event);
 
 /* The names that one machine knows. libpfm4 and tracefs are opened only when first needed. */
 struct dc_catalog;

@@ -140,6 +140,8 @@ static int find_generic(struct dc_lookup *lookup, const char *name)
         return 0;
     if (*colon)
         return dc_modifiers_reject(colon + 1, lookup->error);
+    if (attr.type == PERF_TYPE_RAW)
+        lookup->event.from = "typed";
     dc_lookup_encode_generic(lookup, attr, NULL);
     return 1;
 }
@@ -193,9 +195,13 @@ static int reject_unknown(struct dc_lookup *lookup, const char *name)
 }
 
 /* In order of cost, so that the commonest names need neither tracefs nor libpfm4. */
-static int (*const finders[])(struct dc_lookup *, const char *) = {
-    dc_breakpoint_find, dc_pmu_event_find,  dc_reference_find, find_generic,   reject_perf_timer,
-    dc_pmu_alias_find,  dc_tracepoint_find, dc_pfm_find,       reject_unknown,
+static const struct finder {
+    int (*find)(struct dc_lookup *lookup, const char *name);
+    const char *from; /* unless the function says otherwise */
+} finders[] = {
+    {dc_breakpoint_find, "typed"},   {dc_pmu_event_find, "typed"}, {dc_reference_find, NULL},
+    {find_generic, "generic"},       {reject_perf_timer, NULL},    {dc_pmu_alias_find, "sysfs"},
+    {dc_tracepoint_find, "tracefs"}, {dc_pfm_find, "libpfm4"},     {reject_unknown, NULL},
 };
 
 /* Only tracefs can tell that the "up" of "mine:up" is a tracepoint and not modifiers. */
@@ -226,8 +232,10 @@ int dc_lookup_resolve(struct dc_lookup *lookup, const char *text)
         .scale = 1,
     };
     int found = 0;
-    for (size_t i = 0; !found && i < DC_LENGTH(finders); i++)
-        found = finders[i](lookup, spelling.base);
+    for (size_t i = 0; !found && i < DC_LENGTH(finders); i++) {
+        lookup->event.from = finders[i].from;
+        found = finders[i].find(lookup, spelling.base);
+    }
     if ((found > 0 || lookup->event.status != DC_STATUS_OK) && dc_modifiers_apply(lookup) == 0)
         return 0;
     return dc_same(lookup->quoted, spelling.base) ? -1 : dc_locate(lookup->error, "%s", text);

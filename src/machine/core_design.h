@@ -22,9 +22,10 @@ extern const char *const dc_quantity_names[];
 struct dc_core_design {
     const char *name;
     enum dc_quantity trusted;
-    unsigned codes[DC_QUANTITIES];
+    uint64_t codes[DC_QUANTITIES];
     unsigned interrupts; /* hardware interrupts taken */
     bool has_spec_lock_map;
+    bool l1d_counts_retired; /* Linux gives L1-dcache-loads and -stores the retired ones */
 };
 
 /* NULL for a processor that is not in the table. `pmu` tells core types apart, and may be NULL. */

@@ -31,7 +31,7 @@ static enum dc_pmu_kind read_pmu_kind(struct dc_pool *pool, struct dc_pmu *pmu)
 
 static void read_pmus(struct dc_pool *pool, struct dc_machine *machine)
 {
-    const char *devices = dc_format(pool, "%s/sys/bus/event_source/devices", machine->root);
+    const char *devices = dc_format(pool, "%s/bus/event_source/devices", machine->sysfs);
     dc_strings names = dc_sysfs_list(pool, "%s", devices);
     dc_each (name, &names) {
         const char *directory = dc_format(pool, "%s/%s", devices, *name);
@@ -56,7 +56,7 @@ static int read_level(const char *folder, int cpu, const char *file, int otherwi
 
 static void read_topology(struct dc_pool *pool, struct dc_machine *machine)
 {
-    const char *folder = dc_format(pool, "%s/sys/devices/system/cpu", machine->root);
+    const char *folder = dc_format(pool, "%s/devices/system/cpu", machine->sysfs);
     dc_cpus online = {0};
     read_cpus(pool, folder, "online", &online);
     dc_each (id, &online)
@@ -68,15 +68,28 @@ static void read_topology(struct dc_pool *pool, struct dc_machine *machine)
         };
 }
 
-struct dc_machine *dc_machine_read(struct dc_pool *pool, const char *root)
+static struct dc_machine *read_machine(struct dc_pool *pool, const char *root, const char *sysfs)
 {
     struct dc_machine *machine = dc_new(pool, struct dc_machine, 1);
     machine->root = dc_strdup(pool, root);
+    machine->sysfs = sysfs ? dc_strdup(pool, sysfs) : dc_format(pool, "%s/sys", root);
     read_pmus(pool, machine);
     read_topology(pool, machine);
     machine->paranoid =
         (int)dc_sysfs_number(INT_MIN, "%s/proc/sys/kernel/perf_event_paranoid", root);
     machine->watchdog = dc_sysfs_number(0, "%s/proc/sys/kernel/nmi_watchdog", root) != 0;
+    return machine;
+}
+
+struct dc_machine *dc_machine_read(struct dc_pool *pool, const char *root)
+{
+    return read_machine(pool, root, NULL);
+}
+
+struct dc_machine *dc_machine_borrow(struct dc_pool *pool, const char *sysfs, const char *cpuid)
+{
+    struct dc_machine *machine = read_machine(pool, "", sysfs);
+    machine->cpuid = dc_strdup(pool, cpuid);
     return machine;
 }
 
@@ -94,4 +107,34 @@ const struct dc_cpu *dc_machine_cpu(const struct dc_machine *machine, int id)
         if (cpu->id == id)
             return cpu;
     return NULL;
+}
+
+/* Intel's P-cores have a PMU of their own, and Arm's kernels give each CPU's capacity. */
+static long speed_of(const struct dc_machine *machine, int cpu)
+{
+    const struct dc_pmu *p_cores = dc_machine_pmu(machine, "cpu_core");
+    if (p_cores)
+        return dc_cpus_has(&p_cores->cpus, cpu);
+    return dc_sysfs_number(0, "%s/devices/system/cpu/cpu%d/cpu_capacity", machine->sysfs, cpu);
+}
+
+int dc_machine_quiet_cpu(const struct dc_machine *machine, const dc_cpus *allowed)
+{
+    int chosen = -1;
+    long fastest = LONG_MIN;
+    dc_each (cpu, allowed) {
+        long speed = speed_of(machine, *cpu);
+        chosen = speed >= fastest ? *cpu : chosen;
+        fastest = DC_MAX(fastest, speed);
+    }
+    return chosen;
+}
+
+/* Every PMU starts with one timer tick, so any will do where there is no core PMU. */
+uint64_t dc_machine_mux_ns(const struct dc_machine *machine)
+{
+    dc_each (pmu, &machine->pmus)
+        if (pmu->mux_ns && (pmu->kind == DC_PMU_CORE || !machine->core_pmus))
+            return pmu->mux_ns;
+    return 0;
 }

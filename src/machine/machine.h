@@ -25,7 +25,9 @@ struct dc_cpu {
 };
 
 struct dc_machine {
-    const char *root; /* "" for this machine, or a folder that holds sys/ and proc/ */
+    const char *root;  /* "" for this machine, or a folder that holds sys/ and proc/ */
+    const char *sysfs; /* its sys/, unless perf's SYSFS_PATH names another */
+    const char *cpuid; /* NULL, unless perf's PERF_CPUID names another processor */
     DC_ARRAY(struct dc_pmu) pmus;
     DC_ARRAY(struct dc_cpu) cpus; /* those online */
     size_t core_pmus;             /* 0: no PMU; above 1: hybrid */
@@ -35,8 +37,15 @@ struct dc_machine {
 
 /* Files that are missing leave their fields empty, so this can't fail. */
 struct dc_machine *dc_machine_read(struct dc_pool *pool, const char *root);
+/* This machine with the sysfs, the processor or both of another. Either may be NULL. */
+struct dc_machine *dc_machine_borrow(struct dc_pool *pool, const char *sysfs, const char *cpuid);
 const struct dc_pmu *dc_machine_pmu(const struct dc_machine *machine, const char *name);
 const struct dc_cpu *dc_machine_cpu(const struct dc_machine *machine, int id);
+
+/* Of these CPUs, one of the fastest kind: the last, because the first takes most interrupts. */
+int dc_machine_quiet_cpu(const struct dc_machine *machine, const dc_cpus *allowed);
+/* How long a turn lasts when Linux multiplexes this machine's counters. 0 if unknown. */
+uint64_t dc_machine_mux_ns(const struct dc_machine *machine);
 
 /*
  * What tells this machine from another, for result files: "host", "arch", "cpu" (the model's name),

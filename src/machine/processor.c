@@ -15,8 +15,11 @@ static const char *arm_name(struct dc_pool *pool, unsigned implementer, unsigned
         {0xd0b, "Cortex-A76"},  {0xd0c, "Neoverse N1"}, {0xd0d, "Cortex-A77"},
         {0xd40, "Neoverse V1"}, {0xd41, "Cortex-A78"},  {0xd44, "Cortex-X1"},
         {0xd46, "Cortex-A510"}, {0xd47, "Cortex-A710"}, {0xd48, "Cortex-X2"},
-        {0xd49, "Neoverse N2"}, {0xd4f, "Neoverse V2"},
+        {0xd49, "Neoverse N2"}, {0xd4f, "Neoverse V2"}, {0xd83, "Neoverse V3AE"},
+        {0xd84, "Neoverse V3"}, {0xd8e, "Neoverse N3"},
     };
+    if (implementer == DC_AMPERE && (part == 0xac3 || part == 0xac4))
+        return "AmpereOne";
     for (size_t i = 0; implementer == DC_ARM_LIMITED && i < DC_LENGTH(cores); i++)
         if (cores[i].part == part)
             return cores[i].name;

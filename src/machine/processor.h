@@ -5,7 +5,7 @@
 
 enum dc_vendor { DC_VENDOR_OTHER, DC_VENDOR_INTEL, DC_VENDOR_AMD, DC_VENDOR_ARM };
 
-enum { DC_ARM_LIMITED = 0x41 }; /* the implementer of Arm's own cores */
+enum { DC_ARM_LIMITED = 0x41, DC_AMPERE = 0xc0 }; /* implementers of arm64 cores */
 
 struct dc_processor {
     const char *name;

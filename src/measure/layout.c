@@ -38,6 +38,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .scale = event->scale,
         .group = event->group,
         .filter = event->filter,
+        .encodings = dc_event_labels(pool, machine, event),
         .command = dc_quote_command(pool, config->workload.argv),
         .controls = dc_controls_text(pool, &config->workload.controls),
         .reference = planned->reference,
@@ -99,6 +100,19 @@ static void stamp(struct dc_pool *pool, struct dc_header *header)
     header->id = dc_format(pool, "%016" PRIx64, dc_random_next(&random));
 }
 
+static void add_remarks(struct dc_pool *pool, const struct dc_plan_cell *cell,
+                        struct dc_header *header)
+{
+    dc_each (planned, &cell->events) {
+        const struct dc_event *event = (*planned)->event;
+        for (size_t i = 0; event->remark.text && (*planned)->recorded && i < (*planned)->places.len;
+             i++)
+            dc_finding_add_row(pool, &header->findings, event->remark_code,
+                               &header->rows.at[(*planned)->row + i].series.key, event->remark.text,
+                               event->remark.remedy);
+    }
+}
+
 int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
                const struct dc_machine *machine, const struct dc_plan *plan,
                struct dc_header *header, struct dc_error *error)
@@ -123,6 +137,9 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
             return dc_remedy(error, "Measure fewer events, workloads or places at once.");
         }
     }
+    /* Findings point at rows, which have now stopped moving. */
+    dc_each (cell, &plan->cells)
+        add_remarks(pool, *cell, header);
     uint64_t runs = 0;
     dc_each (pass, &plan->passes) {
         struct dc_header_pass laid = {.rounds = pass->rounds, .first_shard = pass->first_shard};

@@ -11,7 +11,7 @@ static enum dc_status check(void *host, const dc_planned_events *events, struct 
 int dc_session_launch(const struct dc_session *session, const struct dc_workload *workload,
                       struct dc_launch *launch, struct dc_error *error)
 {
-    int status = dc_launch_init(session->pool, launch, workload, error);
+    int status = dc_launch_init(session->pool, launch, session->host.machine, workload, error);
     launch->file_limit = dc_probe_file_limit(session->host.probe);
     return status;
 }

@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "base/terms.h"
 
-#define DC_EMULATED_SLICE (4 * DC_MS)
+#define DC_EMULATED_SLICE (4 * DC_MS) /* where the kernel does not tell its own */
 /* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
 #define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
 #define DC_SHUFFLED_SLICE DC_MS

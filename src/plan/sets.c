@@ -1,7 +1,4 @@
 /* Which events a set holds on this machine, and which of them count. */
-#include <string.h>
-#include <strings.h>
-
 #include "plan/planner.h"
 
 /* Those that don't count here are left out. */
@@ -31,37 +28,12 @@ static int counts(struct dc_planner *planner, const struct dc_configuration *con
 /* The event of --truth step's back end that counts what this one should, or NULL. */
 static const char *exact_counterpart(const struct dc_planner *planner, const struct dc_event *event)
 {
-    static const struct dc_pair by_name[] = {
-        {"instructions", "instructions"},
-        {"branches", "branches"},
-        {"branch-instructions", "branches"},
-        {"inst_retired", "instructions"},
-        {"inst_retired:any", "instructions"},
-        {"inst_retired:any_p", "instructions"},
-        {"retired_instructions", "instructions"},
-        {"br_inst_retired:all_branches", "branches"},
-        {"retired_branch_instructions", "branches"},
-        {"br_inst_retired:cond", "cond-branches"},
-        {"br_inst_retired:conditional", "cond-branches"},
-        {"retired_conditional_branch_instructions", "cond-branches"},
-        {"inst_retired:loads", "loads"},
-        {"mem_inst_retired:all_loads", "loads"},
-        {"mem_uops_retired:all_loads", "loads"},
-        {"L1-dcache-loads", "loads"},
-        {"inst_retired:stores", "stores"},
-        {"mem_inst_retired:all_stores", "stores"},
-        {"mem_uops_retired:all_stores", "stores"},
-        {"L1-dcache-stores", "stores"},
-    };
-    const char *prefix_end = strstr(event->name, "::");
-    const char *name = prefix_end ? prefix_end + 2 : event->name;
+    enum dc_quantity quantity = dc_event_quantity(planner->machine, event);
     dc_providers providers = dc_catalog_providers(planner->catalog);
-    const struct dc_provider *exact = NULL;
     dc_each (provider, &providers)
-        exact = (*provider)->abilities & DC_IS_EXACT_TRUTH ? *provider : exact;
-    for (size_t i = 0; exact && event->kind == DC_EVENT_CORE && i < DC_LENGTH(by_name); i++)
-        if (strcasecmp(name, by_name[i].name) == 0)
-            return dc_format(planner->pool, "%s::%s", exact->name, by_name[i].value);
+        if (quantity != DC_QUANTITIES && (*provider)->abilities & DC_IS_EXACT_TRUTH)
+            return dc_format(planner->pool, "%s::%s", (*provider)->name,
+                             dc_quantity_names[quantity]);
     return NULL;
 }
 

@@ -275,15 +275,21 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
     return 0;
 }
 
+static uint64_t default_slice(const struct dc_machine *machine, enum dc_mux mux)
+{
+    if (mux == DC_MUX_SHUFFLED)
+        return DC_SHUFFLED_SLICE;
+    return dc_machine_mux_ns(machine) ? dc_machine_mux_ns(machine) : DC_EMULATED_SLICE;
+}
+
 static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cell,
                             const dc_planned_events *events)
 {
     if (choose_slots(planner, cell, events->len) || choose_counters(planner, cell, events) ||
         place_breakpoints(planner, cell, events))
         return -1;
-    cell->slice_ns = cell->config->slice_ns         ? cell->config->slice_ns
-                     : cell->mux == DC_MUX_SHUFFLED ? DC_SHUFFLED_SLICE
-                                                    : DC_EMULATED_SLICE;
+    cell->slice_ns = cell->config->slice_ns ? cell->config->slice_ns
+                                            : default_slice(planner->machine, cell->mux);
     if (cell->mux == DC_MUX_SHUFFLED && !cell->config->slice_ns)
         cell->first_slice_ns = DC_FIRST_SHUFFLED_SLICE;
     if (cell->counters >= cell->slots) {

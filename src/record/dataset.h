@@ -5,6 +5,7 @@
 
 #include "base/finding.h"
 #include "base/terms.h"
+#include "event/event.h"
 #include "record/fields.h"
 
 /* Rows in one dataset. Readers refuse input past it. */
@@ -67,6 +68,7 @@ struct dc_method {
     double scale;       /* units per raw count */
     int group;          /* -1 outside any */
     enum dc_filter filter;
+    dc_encoding_labels encodings;   /* where known */
     const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
     const char *reference;          /* the event that is its truth, under --truth step */
     bool from_glob, system_wide;

@@ -38,6 +38,7 @@ const struct dc_field dc_row_fields[] = {
     {"controls", DC_FIELD_TEXT,
      METHOD(controls,
             DC_ROLE_MUST_MATCH | DC_ROLE_INHERITED | DC_ROLE_COMPARED | DC_ROLE_IN_REPORT)},
+    {"encodings", DC_FIELD_ENCODINGS, METHOD(encodings, DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_COMPARED)},
     {"reference", DC_FIELD_TEXT, METHOD(reference, 0)},
     {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
@@ -55,7 +56,7 @@ static const size_t sizes[] = {
     [DC_FIELD_TERM] = sizeof(unsigned),  [DC_FIELD_NUMBER] = sizeof(unsigned),
     [DC_FIELD_COUNT] = sizeof(unsigned), [DC_FIELD_INDEX] = sizeof(int),
     [DC_FIELD_TIME] = sizeof(uint64_t),  [DC_FIELD_REAL] = sizeof(double),
-    [DC_FIELD_PAIRS] = sizeof(dc_pairs),
+    [DC_FIELD_PAIRS] = sizeof(dc_pairs), [DC_FIELD_ENCODINGS] = sizeof(dc_encoding_labels),
 };
 
 double dc_field_number(const struct dc_field *field, const void *row)
@@ -89,6 +90,8 @@ bool dc_field_is_none(const struct dc_field *field, const void *row)
         return false;
     case DC_FIELD_PAIRS:
         return !DC_MEMBER(dc_pairs, field, row).len;
+    case DC_FIELD_ENCODINGS:
+        return !DC_MEMBER(dc_encoding_labels, field, row).len;
     default:
         return isnan(dc_field_number(field, row));
     }
@@ -107,6 +110,8 @@ const char *dc_field_text(struct dc_pool *pool, const struct dc_field *field, co
         return field->terms[DC_MEMBER(unsigned, field, row)];
     case DC_FIELD_PAIRS:
         return dc_pairs_text(pool, &DC_MEMBER(dc_pairs, field, row));
+    case DC_FIELD_ENCODINGS:
+        return dc_labels_text(pool, &DC_MEMBER(dc_encoding_labels, field, row));
     case DC_FIELD_TIME:
         return dc_time_text(pool, DC_MEMBER(uint64_t, field, row));
     case DC_FIELD_REAL:
@@ -124,12 +129,22 @@ static bool same_pairs(const dc_pairs *a, const dc_pairs *b)
     return a->len == b->len;
 }
 
+static bool same_text(const struct dc_field *field, const void *a, const void *b)
+{
+    struct dc_pool *pool = dc_pool_new();
+    bool same = dc_same(dc_field_text(pool, field, a), dc_field_text(pool, field, b));
+    dc_pool_free(pool);
+    return same;
+}
+
 bool dc_field_equal(const struct dc_field *field, const void *a, const void *b)
 {
     if (field->type == DC_FIELD_TEXT)
         return dc_same(DC_MEMBER(const char *, field, a), DC_MEMBER(const char *, field, b));
     if (field->type == DC_FIELD_PAIRS)
         return same_pairs(&DC_MEMBER(dc_pairs, field, a), &DC_MEMBER(dc_pairs, field, b));
+    if (field->type == DC_FIELD_ENCODINGS)
+        return same_text(field, a, b);
     return memcmp(&DC_MEMBER(char, field, a), &DC_MEMBER(char, field, b), sizes[field->type]) == 0;
 }
 
@@ -149,6 +164,13 @@ void dc_field_copy(struct dc_pool *pool, const struct dc_field *field, void *to,
         dc_each (pair, &DC_MEMBER(dc_pairs, field, from))
             dc_append(pool, &copy, {dc_strdup(pool, pair->name), dc_strdup(pool, pair->value)});
         DC_MEMBER(dc_pairs, field, to) = copy;
+    } else if (field->type == DC_FIELD_ENCODINGS) {
+        dc_encoding_labels copy = {0};
+        dc_each (it, &DC_MEMBER(dc_encoding_labels, field, from))
+            dc_append(pool, &copy,
+                      {dc_strdup(pool, it->pmu), it->type, dc_strdup(pool, it->config),
+                       dc_strdup(pool, it->config1), dc_strdup(pool, it->from)});
+        DC_MEMBER(dc_encoding_labels, field, to) = copy;
     } else {
         memcpy(&DC_MEMBER(char, field, to), &DC_MEMBER(char, field, from), sizes[field->type]);
     }

@@ -6,6 +6,17 @@
 #include <string.h>
 
 #include "base/terms.h"
+#include "event/event.h"
+
+#define LABEL(member) .offset = offsetof(struct dc_encoding_label, member)
+static const struct dc_field label_fields[] = {
+    {"pmu", DC_FIELD_TEXT, LABEL(pmu)},
+    {"type", DC_FIELD_NUMBER, LABEL(type), DC_ROLE_REQUIRED},
+    {"config", DC_FIELD_TEXT, LABEL(config), DC_ROLE_REQUIRED},
+    {"config1", DC_FIELD_TEXT, LABEL(config1), DC_ROLE_REQUIRED},
+    {"from", DC_FIELD_TEXT, LABEL(from)},
+    {0},
+};
 
 /* JSON holds only UTF-8, so in other text byte 0xNN above 0x7f is kept as private-use U+EFNN. */
 static bool is_escaped_byte(const unsigned char *at)
@@ -55,6 +66,9 @@ static json_t *pack_collection(const struct dc_field *field, const void *object)
     } else if (field->type == DC_FIELD_STRINGS) {
         dc_each (text, &DC_MEMBER(dc_strings, field, object))
             json_array_append_new(json, pack_text(*text));
+    } else if (field->type == DC_FIELD_ENCODINGS) {
+        dc_each (label, &DC_MEMBER(dc_encoding_labels, field, object))
+            json_array_append_new(json, dc_json_pack(label_fields, label));
     } else {
         dc_each (index, &DC_MEMBER(dc_indexes, field, object))
             json_array_append_new(json, json_integer((json_int_t)*index));
@@ -145,6 +159,17 @@ static bool unpack_list(struct dc_pool *pool, json_t *json, enum dc_field_type t
     return json_is_array(json);
 }
 
+static bool unpack_labels(struct dc_pool *pool, json_t *json, dc_encoding_labels *labels)
+{
+    size_t index;
+    json_t *item;
+    struct dc_error ignored;
+    json_array_foreach (json, index, item)
+        if (dc_json_unpack(pool, item, label_fields, dc_push(pool, labels), &ignored))
+            return false;
+    return json_is_array(json);
+}
+
 static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_field *field,
                          void *value)
 {
@@ -174,6 +199,8 @@ static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_fie
         return is_text(json) && *(int *)value >= 0;
     case DC_FIELD_PAIRS:
         return unpack_pairs(pool, json, value);
+    case DC_FIELD_ENCODINGS:
+        return unpack_labels(pool, json, value);
     default:
         return unpack_list(pool, json, field->type, value);
     }

@@ -48,18 +48,20 @@ static int build_environment(struct dc_launch *launch, struct dc_error *error)
     return 0;
 }
 
-int dc_controls_prepare(struct dc_launch *launch, struct dc_error *error)
+int dc_controls_prepare(struct dc_launch *launch, const struct dc_machine *machine,
+                        struct dc_error *error)
 {
     const struct dc_controls *controls = &launch->workload.controls;
     cpu_set_t allowed;
     launch->cpu = controls->has_cpu ? controls->cpu : -1;
-    /* The last, because the first takes most interrupts. */
     if (controls->on[DC_PIN] && !controls->has_cpu) {
         if (sched_getaffinity(0, sizeof(allowed), &allowed))
             return dc_controls_blame(DC_PIN, errno, error);
+        dc_cpus cpus = {0};
         for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
             if (CPU_ISSET(cpu, &allowed))
-                launch->cpu = cpu;
+                dc_append(launch->pool, &cpus, cpu);
+        launch->cpu = dc_machine_quiet_cpu(machine, &cpus);
     }
     return build_environment(launch, error);
 }

@@ -6,7 +6,8 @@
 #define DC_FIXED_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /* Sets the launch's environment and CPU. */
-int dc_controls_prepare(struct dc_launch *launch, struct dc_error *error);
+int dc_controls_prepare(struct dc_launch *launch, const struct dc_machine *machine,
+                        struct dc_error *error);
 
 /* In the child, before exec. Gives the control that failed, with errno set, or -1. */
 int dc_controls_apply(const struct dc_launch *launch);

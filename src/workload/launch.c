@@ -79,7 +79,7 @@ static int check_input(const struct dc_workload *workload, struct dc_error *erro
     return dc_remedy(error, "Save the input to a file first.");
 }
 
-int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch,
+int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct dc_machine *machine,
                    const struct dc_workload *workload, struct dc_error *error)
 {
     /* Not zeroed, so that its pages stay untouched. */
@@ -89,7 +89,7 @@ int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch,
                                  .stack = dc_resize(pool, NULL, DC_LAUNCH_STACK, 1)};
     if (workload->controls.on[DC_FIFO] && !workload->timeout_ns)
         launch->workload.timeout_ns = FIFO_TIMEOUT;
-    if (check_input(workload, error) || dc_controls_prepare(launch, error) ||
+    if (check_input(workload, error) || dc_controls_prepare(launch, machine, error) ||
         (!workload->prepare && dc_launch_find(launch, error)))
         return -1;
     return dc_process_try_controls(launch, error);

@@ -1,6 +1,7 @@
 /* Everything about starting a workload that is the same for each of its runs. */
 #pragma once
 
+#include "machine/machine.h"
 #include "plan/experiment.h"
 
 struct dc_launch {
@@ -20,7 +21,7 @@ struct dc_launch {
  * Checks the input, builds the environment and, unless --prepare may yet make it, finds the
  * program. Tries the controls. Call dc_supervise first.
  */
-int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch,
+int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct dc_machine *machine,
                    const struct dc_workload *workload, struct dc_error *error);
 
 /* Sets `path`, from PATH and then the bundled workloads. */

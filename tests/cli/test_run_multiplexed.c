@@ -1,4 +1,5 @@
 /* What holds exactly however the turns fall. The size of the error is for the guest's tests. */
+#include "machine/machine.h"
 #include "support/support.h"
 
 #define RUN "detcount run -r 3 --format json "
@@ -61,7 +62,9 @@ static void separate_truth_adds_the_runs_that_it_needs(void **state)
     need_event("page-faults:u");
     json_t *document =
         shell_json(RUN "-e page-faults:u --mux on --truth separate -- steady-load 60");
-    json_t *row = find_row(document, "mux=emulated counters=1 places=2 slice=0.004");
+    json_t *row = find_row(document, "mux=emulated counters=1 places=2");
+    uint64_t turn_ns = dc_machine_mux_ns(dc_machine_read(test_pool(), ""));
+    assert_near(number_at(row, "slice"), turn_ns ? turn_ns / 1e9L : 0.004L, 1e-9);
     assert_string_equal(text_at(row, "error.truth"), "separate");
     assert_near(number_at(row, "error.bias"),
                 number_at(row, "mean") / number_at(find_row(document, "mux=off"), "mean") - 1,

@@ -84,14 +84,14 @@ static void assert_codes(const char *pmu, struct dc_processor processor, const c
 {
     pretend(pmu);
     const struct dc_core_design *design = dc_core_design(&processor, NULL);
-    const unsigned codes[] = {design->codes[DC_COND_BRANCHES], design->codes[DC_LOADS],
-                              design->codes[DC_STORES], design->interrupts};
+    const unsigned long long codes[] = {design->codes[DC_COND_BRANCHES], design->codes[DC_LOADS],
+                                        design->codes[DC_STORES], design->interrupts};
     dc_strings list = dc_split(test_pool(), names, ' ');
     for (size_t i = 0; i < list.len; i++)
         if (!dc_same(list.at[i], "-"))
             assert_string_equal(
                 encodings_of("xeon", dc_format(test_pool(), "%s::%s", pmu, list.at[i])),
-                dc_format(test_pool(), "4:%x", codes[i]));
+                dc_format(test_pool(), "4:%llx", codes[i]));
 }
 
 static struct dc_processor intel(unsigned model)

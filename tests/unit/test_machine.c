@@ -82,7 +82,7 @@ static void fingerprints_name_the_processor(void **state)
 }
 
 /* The code of the trusted event, or 0. */
-static unsigned trusted(const char *name, const char *pmu_name)
+static uint64_t trusted(const char *name, const char *pmu_name)
 {
     const struct dc_machine *machine = made_up_machine(name);
     const struct dc_pmu *pmu = dc_machine_pmu(machine, pmu_name);

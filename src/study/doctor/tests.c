@@ -22,11 +22,11 @@ const char *dc_core_event(struct dc_pool *pool, const struct dc_core_report *cor
 static const char *event_for(struct dc_pool *pool, const struct dc_core_design *design,
                              enum dc_vendor vendor, enum dc_quantity quantity)
 {
-    unsigned code = design ? design->codes[quantity] : 0;
+    unsigned long long code = design ? design->codes[quantity] : 0;
     if (!code && vendor == DC_VENDOR_ARM)
         code = arm_codes[quantity];
     if (code)
-        return dc_format(pool, "r%x", code);
+        return dc_format(pool, "r%llx", code);
     return quantity <= DC_BRANCHES ? dc_quantity_names[quantity] : NULL;
 }
 
