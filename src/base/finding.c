@@ -25,6 +25,14 @@ struct dc_finding dc_finding_of(enum dc_code code)
     return kinds[code];
 }
 
+struct dc_finding dc_finding_without_rows(const struct dc_finding *finding)
+{
+    struct dc_finding bare = *finding;
+    bare.rows.at = NULL;
+    bare.rows.len = bare.rows.cap = 0;
+    return bare;
+}
+
 bool dc_finding_is(const struct dc_finding *finding, enum dc_code code)
 {
     return dc_same(finding->code, kinds[code].code);
@@ -49,8 +57,9 @@ void dc_finding_cover(struct dc_pool *pool, struct dc_finding *finding, const st
         dc_append(pool, &finding->rows, row);
 }
 
-struct dc_finding *dc_finding_merge(struct dc_pool *pool, struct dc_findings *findings,
-                                    const struct dc_finding *finding)
+/* A new one has no rows yet. */
+static struct dc_finding *find_or_add(struct dc_pool *pool, struct dc_findings *findings,
+                                      const struct dc_finding *finding)
 {
     static const struct dc_map_type by_content = {hash_finding, say_the_same};
     findings->index.type = &by_content;
@@ -68,9 +77,21 @@ struct dc_finding *dc_finding_merge(struct dc_pool *pool, struct dc_findings *fi
         entry->key = entry->value = copy;
         dc_append(pool, findings, copy);
     }
-    dc_each (row, &finding->rows)
-        dc_finding_cover(pool, entry->value, *row);
     return entry->value;
+}
+
+struct dc_finding *dc_finding_merge(struct dc_pool *pool, struct dc_findings *findings,
+                                    const struct dc_finding *finding)
+{
+    size_t known = findings->len;
+    struct dc_finding *merged = find_or_add(pool, findings, finding);
+    /* If either is about every row, so is the result. */
+    if (!finding->rows.len || (findings->len == known && !merged->rows.len))
+        merged->rows.len = 0;
+    else
+        dc_each (row, &finding->rows)
+            dc_finding_cover(pool, merged, *row);
+    return merged;
 }
 
 void dc_findings_merge(struct dc_pool *pool, struct dc_findings *findings,
@@ -86,7 +107,7 @@ struct dc_finding *dc_finding_add(struct dc_pool *pool, struct dc_findings *find
     struct dc_finding finding = kinds[code];
     finding.text = text;
     finding.remedy = remedy;
-    return dc_finding_merge(pool, findings, &finding);
+    return find_or_add(pool, findings, &finding);
 }
 
 void dc_finding_add_row(struct dc_pool *pool, struct dc_findings *findings, enum dc_code code,
@@ -96,7 +117,7 @@ void dc_finding_add_row(struct dc_pool *pool, struct dc_findings *findings, enum
     finding.is_clause = true;
     finding.text = clause;
     finding.remedy = remedy;
-    dc_finding_cover(pool, dc_finding_merge(pool, findings, &finding), row);
+    dc_finding_cover(pool, find_or_add(pool, findings, &finding), row);
 }
 
 const struct dc_finding *dc_findings_find(const struct dc_findings *findings, enum dc_code code)

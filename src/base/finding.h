@@ -46,6 +46,8 @@ struct dc_findings {
 
 /* A finding of that code, with no text yet. */
 struct dc_finding dc_finding_of(enum dc_code code);
+/* A shallow copy, to be given rows of its own. */
+struct dc_finding dc_finding_without_rows(const struct dc_finding *finding);
 bool dc_finding_is(const struct dc_finding *finding, enum dc_code code);
 
 /* `text` is whole sentences, and `remedy` is too, or NULL. Both are copied. */

@@ -14,9 +14,10 @@ static void add_planning(struct dc_pool *pool, const struct dc_result_set *resul
                          struct dc_findings *findings)
 {
     dc_each (saved, &results->header.findings) {
-        struct dc_finding *finding = dc_finding_merge(pool, findings, *saved);
+        struct dc_finding finding = (*saved)->rows.len ? **saved : dc_finding_without_rows(*saved);
         for (size_t row = 0; !(*saved)->rows.len && row < results->header.rows.len; row++)
-            dc_finding_cover(pool, finding, &results->series[row]->key);
+            dc_finding_cover(pool, &finding, &results->series[row]->key);
+        dc_finding_merge(pool, findings, &finding);
     }
 }
 

@@ -200,17 +200,16 @@ static int settle_slice(struct replayer *replayer, uint64_t asked, struct setup 
 static void carry_finding(struct dc_dataset *result, const struct dc_finding *finding,
                           const setup_list *setups)
 {
-    struct dc_finding bare = *finding;
-    bare.rows.len = 0;
-    struct dc_finding *carried = dc_finding_merge(result->pool, &result->findings, &bare);
+    struct dc_finding carried = dc_finding_without_rows(finding);
     dc_each (row, &finding->rows) {
         dc_each (setup, setups) {
             struct dc_key key = replayed_key(**row, setup);
             const struct dc_series *replayed =
                 (*row)->mux == DC_MUX_OFF ? dc_dataset_find(result, &key) : NULL;
-            dc_finding_cover(result->pool, carried, replayed ? &replayed->key : *row);
+            dc_finding_cover(result->pool, &carried, replayed ? &replayed->key : *row);
         }
     }
+    dc_finding_merge(result->pool, &result->findings, &carried);
 }
 
 static int replay_all(struct replayer *replayer)
