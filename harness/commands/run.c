@@ -1,3 +1,4 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "analysis/metric/derive.h"
@@ -141,6 +142,24 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
     return read_shard(run, error);
 }
 
+static int refuse_swept_outputs(const struct run *run, struct dc_error *error)
+{
+    dc_each (setting, &run->settings) {
+        if (setting->option->type != OPTION_OUTPUT || !strchr(setting->value, '{'))
+            continue;
+        dc_each (config, &run->experiment.configs) {
+            dc_each (parameter, &config->parameters) {
+                if (!strstr(setting->value, dc_format(run->pool, "{%s}", parameter->name)))
+                    continue;
+                dc_fail(error, DC_USAGE, "{%s} is not filled in here", parameter->name);
+                dc_remedy(error, "One file holds all the points of a sweep, so leave it out.");
+                return option_blame(setting, error);
+            }
+        }
+    }
+    return 0;
+}
+
 static int check_flags(const struct run *run, struct dc_error *error)
 {
     bool has_intervals = false;
@@ -154,7 +173,7 @@ static int check_flags(const struct run *run, struct dc_error *error)
         dc_fail(error, DC_USAGE, "--resume goes on with a saved file");
         return dc_remedy(error, "Name it with --save, and leave out --force.");
     }
-    return 0;
+    return refuse_swept_outputs(run, error);
 }
 
 static int open_output(struct run *run, struct dc_error *error)
@@ -302,8 +321,14 @@ static int run_experiment(struct invocation *invocation, struct dc_error *error)
     struct run run = {.pool = invocation->pool, .dataset = dc_dataset_new()};
     struct dc_error closing;
     int status = carry_out(&run, invocation, error);
-    if (dc_writer_close(run.writer, run.finished, status < 0 ? &closing : error))
+    if (dc_writer_close(run.writer, run.finished, status < 0 ? &closing : error)) {
+        if (status < 0)
+            print_error(&closing);
         status = -1;
+    }
+    if (dc_writer_was_restored(run.writer))
+        print_warning("%s was deleted or emptied during the run, and has been written again whole.",
+                      option_text(&run.settings, "save"));
     gates_close(run.gates);
     output_close(run.output);
     announce_slow_exit(&run);

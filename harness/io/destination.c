@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "record/result.h"
 
 struct destination {
@@ -119,14 +120,10 @@ FILE *destination_stream(struct destination *destination)
 /* Closes the file. Gives 0 or an errno. */
 static int write_text(const struct destination *destination, int file)
 {
-    int number = 0;
-    for (size_t done = 0; !number && done < destination->length;) {
-        ssize_t count = write(file, destination->text + done, destination->length - done);
-        if (count >= 0)
-            done += (size_t)count;
-        else if (errno != EINTR)
-            number = errno;
-    }
+    struct stat status;
+    bool regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    int number =
+        (regular ? dc_write_over : dc_write_all)(file, destination->text, destination->length);
     return close(file) && !number ? errno : number;
 }
 
@@ -162,7 +159,7 @@ static int deliver(const struct destination *destination, struct dc_error *error
     bool exists = stat(path, &old) == 0;
     int number = exists && S_ISREG(old.st_mode) ? swap_in(destination, &old) : -1;
     if (number < 0) {
-        int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
         number = file < 0 ? errno : write_text(destination, file);
         if (number && file >= 0 && !exists)
             remove_file(path);

@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "record/backup.h"
 #include "record/line.h"
 #include "record/result.h"
 
@@ -15,11 +18,14 @@ struct dc_writer {
     struct dc_dataset *dataset;
     const char *path;
     int fd;
-    bool regular, created, has_runs;
+    bool regular, created, is_started, has_runs;
     struct dc_result_set *resumed;
     off_t length;       /* of the whole lines */
     bool lacks_newline; /* after a last line that is whole */
     char *header;       /* until the first run is there to go with it */
+    FILE *backup;
+    bool is_lost;      /* the path no longer leads to what was written */
+    off_t restored_at; /* the length when it was last put back, or 0 */
 };
 
 static int fail_to_write(const struct dc_writer *writer, int cause, struct dc_error *error)
@@ -135,33 +141,62 @@ struct dc_writer *dc_writer_open(const char *path, enum dc_save_mode mode,
     return NULL;
 }
 
+/* Not deleted, replaced, emptied or added to by another. */
+static bool is_intact(const struct dc_writer *writer)
+{
+    struct stat named, held;
+    return stat(writer->path, &named) == 0 && fstat(writer->fd, &held) == 0 &&
+           named.st_dev == held.st_dev && named.st_ino == held.st_ino &&
+           (writer->header || held.st_size == writer->length);
+}
+
+/* Writes the file anew from the backup, unless another has taken its name. */
+static void restore(struct dc_writer *writer)
+{
+    struct stat status;
+    close(writer->fd);
+    writer->fd = open(writer->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    writer->is_lost = writer->fd < 0 || flock(writer->fd, LOCK_EX | LOCK_NB) ||
+                      fstat(writer->fd, &status) || !S_ISREG(status.st_mode) || status.st_size ||
+                      dc_backup_restore(writer->backup, writer->fd);
+    writer->restored_at = DC_MAX(writer->length, 1);
+}
+
+/* A --prepare may delete it before every run, so it is put back only each time it has doubled. */
+static void check_file(struct dc_writer *writer)
+{
+    writer->is_lost = writer->regular && (writer->is_lost || !is_intact(writer));
+    if (writer->is_lost && writer->length >= 2 * writer->restored_at)
+        restore(writer);
+}
+
 static int append(struct dc_writer *writer, const char *text, struct dc_error *error)
 {
     size_t length = strlen(text);
-    for (size_t done = 0; done < length;) {
-        ssize_t wrote = write(writer->fd, text + done, length - done);
-        if (wrote < 0) {
-            int cause = errno;
-            /* If this fails too, readers drop the cut line. */
-            if (writer->regular && ftruncate(writer->fd, writer->length))
-                errno = cause;
-            return fail_to_write(writer, cause, error);
-        }
-        done += (size_t)wrote;
-    }
+    bool replaces = writer->regular && !writer->length;
+    int cause = writer->is_lost ? 0
+                : replaces      ? dc_write_over(writer->fd, text, length)
+                                : dc_write_all(writer->fd, text, length);
+    /* If this fails too, readers drop the cut line. */
+    if (cause && writer->regular && !writer->header && ftruncate(writer->fd, writer->length))
+        errno = cause;
+    if (cause)
+        return fail_to_write(writer, cause, error);
+    if (writer->backup)
+        fputs(text, writer->backup);
     writer->length += (off_t)length;
+    writer->header = NULL;
+    writer->is_started = true;
     return 0;
 }
 
-/* Drops a cut line, or what --force replaces, and writes the header if it is due. */
+/* Drops a cut line, or ends a whole one. */
 static int make_ready(struct dc_writer *writer, struct dc_error *error)
 {
-    if (writer->regular && ftruncate(writer->fd, writer->length))
+    if (ftruncate(writer->fd, writer->length))
         return fail_to_write(writer, errno, error);
-    const char *due = writer->header ? writer->header : writer->lacks_newline ? "\n" : "";
-    writer->header = NULL;
-    writer->lacks_newline = false;
-    return append(writer, due, error);
+    writer->backup = dc_backup_open(writer->fd, writer->length);
+    return append(writer, writer->lacks_newline ? "\n" : "", error);
 }
 
 static const char *resume_obstacle(const struct dc_writer *writer, const struct dc_header *header,
@@ -209,40 +244,80 @@ struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_
         dc_remedy(error, "Repeat the command that began it, or save to another file.");
         return NULL;
     }
-    writer->header = dc_format(pool, "%s\n", dc_header_write(pool, header));
+    char *line = dc_format(pool, "%s\n", dc_header_write(pool, header));
+    writer->backup = writer->regular ? dc_backup_open(writer->fd, 0) : NULL;
     /* What --force replaces stays until there is a run to replace it with. */
-    bool replaces = writer->regular && lseek(writer->fd, 0, SEEK_END) > 0;
-    if (!replaces && make_ready(writer, error))
+    if (writer->regular && lseek(writer->fd, 0, SEEK_END) > 0)
+        writer->header = line;
+    else if (append(writer, line, error))
         return NULL;
     return dc_result_set_open(writer->dataset, header, writer->path, error);
 }
 
 int dc_writer_add(struct dc_writer *writer, const struct dc_run *run, struct dc_error *error)
 {
-    if (writer->header && make_ready(writer, error))
-        return -1;
-    writer->has_runs = true;
-    char *line = dc_line_write(writer->dataset->pool, run);
-    int status;
+    struct dc_pool *pool = writer->dataset->pool;
+    char *line = dc_line_write(pool, run);
     if (strlen(line) > DC_MAX_RESULT_LINE) {
         dc_fail(error, DC_FAILURE, "one run takes over %d MB to save", DC_MAX_RESULT_LINE >> 20);
-        status = dc_remedy(error, "Use a longer --interval.");
-    } else {
-        status = append(writer, line, error);
+        return dc_remedy(error, "Use a longer --interval.");
     }
+    check_file(writer);
+    int status = append(
+        writer, writer->header ? dc_format(pool, "%s%s", writer->header, line) : line, error);
+    writer->has_runs |= !status;
     dc_release(line);
     return status;
+}
+
+static int save_elsewhere(struct dc_writer *writer, struct dc_error *error)
+{
+    static const char *const folders[] = {".", P_tmpdir};
+    dc_fail(error, DC_FAILURE, "%s was deleted or replaced during the run, and can't be put back",
+            writer->path);
+    for (size_t i = 0; i < DC_LENGTH(folders); i++) {
+        char *path = dc_format(writer->dataset->pool, "%s/detcount-XXXXXX.jsonl", folders[i]);
+        int fd = mkstemps(path, sizeof(".jsonl") - 1);
+        if (fd < 0)
+            continue;
+        int cause = dc_backup_restore(writer->backup, fd);
+        if (close(fd) == 0 && !cause)
+            return dc_remedy(error, "All its runs are in %s.", path);
+        unlink(path);
+    }
+    return dc_remedy(error, "Save to a file that the workload and --prepare leave alone.");
+}
+
+static int finish(struct dc_writer *writer, bool keep_empty, struct dc_error *error)
+{
+    if (keep_empty && writer->header && append(writer, writer->header, error))
+        return -1;
+    if (!writer->regular)
+        return 0;
+    if (writer->created && !writer->has_runs && !keep_empty) {
+        if (is_intact(writer))
+            unlink(writer->path);
+        return 0;
+    }
+    if (writer->is_started && writer->length && (writer->is_lost || !is_intact(writer)))
+        restore(writer);
+    return writer->is_lost ? save_elsewhere(writer, error) : 0;
 }
 
 int dc_writer_close(struct dc_writer *writer, bool keep_empty, struct dc_error *error)
 {
     if (!writer)
         return 0;
-    int status = keep_empty && writer->header ? make_ready(writer, error) : 0;
-    if (writer->created && !writer->has_runs && !keep_empty)
-        unlink(writer->path);
+    int status = finish(writer, keep_empty, error);
+    if (writer->backup)
+        fclose(writer->backup);
     /* Network file systems report a full disk only here. */
-    if (close(writer->fd) && status == 0)
+    if (writer->fd >= 0 && close(writer->fd) && status == 0)
         status = fail_to_write(writer, errno, error);
     return status;
+}
+
+bool dc_writer_was_restored(const struct dc_writer *writer)
+{
+    return writer && writer->restored_at && !writer->is_lost;
 }

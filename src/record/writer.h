@@ -26,5 +26,10 @@ struct dc_result_set *dc_writer_start(struct dc_writer *writer, const struct dc_
                                       bool seed_given, struct dc_error *error);
 int dc_writer_add(struct dc_writer *writer, const struct dc_run *run, struct dc_error *error);
 
-/* Takes NULL. A new file that got no run is removed. Fails if what was written may be lost. */
+/*
+ * Takes NULL. A new file that got no run is removed, and one that was deleted meanwhile is put
+ * back. Fails if what was written may be lost, or had to go under another name.
+ */
 int dc_writer_close(struct dc_writer *writer, bool keep_empty, struct dc_error *error);
+/* Takes NULL, and a writer that is closed. */
+bool dc_writer_was_restored(const struct dc_writer *writer);
