@@ -265,9 +265,8 @@ static int measure(struct run *run, struct dc_error *error)
                     : dc_result_set_open(run->dataset, header, "this run", error);
     if (!results)
         return -1;
-    struct dc_expectation expectation;
     dc_each (text, &run->experiment.expect)
-        if (dc_expectation_parse(run->dataset, *text, &expectation, error))
+        if (dc_expectation_check(run->dataset, *text, error))
             return -1;
     print_urgent(&header->findings);
     print_urgent(&run->dataset->findings);

@@ -35,8 +35,11 @@ int inputs_summarize(const setting_list *settings, struct dc_dataset *dataset,
     dc_strings expect = option_values(dataset->pool, settings, "expect");
     dc_each (text, &derive)
         dc_add_once(dataset->pool, &dataset->derive, "%s", *text);
-    dc_each (text, &expect)
+    dc_each (text, &expect) {
+        if (dc_expectation_check(dataset, *text, error))
+            return -1;
         dc_add_once(dataset->pool, &dataset->expect, "%s", *text);
+    }
     return dc_summarize(dataset, summary, error);
 }
 

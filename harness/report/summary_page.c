@@ -12,8 +12,8 @@
 static const char off_columns[] = IDENTITY ",finding,tally,+mean,+cv,+overcount,+values";
 static const char rotated_columns[] =
     IDENTITY ",?counters,?places,?slice,finding,tally,+running,+mean,+overcount,+bar,"
-             "+error.mean_abs,+error.max_abs,+error.bias,+bias_interval,+error.covered,"
-             "+error.truth";
+             "+error.mean_abs,+error.max_abs,+error.bias,+bias_interval,+disturbed,"
+             "+error.covered,+error.truth";
 
 static const struct dc_column interval_columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, 0}, {"mux", NULL, DC_STYLE_PLAIN, 0},
@@ -25,7 +25,6 @@ struct summary_layout {
     struct dc_pool *pool;
     const struct dc_summary *summary;
     struct dc_page *page;
-    bool *keep; /* for each row: it is in the section being made */
 };
 
 typedef DC_ARRAY(const struct dc_row *) row_list;
@@ -87,6 +86,17 @@ static bool repeats_a_refusal(const struct summary_layout *layout, const struct 
     return off && off->status == series->status;
 }
 
+static struct dc_table *view_of(const struct summary_layout *layout, const row_list *rows,
+                                const char *columns)
+{
+    const struct dc_table *all = layout->page->rows;
+    struct dc_table *part = dc_new(layout->pool, struct dc_table, 1);
+    *part = (struct dc_table){.pool = all->pool, .columns = all->columns};
+    dc_each (row, rows)
+        dc_append(layout->pool, &part->rows, all->rows.at[*row - layout->summary->rows.at]);
+    return dc_table_view(part, columns, NULL);
+}
+
 static void add_section(struct summary_layout *layout, const row_list *rows, enum dc_mux mux)
 {
     row_list shown = {0};
@@ -95,12 +105,8 @@ static void add_section(struct summary_layout *layout, const row_list *rows, enu
             dc_append(layout->pool, &shown, *row);
     if (!shown.len)
         return;
-    dc_each (row, &shown)
-        layout->keep[*row - layout->summary->rows.at] = true;
-    struct dc_table *view = dc_table_view(
-        layout->page->rows, mux == DC_MUX_OFF ? off_columns : rotated_columns, layout->keep);
-    dc_each (row, &shown)
-        layout->keep[*row - layout->summary->rows.at] = false;
+    struct dc_table *view =
+        view_of(layout, &shown, mux == DC_MUX_OFF ? off_columns : rotated_columns);
     view->title = dc_format(layout->pool, "%s: %s", shown.at[0]->series->key.workload,
                             mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
     dc_append(layout->pool, &layout->page->sections, view);
@@ -237,7 +243,7 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     struct dc_summary ordered = ranked(pool, summary);
     struct dc_page page = {.format = "detcount-summary",
                            .rows = summary_table(pool, &ordered, intervals)};
-    struct summary_layout layout = {pool, &ordered, &page, dc_new(pool, bool, ordered.rows.len)};
+    struct summary_layout layout = {pool, &ordered, &page};
     workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
         for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
@@ -246,7 +252,7 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
             add_intervals(&layout, workload);
     }
     if (!page.sections.len)
-        dc_append(pool, &page.sections, dc_table_view(page.rows, off_columns, layout.keep));
+        dc_append(pool, &page.sections, view_of(&layout, &(row_list){0}, off_columns));
     page.configurations = dc_count_configurations(summary->dataset);
     add_heading(&layout);
     add_findings(&layout, intervals);

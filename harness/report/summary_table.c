@@ -1,6 +1,7 @@
 /* The summary's fields, as scripts know them, and a few that restate them in words. */
 #include <math.h>
 
+#include "analysis/summary/disturbance.h"
 #include "analysis/summary/scaling.h"
 #include "base/number.h"
 #include "report/keyed_table.h"
@@ -49,11 +50,15 @@ static const struct dc_column columns[] = {
     {"error.withheld", "withheld", PLAIN},
     {"error.covered", "intervals held", SHARE},
     {"error.half_width", "half-width", SHARE},
+    {"error.disturbance", "disturbance", SIGNED_SHARE},
+    {"error.disturbance_low", "disturbance low", SIGNED_SHARE},
+    {"error.disturbance_high", "disturbance high", SIGNED_SHARE},
     {"label", "event", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
     {"values", "values (runs)", WORDS},
     {"bias_interval", "95% interval", WORDS},
+    {"disturbed", "disturbance", WORDS},
     {"bar", "95% per-run interval", WORDS},
     {"intervals", NULL, PLAIN},
 };
@@ -106,6 +111,9 @@ static void set_error(struct dc_table *table, const struct dc_scaling_error *err
     set_number(table, "error.withheld", error->withheld);
     set_number(table, "error.covered", error->covered);
     set_number(table, "error.half_width", error->half_width);
+    set_number(table, "error.disturbance", error->disturbance.share);
+    set_number(table, "error.disturbance_low", error->disturbance.low);
+    set_number(table, "error.disturbance_high", error->disturbance.high);
 }
 
 /* "120 (28), 121 (2)" where few values came, and "120 to 190, 25 values" otherwise. */
@@ -160,6 +168,11 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
         set_text(table, "bias_interval",
                  dc_format(pool, "%s to %s", dc_share_text(pool, error->bias_low, true),
                            dc_share_text(pool, error->bias_high, true)));
+    if (dc_is_disturbed(error))
+        set_text(table, "disturbed",
+                 isfinite(error->disturbance.share)
+                     ? dc_share_text(pool, error->disturbance.share, true)
+                     : "from 0");
     if (isfinite(row->low))
         set_text(table, "bar",
                  dc_format(pool, "%s to %s", dc_count_text(pool, floor(row->low)),

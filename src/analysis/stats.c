@@ -38,7 +38,7 @@ double dc_mean_margin(struct dc_moments sample)
     return n < 2 ? NAN : dc_t95(n - 1) * sample.stddev / sqrt(n);
 }
 
-double dc_difference_margin(struct dc_moments a, struct dc_moments b)
+double dc_difference_margin_at(double confidence, struct dc_moments a, struct dc_moments b)
 {
     if (a.n < 2 || b.n < 2)
         return NAN;
@@ -49,11 +49,45 @@ double dc_difference_margin(struct dc_moments a, struct dc_moments b)
     of_a /= variance;
     of_b /= variance;
     double freedom = 1 / (of_a * of_a / (double)(a.n - 1) + of_b * of_b / (double)(b.n - 1));
-    return dc_t95(freedom) * sqrt(variance);
+    return gsl_cdf_tdist_Pinv((1 + confidence) / 2, freedom) * sqrt(variance);
+}
+
+double dc_difference_margin(struct dc_moments a, struct dc_moments b)
+{
+    return dc_difference_margin_at(0.95, a, b);
 }
 
 double dc_ratio_margin(struct dc_moments a, struct dc_moments b)
 {
     b.stddev *= fabs((double)(a.mean / b.mean));
     return dc_difference_margin(a, b) / fabs((double)b.mean);
+}
+
+static double square(double x)
+{
+    return x * x;
+}
+
+bool dc_share_interval(struct dc_moments from, struct dc_moments to, double margin, double *low,
+                       double *high)
+{
+    if (from.mean == 0)
+        return false;
+    double share = (double)((to.mean - from.mean) / fabsl(from.mean));
+    if (margin == 0) {
+        *low = *high = share;
+        return true;
+    }
+    double of_from = square(from.stddev) / (double)from.n, of_to = square(to.stddev) / (double)to.n;
+    double weight = square((double)(margin / from.mean)) / (of_from + of_to);
+    of_from *= weight;
+    of_to *= weight;
+    if (!(of_from < 1))
+        return false;
+    double sign = from.mean < 0 ? -1 : 1;
+    double centre = share + sign * of_from;
+    double reach = sqrt(of_from * square(sign + share) + of_to * (1 - of_from));
+    *low = (centre - reach) / (1 - of_from);
+    *high = (centre + reach) / (1 - of_from);
+    return true;
 }

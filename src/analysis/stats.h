@@ -1,6 +1,7 @@
-/* The intervals that several analyses share, on GSL. All are two-sided and at 95%. */
+/* The intervals that several analyses share, on GSL. All are two-sided and at 95% by default. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct dc_moments {
@@ -26,3 +27,13 @@ double dc_ratio_margin(struct dc_moments a, struct dc_moments b);
 
 /* The same for a.mean - b.mean. */
 double dc_difference_margin(struct dc_moments a, struct dc_moments b);
+double dc_difference_margin_at(double confidence, struct dc_moments a, struct dc_moments b);
+
+/*
+ * Fieller's interval of (to.mean - from.mean) / |from.mean|, given the margin of the difference.
+ * Unlike that margin over the first mean it allows for that mean's own noise, and it holds 0
+ * exactly when Welch's interval does. False, with nothing set, if the first mean can't be told from
+ * 0.
+ */
+bool dc_share_interval(struct dc_moments from, struct dc_moments to, double margin, double *low,
+                       double *high);

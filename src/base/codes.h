@@ -38,6 +38,8 @@
     X(ALWAYS_ZERO, "always-zero", DC_INFO, 0) \
     X(BREAKPOINT_BIAS, "breakpoint-bias", DC_WARNING, 0) \
     X(COUNTER_TAKEN, "counter-taken", DC_WARNING, 0) \
+    X(DISTURBANCE_UNKNOWN, "disturbance-unknown", DC_WARNING, 0) \
+    X(DISTURBED, "disturbed", DC_WARNING, 0) \
     X(ERROR_UNDETECTABLE, "error-undetectable", DC_INFO, 0) \
     X(IN_STEP, "in-step", DC_WARNING, 0) \
     X(INTERVAL_WITHHELD, "interval-withheld", DC_INFO, 0) \

@@ -74,11 +74,22 @@ static void a_hopeless_formula_is_refused_before_any_run(void **state)
     shell_ok("test ! -e ran && test ! -e refused");
 }
 
+static void expect_takes_the_whole_name_of_a_formula(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+#define DIFF RUN "-e page-faults:u,minor-faults:u --derive 'diff = page-faults - minor-faults' "
+    assert_fails(shell(DIFF "--expect d=5 -- true"), 2, "--expect");
+    json_t *row = find_row(shell_json(DIFF "--expect diff=5 -- true"), "event=diff");
+    assert_near(number_at(row, "overcount"), number_at(row, "mean") - 5, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_difference_is_taken_run_by_run),
         cmocka_unit_test(the_report_says_whether_subtracting_helped),
+        cmocka_unit_test(expect_takes_the_whole_name_of_a_formula),
         cmocka_unit_test(operands_share_a_pass),
         cmocka_unit_test(privileges_can_be_set_against_each_other),
         cmocka_unit_test(a_hopeless_formula_is_refused_before_any_run),

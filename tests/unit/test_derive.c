@@ -122,6 +122,8 @@ static void an_event_less_its_user_part_takes_whichever_copy_shares_the_run(void
     add_series(dataset, "a", DC_MUX_OFF, ". 100");
     add_keyed_series(dataset, (struct dc_key){.event = "a:u", .copy = 1}, "61 60");
     assert_string_equal(derived(dataset, "x = a - a:u"), "x=40");
+    add_series(dataset, "a:k", DC_MUX_OFF, ". 40");
+    assert_string_equal(derived(dataset, "y = a:u - a"), "y=-40");
 }
 
 static void places_stay_apart(void **state)

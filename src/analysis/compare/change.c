@@ -10,35 +10,6 @@ const char *const dc_change_names[] = {
 /* As for the verdict: two equal runs may be chance. */
 enum { RUNS_FOR_EXACT = 3 };
 
-static double square(double x)
-{
-    return x * x;
-}
-
-/*
- * Fieller's interval, with Welch's t. Unlike the margin over the first mean it allows for that
- * mean's own noise, and it holds 0 exactly when Welch's interval does.
- */
-static void bound_share(struct dc_change *change)
-{
-    if (change->margin == 0) {
-        change->low = change->high = change->share;
-        return;
-    }
-    double of_from = square(change->from.stddev) / (double)change->from.n;
-    double of_to = square(change->to.stddev) / (double)change->to.n;
-    double weight = square((double)(change->margin / change->from.mean)) / (of_from + of_to);
-    of_from *= weight;
-    of_to *= weight;
-    if (!(of_from < 1))
-        return; /* the first mean can't be told from 0, so the share has no bound */
-    double sign = change->from.mean < 0 ? -1 : 1;
-    double centre = change->share + sign * of_from;
-    double reach = sqrt(of_from * square(sign + change->share) + of_to * (1 - of_from));
-    change->low = (centre - reach) / (1 - of_from);
-    change->high = (centre + reach) / (1 - of_from);
-}
-
 static struct dc_change no_change(enum dc_change_kind finding, const char *why)
 {
     return (struct dc_change){.kind = finding,
@@ -76,8 +47,7 @@ struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
         change.kind = change.difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
     else
         change.kind = still ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
-    if (from.mean != 0)
-        bound_share(&change);
+    dc_share_interval(from, to, change.margin, &change.low, &change.high);
     return change;
 }
 

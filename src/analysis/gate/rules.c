@@ -344,6 +344,34 @@ static bool evaluate_running(struct dc_gate_evaluation *evaluation)
            decide_on_figure(evaluation, "running time", row->running, runs);
 }
 
+/* A twin hides the disturbance, so a pass on the error alone is not yet a pass. */
+static void add_disturbance(struct dc_gate_evaluation *evaluation)
+{
+    struct dc_gate_result *result = &evaluation->result;
+    const struct dc_disturbance *disturbance = &result->row->error.disturbance;
+    enum dc_gate_kind kind = result->gate->kind;
+    if (kind < DC_GATE_ERROR || kind > DC_GATE_BIAS ||
+        disturbance->evidence == DC_DISTURBANCE_NO_SIGN || isnan(disturbance->share))
+        return;
+    double error = kind == DC_GATE_BIAS ? fmax(-result->low, result->high) : result->value;
+    double limit = result->gate->limit, together = (1 + error) * (1 + fabs(disturbance->share)) - 1;
+    /* At its least, a bias works against the disturbance. */
+    double least =
+        fmax(disturbance->low, -disturbance->high) + (kind == DC_GATE_BIAS ? -error : error);
+    bool is_shown = disturbance->evidence == DC_DISTURBANCE_SHOWN;
+    const char *size = isfinite(together) ? dc_format(evaluation->pool, "of %s, together %s",
+                                                      percent(evaluation, disturbance->share, true),
+                                                      percent(evaluation, together, false))
+                                          : "from 0 in the unmultiplexed runs";
+    if (!exceeds(together, limit))
+        decide(evaluation, DC_PASSED, "%s, and a disturbance %s", result->reason, size);
+    else if (is_shown && exceeds(least, limit))
+        decide(evaluation, DC_FAILED, "%s, but a disturbance %s", result->reason, size);
+    else
+        decide(evaluation, DC_UNDECIDED, "%s, but a disturbance %s; more runs may decide",
+               result->reason, size);
+}
+
 /* A number that is known to be wrong can still fail a gate, but nothing else. */
 static void obey_severity(struct dc_gate_evaluation *evaluation)
 {
@@ -375,5 +403,7 @@ void dc_gate_evaluate(struct dc_gate_evaluation *evaluation)
         skip(evaluation, DC_SKIP_ABSENT, dc_row_flaw(evaluation->result.row));
     else
         evaluate[evaluation->result.gate->kind](evaluation);
+    if (evaluation->result.outcome == DC_PASSED)
+        add_disturbance(evaluation);
     obey_severity(evaluation);
 }

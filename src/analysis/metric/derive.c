@@ -10,6 +10,7 @@
 struct operand {
     const char *event;
     bool narrowed;
+    bool has_all; /* one of its series counts at every privilege */
     enum dc_privilege privilege;
     DC_ARRAY(struct dc_series *) series;
 };
@@ -43,6 +44,11 @@ static int find_operand(struct derivation *work, const char *text, struct operan
     DC_ARRAY(struct dc_series *) aliases = {0};
     dc_each (series, &work->dataset->series) {
         const struct dc_key *key = &(*series)->key;
+        if (dc_same(key->event, operand->event) &&
+            (!operand->narrowed || key->privilege == operand->privilege)) {
+            dc_append(work->scratch, &operand->series, *series);
+            operand->has_all |= key->privilege == DC_ALL;
+        }
         dc_nearest_offer(&nearest, key->event);
         if (operand->narrowed && key->privilege != operand->privilege)
             continue;
@@ -107,9 +113,13 @@ static bool may_pair(const struct derivation *work, const struct dc_series *a,
     bool level = a->key.privilege == b->key.privilege;
     if (!work->left.narrowed && !work->right.narrowed)
         return level;
-    /* `cycles - cycles:u` does not ask for user cycles less user cycles. */
-    return !level || work->left.narrowed == work->right.narrowed ||
-           !dc_event_same(work->scratch, a->key.event, b->key.event);
+    if (work->left.narrowed && work->right.narrowed)
+        return true;
+    /* `cycles:u / cycles` asks neither for user over user, nor for user over kernel. */
+    if (level)
+        return !dc_event_same(work->scratch, a->key.event, b->key.event);
+    const struct operand *bare = work->left.narrowed ? &work->right : &work->left;
+    return !bare->has_all || a->key.privilege == DC_ALL || b->key.privilege == DC_ALL;
 }
 
 static struct dc_key result_key(const struct derivation *work, const struct dc_series *a,

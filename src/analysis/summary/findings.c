@@ -1,5 +1,6 @@
 #include "analysis/summary/findings.h"
 
+#include "analysis/summary/disturbance.h"
 #include "analysis/summary/scaling.h"
 #include "backend/backend.h"
 #include "record/run_index.h"
@@ -143,23 +144,6 @@ static void rotated_breakpoint(const struct dc_observer *observer, const struct 
                    "--mux off is exact.");
 }
 
-static void counted_switching(const struct dc_observer *observer, const struct dc_row *row)
-{
-    const struct dc_key *key = &row->series->key;
-    if (!row->multiplexed || key->mux == DC_MUX_KERNEL || key->privilege == DC_USER ||
-        !is_from(row, DC_SOURCE_PERF_EVENT) || row->max == 0)
-        return;
-    bool of_interruptions = dc_same(key->event, "context-switches") || dc_same(key->event, "cs") ||
-                            dc_starts_with(key->event, "sched:sched_switch") ||
-                            dc_starts_with(key->event, "irq");
-    bool may_be_why = row->error.truth_series && row->error.bias_low > 0 && row->error.bias < 0.1;
-    if (of_interruptions || may_be_why)
-        dc_observe(observer, DC_CODE_SWITCHING_COUNTED,
-                   "each switch of detcount's rotation interrupts the workload, and the kernel's "
-                   "work for that is counted too.",
-                   "Use --privilege user, a longer --slice or --mux off.");
-}
-
 static void backend_caveat(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_backend *backend = dc_backend_named(row->series->method.source);
@@ -169,10 +153,18 @@ static void backend_caveat(const struct dc_observer *observer, const struct dc_r
 }
 
 static dc_observation *const observations[] = {
-    counter_taken,      zero_count,        ignored_filter,
-    hidden_runs,        odd_runs,          random_addresses,
-    dc_observe_turns,   dc_observe_order,  dc_observe_run_intervals,
-    rotated_breakpoint, counted_switching, missing_error,
+    counter_taken,
+    zero_count,
+    ignored_filter,
+    hidden_runs,
+    odd_runs,
+    random_addresses,
+    dc_observe_turns,
+    dc_observe_order,
+    dc_observe_run_intervals,
+    rotated_breakpoint,
+    dc_observe_disturbance,
+    missing_error,
     backend_caveat,
 };
 

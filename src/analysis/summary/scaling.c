@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/stats.h"
+#include "analysis/summary/disturbance.h"
 
 typedef DC_ARRAY(long double) values;
 
@@ -102,12 +103,14 @@ static void set_bias_interval(struct dc_scaling_error *error, double margin)
     error->bias_high = error->bias + margin;
 }
 
-static void judge_by_twin(struct dc_pool *pool, struct dc_row *row)
+static void judge_by_twin(struct dc_pool *pool, struct dc_row *row, const struct dc_row *off)
 {
     values errors = {0};
     judge_runs(pool, row, NAN, &errors);
     row->error.truth = row->series->truth;
     set_bias_interval(&row->error, dc_mean_margin(dc_moments_of(errors.at, errors.len)));
+    if (off && row->error.runs && row->error.truth == DC_TRUTH_TWIN)
+        dc_measure_disturbance(row, off);
 }
 
 static void judge_by_other_runs(struct dc_pool *pool, struct dc_row *row, const struct dc_row *off,
@@ -153,7 +156,7 @@ static void judge_row(const struct dc_map *index, struct dc_row *row)
     struct dc_pool *pool = dc_pool_new();
     const struct dc_row *off = find_off_row(index, series, series->key.event);
     if (series->truths.len)
-        judge_by_twin(pool, row);
+        judge_by_twin(pool, row, off);
     else if (stepped)
         judge_by_other_runs(pool, row, stepped, DC_TRUTH_STEP);
     else if (off)
@@ -170,6 +173,7 @@ void dc_judge_scaling(struct dc_summary *summary)
             index_off_row(pool, &index, row);
     dc_each (row, &summary->rows)
         judge_row(&index, row);
+    dc_suspect_disturbance(summary);
     dc_pool_free(pool);
 }
 

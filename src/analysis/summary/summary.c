@@ -9,6 +9,7 @@
 #include "analysis/summary/findings.h"
 #include "analysis/summary/scaling.h"
 #include "base/number.h"
+#include "plan/formula.h"
 
 const char *const dc_verdict_names[] = {
     "unknown", "deterministic", "zero", "near-deterministic", "variable", NULL};
@@ -72,7 +73,7 @@ static void describe_readings(struct dc_row *row)
     unsigned __int128 raw = 0;
     unsigned flags = 0;
     double running = 0, enabled = 0, low = 0, high = 0;
-    size_t intervals = 0;
+    long double centres = 0;
     for (size_t i = 0; i < series->readings.len; i++) {
         const struct dc_reading *reading = &series->readings.at[i];
         enabled += (double)reading->enabled;
@@ -85,7 +86,7 @@ static void describe_readings(struct dc_row *row)
         running += reading->enabled ? (double)reading->running / (double)reading->enabled : 1;
         struct dc_run_interval interval = dc_series_run_interval(series, i);
         if (interval.state == DC_RUN_INTERVAL_GIVEN) {
-            intervals++;
+            centres += reading->value;
             low += interval.low;
             high += interval.high;
         }
@@ -99,9 +100,10 @@ static void describe_readings(struct dc_row *row)
         uint64_t whole = (uint64_t)(raw / row->runs);
         row->raw_mean = whole + (long double)(raw % row->runs) / row->runs;
     }
-    if (intervals) {
-        row->low = low / (double)intervals;
-        row->high = high / (double)intervals;
+    /* Some runs may have no interval, so the ends keep their proportion to the mean of all. */
+    if (centres != 0) {
+        row->low = (double)(low * row->mean / centres);
+        row->high = (double)(high * row->mean / centres);
     }
     if (flags & DC_READING_PARTIAL)
         row->status = DC_STATUS_PARTIAL;
@@ -112,6 +114,7 @@ struct dc_row dc_describe(const struct dc_series *series)
     struct dc_row row = {.series = series, .status = series->status};
     row.mean = row.median = row.min = row.max = row.raw_mean = row.overcount = NAN;
     row.stddev = row.cv = row.running = row.seconds = row.outlier_bound = row.low = row.high = NAN;
+    row.error.disturbance = (struct dc_disturbance){.share = NAN, .low = NAN, .high = NAN};
 
     struct dc_pool *pool = dc_pool_new();
     long double *values = dc_new(pool, long double, series->readings.len);
@@ -131,28 +134,71 @@ struct dc_row dc_describe(const struct dc_series *series)
     return row;
 }
 
-int dc_expectation_parse(const struct dc_dataset *dataset, const char *text,
-                         struct dc_expectation *expectation, struct dc_error *error)
+/* --expect EVENT=N. */
+struct expectation {
+    const char *event;
+    long double count;
+};
+
+static int parse_expectation(struct dc_pool *pool, const char *text,
+                             struct expectation *expectation, struct dc_error *error)
 {
     const char *equals = strrchr(text, '=');
     if (!equals || !dc_parse_real(equals + 1, &expectation->count)) {
         dc_fail(error, DC_USAGE, "--expect: can't use '%s'", text);
-        return dc_remedy(error, "Give an event and its known count: --expect instructions:u=1000.");
+        dc_remedy(error, "Give an event and its known count: --expect instructions:u=1000.");
+        return -1;
     }
-    expectation->event = dc_trim(dc_strndup(dataset->pool, text, (size_t)(equals - text)));
-    struct dc_nearest nearest = {.word = expectation->event};
+    expectation->event = dc_trim(dc_strndup(pool, text, (size_t)(equals - text)));
+    return 0;
+}
+
+int dc_expectation_check(const struct dc_dataset *dataset, const char *text, struct dc_error *error)
+{
+    struct expectation expectation;
+    if (parse_expectation(dataset->pool, text, &expectation, error))
+        return -1;
+    struct dc_nearest nearest = {.word = expectation.event};
     dc_each (series, &dataset->series) {
-        if (dc_key_matches(&(*series)->key, expectation->event))
+        if (dc_key_matches(&(*series)->key, expectation.event))
             return 0;
         dc_nearest_offer(&nearest, dc_key_label(dataset->pool, &(*series)->key));
     }
-    dc_each (formula, &dataset->derive)
-        if (dc_starts_with(*formula, dc_strndup(dataset->pool, text, strcspn(text, ":="))))
-            return 0;
-    dc_fail(error, DC_USAGE, "--expect: no event here is '%s'", expectation->event);
+    /* A formula has no rows yet, and so no privilege. */
+    dc_each (written, &dataset->derive) {
+        struct dc_formula formula;
+        if (dc_formula_parse(dataset->pool, *written, &formula, error))
+            return -1;
+        struct dc_key key = {.event = formula.name};
+        for (key.privilege = DC_USER; key.privilege <= DC_ALL; key.privilege++)
+            if (dc_key_matches(&key, expectation.event))
+                return 0;
+        dc_nearest_offer(&nearest, formula.name);
+    }
+    dc_fail(error, DC_USAGE, "--expect: no event here is '%s'", expectation.event);
     if (nearest.best)
         return dc_remedy(error, "Did you mean '%s'?", nearest.best);
     return dc_remedy(error, "Name one of the events that are measured.");
+}
+
+static int apply_expectation(struct dc_summary *summary, const char *text, struct dc_error *error)
+{
+    struct dc_pool *pool = summary->dataset->pool;
+    struct expectation expectation;
+    if (parse_expectation(pool, text, &expectation, error))
+        return -1;
+    bool used = false;
+    dc_each (row, &summary->rows) {
+        if (dc_key_matches(&row->series->key, expectation.event)) {
+            row->overcount = row->mean - expectation.count;
+            used = true;
+        }
+    }
+    /* It may come from a result file, which must still open. */
+    if (!used)
+        dc_finding_add(pool, &summary->findings, DC_CODE_OPTION_UNUSED,
+                       dc_format(pool, "--expect %s names no row.", text), NULL);
+    return 0;
 }
 
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error)
@@ -164,14 +210,9 @@ int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct 
     dc_each (series, &dataset->series)
         dc_append(dataset->pool, &summary->rows, dc_describe(*series));
     dc_judge_scaling(summary);
-    dc_each (text, &dataset->expect) {
-        struct dc_expectation expectation;
-        if (dc_expectation_parse(dataset, *text, &expectation, error))
+    dc_each (text, &dataset->expect)
+        if (apply_expectation(summary, *text, error))
             return -1;
-        dc_each (row, &summary->rows)
-            if (dc_key_matches(&row->series->key, expectation.event))
-                row->overcount = row->mean - expectation.count;
-    }
     dc_summary_add_findings(summary);
     return 0;
 }

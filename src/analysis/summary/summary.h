@@ -12,6 +12,17 @@ enum dc_verdict {
 };
 extern const char *const dc_verdict_names[];
 
+/* Of (twin - off) / off, between their means. Infinite where the `off` mean is or may be 0. */
+struct dc_disturbance {
+    enum {
+        DC_DISTURBANCE_NO_SIGN,
+        DC_DISTURBANCE_POSSIBLE, /* a side has one run, so the noise is unknown */
+        DC_DISTURBANCE_LIKELY,   /* rotation is known to disturb the event */
+        DC_DISTURBANCE_SHOWN,    /* it is beyond the noise */
+    } evidence;
+    double share, low, high;
+};
+
 /* Of (scaled - truth) / truth, over the runs that got a turn. */
 struct dc_scaling_error {
     size_t runs; /* 0: the row has no error, and the rest means nothing */
@@ -23,6 +34,7 @@ struct dc_scaling_error {
     double abs_stddev; /* of the errors' sizes */
     size_t run_intervals, withheld;
     double covered, half_width;
+    struct dc_disturbance disturbance;
 };
 
 /* One value and how many runs gave it. */
@@ -57,14 +69,9 @@ struct dc_summary {
 /* The figures of one series on its own: no error and no overcount. */
 struct dc_row dc_describe(const struct dc_series *series);
 
-/* --expect EVENT=N. */
-struct dc_expectation {
-    const char *event;
-    long double count;
-};
-/* Fails unless some row of the dataset is that event. */
-int dc_expectation_parse(const struct dc_dataset *dataset, const char *text,
-                         struct dc_expectation *expectation, struct dc_error *error);
+/* Fails unless the text of --expect, EVENT=N, names a row or a formula of the dataset. */
+int dc_expectation_check(const struct dc_dataset *dataset, const char *text,
+                         struct dc_error *error);
 
 /* Everything, in the dataset's pool. Adds the rows of `derive` and applies `expect` first. */
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error);
