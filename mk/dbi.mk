@@ -12,8 +12,9 @@ DBI_CFLAGS := -std=gnu11 $(WARNINGS) -Isrc $(patsubst -I%,-isystem %,$(call valg
               -DVGA_$(DBI_ARCH)=1 -DVGO_linux=1 -DVGP_$(DBI_ARCH)_linux=1 \
               -DVGPV_$(DBI_ARCH)_linux_vanilla=1 \
               -fno-builtin -fno-pie -fno-stack-protector -fno-strict-aliasing
-DBI_WRAPPED := check_executable di_notify_mmap getenv
-DBI_LDFLAGS := -static -no-pie -nostdlib -u _start $(DBI_WRAPPED:%=-Wl,--wrap=vgPlain_%) \
+DBI_WRAPPED := vgPlain_check_executable vgPlain_di_notify_mmap vgPlain_getenv \
+               LibVEX_Translate cprop_BB do_iropt_BB sanityCheckIRSB
+DBI_LDFLAGS := -static -no-pie -nostdlib -u _start $(DBI_WRAPPED:%=-Wl,--wrap=%) \
                -Wl,-Ttext-segment=$(call valgrind_says,--variable=valt_load_address)
 
 # valgrind.pc leaves out libgcc-sup. A new Valgrind is linked anew.

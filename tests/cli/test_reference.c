@@ -1,20 +1,10 @@
 /* step:: and valgrind:: events. */
-#include "support/support.h"
+#include "support/reference.h"
 #include "workloads/known.h"
 
 #define RUN "detcount run -r 1 -w 0 --format json "
 
 static const char *const sources[] = {"step", "valgrind"};
-
-/* need_event would step through a whole dynamic program. */
-static void need_counter(const char *event)
-{
-    struct outcome plan = shell("detcount run --dry-run -e %s -- known-tiny", event);
-    if (plan.status == 4) {
-        print_message("%s", plan.err);
-        skip();
-    }
-}
 
 /* A test of either source takes its name as its state. */
 static const char *source_of(void **state)
@@ -33,22 +23,6 @@ static double instructions(const char *source, const char *arguments)
 {
     return mean_of(shell_json(RUN "-e %s::instructions %s", source, arguments), source,
                    "instructions");
-}
-
-/* Stripped and without libc. `sys(NAME)` is 2 instructions, and `exit_process` 3. */
-static void assemble(const char *name, const char *body)
-{
-#ifndef __x86_64__
-    print_message("the program is for x86-64\n");
-    skip();
-#endif
-    need_program("cc");
-    write_file("x.S", dc_format(test_pool(),
-                                "#include \"bare/rounds.inc\"\n"
-                                "#define sys(name) mov $__NR_##name, %%eax; syscall\n_start: %s\n",
-                                body));
-    shell_ok("cc -static -nostdlib -s -Wl,-N -I'%s' -o %s x.S",
-             source_path("experiments/workloads"), name);
 }
 
 static void stepping_is_exact_on_the_known_workloads(void **state)

@@ -3,7 +3,6 @@
 #include "backend/dbi/tool/pipe.h"
 
 #define COUNTERS_IN_A_SLAB 8192
-#define MAX_INSTRUCTION_SIZE 15
 
 struct object {
     struct object *next;

@@ -4,6 +4,7 @@
 #include "backend/dbi/tool/core.h"
 
 #define MAX_BLOCK_INSTRUCTIONS 64
+#define MAX_INSTRUCTION_SIZE 15
 
 /* Consecutive instructions in the workload's memory. */
 struct stretch {

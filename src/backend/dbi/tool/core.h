@@ -27,9 +27,9 @@ Int VG_(fcntl)(Int fd, Int command, Addr argument);
 Bool VG_(is_exiting)(ThreadId thread);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 
-/* The core's own calls of VG_(name) go to WRAPPER(name), if mk/dbi.mk lists it. */
-#define WRAPPER(name) __wrap_vgPlain_##name
-#define WRAPPED(name) __real_vgPlain_##name
+/* The core's calls of a function in another of its files go to WRAPPER(name), if mk/dbi.mk lists it. */
+#define WRAPPER(name) __wrap_##name
+#define WRAPPED(name) __real_##name
 #define DECLARE_WRAPPER(type, name, ...)                                                           \
     type WRAPPER(name)(__VA_ARGS__);                                                               \
     type WRAPPED(name)(__VA_ARGS__)
@@ -38,4 +38,9 @@ void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 static inline void *pointer_to(Addr address)
 {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline Bool is_readable(Addr address)
+{
+    return VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ);
 }

@@ -11,6 +11,8 @@
 
 /* A thread keeps the block that it is in at the start of its first set of shadow registers. */
 #define SHADOW_SET 1
+/* Valgrind takes a client request for one long instruction. All but its last have four bytes. */
+#define REQUEST_INSTRUCTIONS 5
 
 struct translation {
     IRSB *out;
@@ -63,8 +65,7 @@ static void append(struct stretch *stretch, Addr address, UInt length)
 {
     if (!stretch->instructions)
         stretch->start = address;
-    /* Valgrind takes the five instructions of a client request for one. */
-    const UInt pieces = length > 15 ? 5 : 1;
+    const UInt pieces = length > MAX_INSTRUCTION_SIZE ? REQUEST_INSTRUCTIONS : 1;
     for (UInt i = 1; i <= pieces; i++)
         stretch->lengths[stretch->instructions++] = i < pieces ? 4 : length - 4 * (pieces - 1);
     stretch->size += length;
@@ -97,28 +98,34 @@ static Bool retires_by(const struct translation *t, IRJumpKind kind, const IRCon
     }
 }
 
-static Bool is_repeated(Addr address, UInt length)
+/* A REP does, and so does a locked instruction, until it succeeds. `mark` is where it starts. */
+static Bool may_run_again(const IRSB *in, Int mark)
 {
+    for (Int i = mark + 1; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
+        if (in->stmts[i]->tag == Ist_CAS)
+            return True;
 #ifdef VGA_amd64
-    return dc_x86_class((struct dc_x86_code){pointer_to(address), length, false}) == DC_REPEATED;
+    const IRStmt *start = in->stmts[mark];
+    struct dc_x86_code code = {pointer_to(start->Ist.IMark.addr), start->Ist.IMark.len, false};
+    return dc_x86_class(code) == DC_REPEATED;
 #else
-    (void)address, (void)length;
     return False;
 #endif
 }
 
-static void begin_instruction(struct translation *t, Addr address, UInt length)
+static void begin_instruction(struct translation *t, const IRSB *in, Int mark)
 {
+    Addr address = in->stmts[mark]->Ist.IMark.addr;
     /* An unrolled loop comes back to its start. */
     if (!t->may_run_again || address != t->address)
         retire(t);
-    if (address != t->retired.start + t->retired.size ||
-        t->retired.instructions + 5 > MAX_BLOCK_INSTRUCTIONS)
+    t->address = address;
+    t->length = in->stmts[mark]->Ist.IMark.len;
+    t->may_run_again = may_run_again(in, mark);
+    if (t->may_run_again || address != t->retired.start + t->retired.size ||
+        t->retired.instructions + REQUEST_INSTRUCTIONS > MAX_BLOCK_INSTRUCTIONS)
         end_block(t);
     open_block(t);
-    t->address = address;
-    t->length = length;
-    t->may_run_again = is_repeated(address, length);
 }
 
 static void before_exit(struct translation *t, const IRStmt *exit)
@@ -168,11 +175,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
         if (statement->tag == Ist_IMark)
-            begin_instruction(&t, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+            begin_instruction(&t, in, i);
         else if (statement->tag == Ist_Exit)
             before_exit(&t, statement);
-        else if (statement->tag == Ist_CAS) /* a locked instruction tries until it succeeds */
-            t.may_run_again = True;
         addStmtToIRSB(t.out, statement);
     }
     end_translation(&t);

@@ -7,8 +7,9 @@
 #include "backend/dbi/tool/instrument.h"
 #include "backend/dbi/tool/pipe.h"
 #include "backend/dbi/tool/startup.h"
+#include "backend/dbi/tool/translate.h"
 
-DECLARE_WRAPPER(Int, check_executable, Bool *is_privileged, const HChar *path, Bool allow);
+DECLARE_WRAPPER(Int, vgPlain_check_executable, Bool *is_privileged, const HChar *path, Bool allow);
 
 static Int inherited_pipe = -1;
 static const HChar *argv0;
@@ -63,14 +64,10 @@ static void forked(ThreadId thread)
     announce(DC_DBI_FORKED, NULL);
 }
 
-static Bool is_readable(Addr address)
-{
-    return VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ);
-}
-
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)thread, (void)count;
+    translate_note_call(number, arguments);
     if (number != __NR_execve && number != __NR_execveat)
         return;
     Addr argv = arguments[number == __NR_execve ? 1 : 2];
@@ -90,10 +87,10 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
 }
 
 /* The core fails such an exec, and the workload may go on as if nothing had happened. */
-Int WRAPPER(check_executable)(Bool *is_privileged, const HChar *path, Bool allow)
+Int WRAPPER(vgPlain_check_executable)(Bool *is_privileged, const HChar *path, Bool allow)
 {
     Bool found = False;
-    Int cause = WRAPPED(check_executable)(&found, path, allow);
+    Int cause = WRAPPED(vgPlain_check_executable)(&found, path, allow);
     if (found && is_executing)
         announce(DC_DBI_PRIVILEGED_EXEC, path);
     if (is_privileged)
@@ -146,8 +143,6 @@ static void set_up(void)
     VG_(atfork)(NULL, NULL, forked);
     /* Chasing runs instructions past a branch before it knows that they are reached. */
     VG_(clo_vex_control).guest_chase = False;
-    /* A handler may return to the instruction that faulted. */
-    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
 }
 
 VG_DETERMINE_INTERFACE_VERSION(set_up)

@@ -1,15 +1,15 @@
 #include "backend/dbi/tool/startup.h"
 
-DECLARE_WRAPPER(HChar *, getenv, const HChar *name);
-DECLARE_WRAPPER(ULong, di_notify_mmap, Addr address, Bool allow_own_files, Int fd);
+DECLARE_WRAPPER(HChar *, vgPlain_getenv, const HChar *name);
+DECLARE_WRAPPER(ULong, vgPlain_di_notify_mmap, Addr address, Bool allow_own_files, Int fd);
 
 /* The core runs its launcher for each exec. With one tool and one platform, that can be the tool.
  */
-HChar *WRAPPER(getenv)(const HChar *name)
+HChar *WRAPPER(vgPlain_getenv)(const HChar *name)
 {
     static HChar own_path[VKI_PATH_MAX];
     if (VG_(strcmp)(name, "VALGRIND_LAUNCHER"))
-        return WRAPPED(getenv)(name);
+        return WRAPPED(vgPlain_getenv)(name);
     return VG_(readlink)("/proc/self/exe", own_path, sizeof(own_path) - 1) > 0 ? own_path : NULL;
 }
 
@@ -17,7 +17,7 @@ HChar *WRAPPER(getenv)(const HChar *name)
  * Reading debug information is most of Valgrind's start, and detcount names the functions itself.
  * Without symbols the core also replaces none of the program's functions with its own.
  */
-ULong WRAPPER(di_notify_mmap)(Addr address, Bool allow_own_files, Int fd)
+ULong WRAPPER(vgPlain_di_notify_mmap)(Addr address, Bool allow_own_files, Int fd)
 {
     (void)address, (void)allow_own_files, (void)fd;
     return 0;

@@ -1,0 +1,113 @@
+#include "backend/dbi/tool/translate.h"
+
+DECLARE_WRAPPER(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments);
+DECLARE_WRAPPER(IRSB *, do_iropt_BB, IRSB *code, void *specialise, void *needs_precision,
+                VexRegisterUpdates updates, Addr address, VexArch architecture);
+DECLARE_WRAPPER(IRSB *, cprop_BB, IRSB *code);
+DECLARE_WRAPPER(void, sanityCheckIRSB, const IRSB *code, const HChar *caller, Bool is_flat,
+                IRType word);
+
+static Bool handles_faults, has_shared_code;
+/* Of the translation under way. */
+static VexRegisterUpdates precision;
+static Bool may_hide_fault;
+
+static Bool may_change(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    if (!segment || (segment->kind != SkFileC && segment->kind != SkFileV) || segment->hasW)
+        return True;
+    /* A JIT may write its code through a second mapping. */
+    const HChar *path = VG_(am_get_filename)(segment);
+    return has_shared_code || !path || VG_(strstr)(path, " (deleted)");
+}
+
+/* Gives a bit for each extent that must be checked for changes whenever it runs. */
+static UInt choose(void *closure, VexRegisterUpdates *updates, const VexGuestExtents *extents)
+{
+    (void)closure;
+    *updates = precision;
+    UInt checked = 0;
+    for (UInt i = 0; i < extents->n_used; i++)
+        checked |= (UInt)may_change(extents->base[i]) << i;
+    return checked;
+}
+
+struct hazards {
+    UInt loads, divisions;
+};
+
+/* Of an unrolled loop, only the first round. */
+static struct hazards hazards_of(const IRSB *code, Addr start)
+{
+    struct hazards found = {0};
+    for (Int i = 0, rounds = 0; i < code->stmts_used && rounds < 2; i++) {
+        const IRStmt *statement = code->stmts[i];
+        rounds += statement->tag == Ist_IMark && statement->Ist.IMark.addr == start;
+        if (statement->tag != Ist_WrTmp)
+            continue;
+        const IRExpr *value = statement->Ist.WrTmp.data;
+        found.loads += value->tag == Iex_Load;
+        found.divisions += value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+                           value->Iex.Binop.op <= Iop_DivModU32to32;
+    }
+    return found;
+}
+
+/* The optimiser drops a load whose value is unused, and doesn't expect a division to fault. */
+IRSB *WRAPPER(do_iropt_BB)(IRSB *code, void *specialise, void *needs_precision,
+                           VexRegisterUpdates updates, Addr address, VexArch architecture)
+{
+    struct hazards before = hazards_of(code, address);
+    code = WRAPPED(do_iropt_BB)(code, specialise, needs_precision, updates, address, architecture);
+    may_hide_fault = before.divisions || hazards_of(code, address).loads < before.loads;
+    return code;
+}
+
+/* To count up to a fault takes the program counter. To go on after one takes every register. */
+VexTranslateResult WRAPPER(LibVEX_Translate)(VexTranslateArgs *arguments)
+{
+    arguments->needs_self_check = choose;
+    precision = handles_faults ? VexRegUpdAllregsAtMemAccess : VexRegUpdUnwindregsAtMemAccess;
+    VexTranslateResult result = WRAPPED(LibVEX_Translate)(arguments);
+    if (!may_hide_fault)
+        return result;
+    precision = VexRegUpdAllregsAtEachInsn;
+    return WRAPPED(LibVEX_Translate)(arguments);
+}
+
+/* Valgrind optimises again after instrumenting, which can't improve a counter. */
+IRSB *WRAPPER(cprop_BB)(IRSB *code)
+{
+    return code;
+}
+
+/* Checking the types of its own intermediate code takes a tenth of a translation's time. */
+void WRAPPER(sanityCheckIRSB)(const IRSB *code, const HChar *caller, Bool is_flat, IRType word)
+{
+    (void)code, (void)caller, (void)is_flat, (void)word;
+}
+
+static Bool installs_fault_handler(const UWord *arguments)
+{
+    UWord signal = arguments[0];
+    if ((signal != VKI_SIGSEGV && signal != VKI_SIGBUS && signal != VKI_SIGFPE) ||
+        !is_readable(arguments[1]))
+        return False;
+    const vki_sigaction_toK_t *action = pointer_to(arguments[1]);
+    return (Addr)action->ksa_handler > (Addr)VKI_SIG_IGN; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void translate_note_call(UInt number, const UWord *arguments)
+{
+    if (number == __NR_mmap && arguments[2] & VKI_PROT_EXEC && arguments[3] & VKI_MAP_SHARED)
+        has_shared_code = True;
+    /* The core drops translations only of code that stops being executable. */
+    if (number == __NR_mprotect && arguments[2] & VKI_PROT_EXEC && arguments[2] & VKI_PROT_WRITE &&
+        !may_change(arguments[0]))
+        VG_(discard_translations)(arguments[0], arguments[1], "writable");
+    if (number == __NR_rt_sigaction && !handles_faults && installs_fault_handler(arguments)) {
+        handles_faults = True;
+        VG_(discard_translations)(0, ~0ULL, "handler");
+    }
+}
