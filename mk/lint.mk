@@ -31,6 +31,12 @@ $(LINT)/%.c.ok: %.c .clang-format .clang-tidy
 	@clang-tidy --quiet $< -- $(LINT_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
+# Only the kernel's own build can compile a module. scripts/guest does, with W=1 and -Werror.
+$(LINT)/scripts/emulator/model/%.ok: scripts/emulator/model/% .clang-format
+	@mkdir -p $(@D)
+	@clang-format --dry-run --Werror $<
+	@touch $@
+
 $(LINT)/%.h.ok: %.h .clang-format
 	@mkdir -p $(@D)
 	@clang-format --dry-run --Werror $<

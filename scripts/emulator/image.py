@@ -8,7 +8,8 @@ from . import Failure, output_of
 
 
 class Image:
-    def __init__(self) -> None:
+    def __init__(self, triplet: str) -> None:
+        self.triplet = triplet
         self.entries: dict[str, tuple[int, bytes]] = {}
 
     def add_folder(self, name: str) -> None:
@@ -30,11 +31,13 @@ class Image:
 
     def copy_libraries(self, program: Path, root: Path) -> None:
         """Adds the shared libraries that a program needs, from the tree at `root`."""
-        dynamic = output_of("aarch64-linux-gnu-readelf", "-d", program)
+        dynamic = output_of(f"{self.triplet}-readelf", "-dl", program)
+        for loader in re.findall(r"program interpreter: /(.+)\]", dynamic):
+            self.copy(loader, root / loader)
         for name in re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic):
             if f"lib/{name}" in self.entries:
                 continue
-            places = [root / folder / "aarch64-linux-gnu" / name for folder in ("lib", "usr/lib")]
+            places = [root / folder / self.triplet / name for folder in ("lib", "usr/lib")]
             found = [place for place in places if place.exists()]
             if not found:
                 raise Failure(f"{program} needs {name}, which the guest lacks; link it statically")

@@ -14,6 +14,8 @@ ln -s fd/2 /dev/stderr
 ln -s /bin/env /usr/bin/env
 chmod 1777 /tmp /work
 hostname guest
+# If this fails the kernel stops, and the host shows the console.
+[ ! -e /job/load-model ] || sh -e /job/load-model || exit
 stty raw -echo
 echo detcount-guest-listens
 

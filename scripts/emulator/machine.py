@@ -7,14 +7,19 @@ import tarfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from . import Failure
+from .architecture import ARM64, Architecture
+from .models import X86_CPUS
 
 GRACE_SECONDS = 120
 
 
 @dataclass
 class Machine:
+    architecture: Architecture
+    model: Optional[str]
     kernel: Path
     cpus: int
     sockets: int
@@ -22,14 +27,24 @@ class Machine:
     memory: int
 
     def command(self, initrd: Path) -> list[str]:
+        options = "quiet panic=-1 cryptomgr.notests"
+        clock = ["-icount", f"shift={self.shift},sleep=off"]
+        if self.architecture is ARM64:
+            board = ["-M", "virt", "-cpu", "cortex-a57", *clock]
+            options += " console=ttyAMA0"
+            if self.model:
+                options += " initcall_blacklist=armv8_pmu_driver_init"
+        else:
+            # Several x86 CPUs hang under -icount.
+            board = ["-cpu", X86_CPUS[self.model] if self.model else "qemu64",
+                     *(clock if self.cpus == 1 else [])]
+            options += " console=ttyS0 mitigations=off initcall_blacklist=init_hw_perf_events"
         # A fixed seed and date leave nothing of the host in what the guest does.
-        return ["qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-m", str(self.memory),
+        return [self.architecture.emulator, *board, "-m", str(self.memory),
                 "-smp", f"{self.cpus},sockets={self.sockets},cores={self.cpus // self.sockets}",
-                "-icount", f"shift={self.shift},sleep=off", "-seed", "1",
-                "-rtc", "base=2025-01-01,clock=vm", "-nic", "none", "-display", "none",
-                "-monitor", "none", "-serial", "stdio", "-no-reboot",
-                "-kernel", str(self.kernel), "-initrd", str(initrd),
-                "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests"]
+                "-seed", "1", "-rtc", "base=2025-01-01,clock=vm", "-nic", "none",
+                "-display", "none", "-monitor", "none", "-serial", "stdio", "-no-reboot",
+                "-kernel", str(self.kernel), "-initrd", str(initrd), "-append", options]
 
     def run(self, initrd: Path, seconds: float) -> dict[str, bytes]:
         """The files that the guest sent, by path."""
