@@ -52,6 +52,8 @@ struct dc_backend {
     /* OK if the events all count together, all the time. Only otherwise it sets why not. */
     enum dc_status (*check)(const struct dc_host *host, const dc_planned_events *events,
                             struct dc_reason *why);
+    /* Of the program that does the counting, once for each experiment; NULL if unknown. */
+    const char *(*version)(struct dc_pool *pool);
     /* Before there is a process. It may point `launch` at a command that wraps the workload. */
     dc_job_step *open;
     /* The process exists, and waits to exec. */

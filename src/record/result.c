@@ -71,6 +71,8 @@ static int take_line(struct result_reader *reader, struct dc_error *error)
     if (dc_line_read(reader->scratch, line, &reader->run, error) == 0) {
         if (dc_result_set_add(reader->dataset, reader->results, &reader->run, error) == 0)
             return 0;
+        if (*error->remedy)
+            return -1;
     } else if (dc_result_recognise(line, reader->line.len)) {
         /* Files joined with cat. */
         return take_header(reader, error);
