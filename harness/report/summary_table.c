@@ -53,6 +53,8 @@ static const struct dc_column columns[] = {
     {"error.disturbance", "disturbance", SIGNED_SHARE},
     {"error.disturbance_low", "disturbance low", SIGNED_SHARE},
     {"error.disturbance_high", "disturbance high", SIGNED_SHARE},
+    {"invalid", NULL, PLAIN},
+    {"error.invalid", "invalid truth", PLAIN},
     {"label", "event", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
@@ -215,6 +217,9 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
         dc_table_set(table, "privilege_applied",
                      dc_bool_cell(row->series->method.filter != DC_FILTER_IGNORED));
         set_figures(table, row);
+        set_text(table, "invalid", row->invalid ? row->invalid->code : NULL);
+        if (row->error.runs && row->invalid_truth)
+            set_text(table, "error.invalid", row->invalid_truth->code);
         if (row->error.runs)
             set_error(table, &row->error);
         set_words(table, row);

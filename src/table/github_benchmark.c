@@ -62,8 +62,9 @@ static void add_entries(struct dc_table *entries, const struct benchmark_row *fr
 {
     struct dc_pool *pool = from->pool;
     struct dc_cell mean = cell_at(from, "mean"), error = cell_at(from, "error.mean_abs");
-    /* A partial sum would enter the history as an improvement. */
-    if (mean.kind != DC_CELL_NUMBER || *part(from, "%s", "status", "ok"))
+    /* A partial sum or a lost count would enter the history as an improvement. */
+    if (mean.kind != DC_CELL_NUMBER || *part(from, "%s", "status", "ok") ||
+        *part(from, "%s", "invalid", NULL))
         return;
     const char *name = name_of(from), *unit = part(from, "%s", "unit", NULL);
     struct dc_cell *entry = dc_table_add_row(entries);
@@ -73,7 +74,7 @@ static void add_entries(struct dc_table *entries, const struct benchmark_row *fr
     entry[RANGE] = dc_text_cell(part(from, "± %s", "stddev", NULL));
     entry[EXTRA] = dc_text_cell(dc_format(pool, "%s%s", part(from, "%s", "verdict", NULL),
                                           part(from, ", runs: %s", "runs", NULL)));
-    if (error.kind != DC_CELL_NUMBER)
+    if (error.kind != DC_CELL_NUMBER || *part(from, "%s", "error.invalid", NULL))
         return;
     entry = dc_table_add_row(entries);
     entry[NAME] = dc_text_cell(dc_format(pool, "%s, mean absolute error", name));

@@ -117,9 +117,21 @@ static void an_invalid_finding_reaches_stderr_once_and_stops_every_gate(void **s
     assert_contains(text_at(row, "reason"), "children-killed");
 }
 
+static void an_invalid_row_stays_out_of_a_benchmark_history(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    shell_ok(RUN "--force --save left " LEAVES_A_CHILD);
+    json_t *row = find_row(shell_json("detcount report left --format json"), "event=page-faults");
+    assert_string_equal(text_at(row, "invalid"), "children-killed");
+    json_t *entries = shell_json("detcount report left --format github-benchmark");
+    assert_true(json_is_array(entries) && !json_array_size(entries));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_invalid_row_stays_out_of_a_benchmark_history),
         cmocka_unit_test(compare_and_check_have_the_findings_of_report),
         cmocka_unit_test(a_gate_that_passes_still_prints_the_warnings),
         cmocka_unit_test(plot_has_them_in_its_page_or_on_stderr),
