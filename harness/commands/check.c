@@ -2,6 +2,7 @@
 
 #include "commands/gates.h"
 #include "io/inputs.h"
+#include "report/gate_functions.h"
 #include "report/keyed_table.h"
 
 static const struct dc_column columns[] = {
@@ -15,6 +16,7 @@ static const struct dc_column columns[] = {
     {"runs", NULL, DC_STYLE_PLAIN, 0},
     {"runs_needed", "runs needed", DC_STYLE_PLAIN, 0},
     {"reason", "evidence", DC_STYLE_PLAIN, 0},
+    {"functions", NULL, DC_STYLE_PLAIN, 0},
     {"option", "gate", DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
     {"label", "event", DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
 };
@@ -35,6 +37,7 @@ static void add_result(struct dc_table *table, const struct dc_gate_result *resu
     if (result->runs_needed)
         set_number(table, "runs_needed", result->runs_needed);
     set_text(table, "reason", result->reason);
+    dc_table_set(table, "functions", gate_functions_cell(table->pool, result));
     set_text(table, "option", gate->text);
     set_text(table, "label", result->subject);
 }
@@ -61,6 +64,11 @@ static struct dc_page check_page(struct dc_pool *pool, const struct dc_gate_repo
         }
     }
     dc_append(pool, &page.sections, dc_table_view(page.rows, "outcome,option,label,reason", shown));
+    dc_each (result, &report->results) {
+        struct dc_table *functions = gate_functions(pool, result);
+        if (functions)
+            dc_append(pool, &page.sections, functions);
+    }
     return page;
 }
 

@@ -4,6 +4,7 @@
 #include "io/inputs.h"
 #include "io/message.h"
 #include "options/command.h"
+#include "report/gate_functions.h"
 #include "report/junit.h"
 #include "table/escape.h"
 
@@ -152,6 +153,7 @@ void gates_print(const struct dc_gate_report *report)
                 dc_format(pool, "%s: %s: %s", result->gate->text, result->subject, result->reason);
             fprintf(stderr, "detcount: gate %s: %s\n", dc_outcome_names[outcome],
                     dc_visible(pool, line));
+            fputs(gate_functions_text(pool, result), stderr);
         }
     }
     dc_pool_free(pool);

@@ -77,6 +77,8 @@ const struct option_group matrix_options = {
          "runs), step, or auto (a twin where it takes no counter)"},
         {"interval", 'I', OPTION_VALUE, "TIME",
          "Also keep readings over time; a bare number is ms"},
+        {"by-function", 0, OPTION_FLAG, NULL,
+         "Also keep each function's count, for dbi:: events, software events and tracepoints"},
         {"all-cpus", 'a', OPTION_FLAG, NULL, "Count everything on all CPUs"},
         {"cpu", 'C', OPTION_LIST, "CPUS", "Count everything on these CPUs"},
         {"per-socket", 0, OPTION_FLAG, NULL, "With -a or -C: a row for each socket"},
@@ -138,6 +140,7 @@ static int read_modes(const struct config_reader *reader)
             return blame(reader, "mux");
         dc_append(pool, &config->muxes, (enum dc_mux)found);
     }
+    config->by_function = option_find(reader->settings, "by-function");
     const char *truth = option_text(reader->settings, "truth");
     int found = truth ? dc_term_parse(truths, "truth", truth, reader->error) : DC_TRUTH_AUTO;
     if (found < 0)

@@ -6,8 +6,10 @@
 
 #include "analysis/compare/change.h"
 #include "analysis/compare/findings.h"
+#include "analysis/naming.h"
 #include "base/number.h"
 #include "record/notes.h"
+#include "report/function_tables.h"
 #include "report/keyed_table.h"
 
 #define IDENTITY "?workload,?parameters,?set,label,privilege"
@@ -243,6 +245,31 @@ static struct dc_table *difference_table(struct dc_pool *pool,
     return table;
 }
 
+static void add_functions(struct dc_pool *pool, const struct dc_comparison *comparison,
+                          struct dc_page *page)
+{
+    const dc_sides *sides = &comparison->sides;
+    struct dc_naming naming = {0};
+    dc_each (line, &comparison->lines)
+        dc_naming_add(&naming, &line->key);
+    dc_each (line, &comparison->lines) {
+        for (size_t side = 1; side < sides->len; side++) {
+            const struct dc_row *from = line->rows[0], *to = line->rows[side];
+            if (from && to && from->series->method.by_function != to->series->method.by_function)
+                dc_finding_add_row(pool, &page->findings, DC_CODE_HINT, &line->key,
+                                   "only one side has counts by function.",
+                                   "Measure both with --by-function to see which changed.");
+            struct dc_table *table =
+                changed_functions(pool, from, sides->at->label, to, sides->at[side].label);
+            if (!table)
+                continue;
+            table->title = dc_format(pool, "%s: functions that changed",
+                                     dc_row_name(pool, &naming, &line->key));
+            dc_append(pool, &page->sections, table);
+        }
+    }
+}
+
 /* JSON's "files" and "differences". */
 static struct dc_table *extra_table(struct dc_pool *pool, const struct dc_comparison *comparison)
 {
@@ -282,6 +309,7 @@ struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *co
                 comparison->sides.at[0].label);
     for (size_t i = 0; i < DC_LENGTH(sections); i++)
         dc_append(pool, &page.sections, section_table(pool, comparison, &sections[i]));
+    add_functions(pool, comparison, &page);
     dc_append(pool, &page.sections, difference_table(pool, comparison));
     return page;
 }

@@ -1,6 +1,7 @@
 /* The comparison's fields, as scripts know them. */
 #include "analysis/compare/change.h"
 #include "report/compare_page.h"
+#include "report/function_tables.h"
 #include "report/keyed_table.h"
 
 static const struct dc_column columns[] = {
@@ -34,6 +35,7 @@ static const struct dc_column columns[] = {
     {"error.difference", "error difference", DC_STYLE_SIGNED_SHARE, 0},
     {"error.difference_low", "error difference low", DC_STYLE_SIGNED_SHARE, 0},
     {"error.difference_high", "error difference high", DC_STYLE_SIGNED_SHARE, 0},
+    {"functions", NULL, DC_STYLE_PLAIN, 0},
 };
 
 static void set_own_figures(struct dc_table *table, const struct dc_row *row)
@@ -79,6 +81,7 @@ static void set_changes(struct dc_table *table, const struct dc_row *from, const
     set_number(table, "change", count.share);
     set_number(table, "change_low", count.low);
     set_number(table, "change_high", count.high);
+    dc_table_set(table, "functions", changed_functions_cell(table->pool, from, to));
     if (from->runs)
         set_text(table, "reference_verdict", dc_verdict_names[from->verdict]);
     if (to->error.runs) {

@@ -4,6 +4,7 @@
 
 #include "report/cells.h"
 #include "report/explain_text.h"
+#include "report/function_tables.h"
 
 #define PLAIN DC_STYLE_PLAIN, 0
 #define KEY DC_STYLE_PLAIN, DC_COLUMN_KEY
@@ -39,6 +40,7 @@ static const struct dc_column columns[] = {
     {"command", NULL, PLAIN},
     {"steps", NULL, PLAIN},
     {"witnesses", NULL, PLAIN},
+    {"functions", NULL, PLAIN},
     {"result", "finding", PEOPLE},
     {"under", "controls", PEOPLE},
 };
@@ -148,6 +150,18 @@ static struct dc_table *add_covariates(struct explain_layout *layout,
     return table;
 }
 
+static void add_functions(struct explain_layout *layout, const struct dc_explain_subject *subject)
+{
+    struct dc_pool *pool = layout->pool;
+    const struct dc_function_profile *profile = dc_subject_functions(layout->explainer, subject);
+    dc_table_set(layout->page.rows, "functions", varying_functions_cell(pool, profile));
+    struct dc_table *table = varying_functions(pool, profile);
+    if (table)
+        add_section(&layout->page, table,
+                    dc_format(pool, "%s: functions that vary, in %zu runs with no control",
+                              dc_planned_label(pool, subject->planned), profile->runs));
+}
+
 static const char *run_command_for(const struct explain_layout *layout,
                                    const struct dc_explain_subject *subject,
                                    dc_control_set controls)
@@ -214,6 +228,7 @@ static void set_outcome(struct explain_layout *layout, const struct dc_explain_s
     set_number(table, "fresh_runs", answer.fresh ? answer.fresh : NAN);
     set_number(table, "outlier_bound", outlier_bound(subject));
     set_number(table, "chance", answer.chance);
+    add_functions(layout, subject);
     set_table(table, "steps", add_steps(layout, subject, varied));
     if (answer.conclusion == DC_FOUND_UNEXPLAINED)
         set_diagnosis(layout, subject);

@@ -1,5 +1,6 @@
 #include "report/junit.h"
 
+#include "report/gate_functions.h"
 #include "table/escape.h"
 #include "table/table.h"
 
@@ -29,6 +30,18 @@ static void put_attribute(FILE *file, const char *name, const char *value)
     fputc('"', file);
 }
 
+static void put_functions(FILE *file, const struct dc_gate_result *result)
+{
+    struct dc_pool *pool = dc_pool_new();
+    const char *text = gate_functions_text(pool, result);
+    dc_strings lines = *text ? dc_split(pool, text, '\n') : (dc_strings){0};
+    dc_each (line, &lines) {
+        fputc('\n', file);
+        put_text(file, *line);
+    }
+    dc_pool_free(pool);
+}
+
 static void put_case(FILE *file, const struct dc_gate_result *result)
 {
     static const char *const elements[] = {[DC_SKIPPED] = "skipped",
@@ -45,6 +58,7 @@ static void put_case(FILE *file, const struct dc_gate_result *result)
         put_attribute(file, "type", dc_outcome_names[result->outcome]);
     fputc('>', file);
     put_text(file, result->reason);
+    put_functions(file, result);
     fprintf(file, "</%s>\n    </testcase>\n", elements[result->outcome]);
 }
 

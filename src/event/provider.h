@@ -13,6 +13,7 @@ enum dc_ability {
     DC_NEEDS_NO_PERMISSION = 1 << 3,
     DC_IS_SLOW = 1 << 4, /* only for programs of a few million instructions */
     DC_COUNTS_BY_FUNCTION = 1 << 5,
+    DC_SPLITS_KERNEL_EVENTS = 1 << 6, /* counts them, also by function */
 };
 
 struct dc_provider {

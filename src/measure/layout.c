@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "measure/by_function.h"
+#include "plan/by_function.h"
 
 /* A task's event that only some of a hybrid machine's core types have. */
 static bool is_of_one_core_type(const struct dc_machine *machine,
@@ -45,6 +47,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .from_glob = event->from_glob,
         .system_wide = config->scope.system_wide,
         .has_intervals = config->interval_ns && !event->provider,
+        .by_function = dc_is_split(cell, planned),
         .passes = cell->off_passes,
         .order = planned->order,
         .first_slice_ns = cell->first_slice_ns,
@@ -150,7 +153,7 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
         runs += pass->rounds;
     }
     if (runs <= DC_MAX_RUNS)
-        return 0;
+        return dc_check_by_function(pool, plan, header, error);
     dc_fail(error, DC_USAGE, "%" PRIu64 " runs in all are over the limit of %d", runs, DC_MAX_RUNS);
     return dc_remedy(error, "Lower --runs, or split the experiment.");
 }

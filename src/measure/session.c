@@ -1,6 +1,7 @@
 #include "measure/session.h"
 
 #include "measure/layout.h"
+#include "plan/by_function.h"
 #include "workload/supervise.h"
 
 static enum dc_status check(void *host, const dc_planned_events *events, struct dc_reason *why)
@@ -63,7 +64,10 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
     };
     struct dc_host *host = &session->host;
     /* A sampled event takes a descriptor for each CPU, and one for its twin. */
-    size_t each = ability == DC_SAMPLES_KERNEL_EVENTS ? machine->cpus.len + 1 : 1;
+    bool samples = ability == DC_SAMPLES_KERNEL_EVENTS;
+    dc_each (config, &experiment->configs)
+        samples |= config->by_function;
+    size_t each = samples ? machine->cpus.len + 1 : 1;
     const struct dc_prober prober = {host, check, dc_probe_descriptors(host->probe) / each,
                                      host->no_kernel};
     if (dc_plan_make(pool, experiment, machine, host->catalog, &prober, &session->plan, error) ||
@@ -74,8 +78,10 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
 
 struct dc_job dc_session_job(const struct dc_session *session, const struct dc_pass *pass)
 {
+    const struct dc_backend *kernel =
+        dc_pass_is_split(pass) ? dc_backend_with(DC_SPLITS_KERNEL_EVENTS) : session->host.kernel;
     return (struct dc_job){
-        .backend = dc_backend_for(pass->events.at[0]->event, session->host.kernel),
+        .backend = dc_backend_for(pass->events.at[0]->event, kernel),
         .pass = pass,
         .launch = &session->launches[pass->cell->config - session->experiment->configs.at],
     };

@@ -7,6 +7,7 @@
 #include "base/terms.h"
 #include "event/event.h"
 #include "record/fields.h"
+#include "record/functions.h"
 
 /* Rows in one dataset. Readers refuse input past it. */
 #define DC_MAX_SERIES 262144
@@ -73,6 +74,7 @@ struct dc_method {
     const char *reference;          /* the event that is its truth, under --truth step */
     bool from_glob, system_wide;
     bool has_intervals;   /* measured with -I */
+    bool by_function;     /* its runs have counts by function */
     bool is_summary;      /* perf stat -r: each reading stands for several runs that we can't see */
     unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
     unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */
@@ -98,6 +100,7 @@ struct dc_series {
     DC_ARRAY(struct dc_run_interval) run_intervals;
     /* Each run's intervals stand together, in order. Empty unless the dataset keeps them. */
     DC_ARRAY(struct dc_interval) intervals;
+    struct dc_function_profile functions;       /* of the readings that have a value */
     DC_ARRAY(const struct dc_series *) derived; /* the rows that have it as an operand */
 };
 
@@ -113,6 +116,7 @@ struct dc_dataset {
     dc_strings expect;
     struct dc_run_index *run_index; /* of the result files read, or NULL */
     struct dc_map index;            /* `series` by key */
+    struct dc_map function_names;
     struct dc_map aliases;  /* the first series with an alias for its event, by canonical key */
     struct dc_map imported; /* the names of imported files, by what identifies each */
 };

@@ -43,6 +43,7 @@ const struct dc_field dc_row_fields[] = {
     {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
     {"intervals", DC_FIELD_BOOL, METHOD(has_intervals, 0)},
+    {"by_function", DC_FIELD_BOOL, METHOD(by_function, DC_ROLE_MUST_MATCH)},
     {"off_passes", DC_FIELD_COUNT, METHOD(passes, 0)},
     {"order", DC_FIELD_COUNT, METHOD(order, 0)},
     {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},

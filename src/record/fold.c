@@ -82,6 +82,9 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
     reading.value *= series->method.scale;
     reading.run = dataset->runs;
     dc_append(dataset->pool, &series->readings, reading);
+    if (series->method.by_function && isfinite(reading.value))
+        dc_function_profile_add(dataset->pool, &dataset->function_names, &series->functions,
+                                &entry->functions);
     if (interval.state != DC_RUN_INTERVAL_NONE)
         dc_series_set_run_interval(dataset, series,
                                    (struct dc_run_interval){interval.state,

@@ -24,7 +24,7 @@ static bool is_escaped_byte(const unsigned char *at)
     return at[0] == 0xee && (at[1] | 1) == 0xbf && at[2];
 }
 
-static json_t *pack_text(const char *text)
+json_t *dc_json_pack_text(const char *text)
 {
     bool clashes = false;
     for (const char *at = text; *at; at++)
@@ -46,7 +46,7 @@ static json_t *pack_text(const char *text)
     return json;
 }
 
-static const char *unpack_text(struct dc_pool *pool, const char *escaped)
+const char *dc_json_unpack_text(struct dc_pool *pool, const char *escaped)
 {
     unsigned char *text = dc_alloc(pool, strlen(escaped) + 1, 1), *end = text;
     for (const unsigned char *at = (const unsigned char *)escaped; *at;) {
@@ -62,10 +62,10 @@ static json_t *pack_collection(const struct dc_field *field, const void *object)
     json_t *json = field->type == DC_FIELD_PAIRS ? json_object() : json_array();
     if (field->type == DC_FIELD_PAIRS) {
         dc_each (pair, &DC_MEMBER(dc_pairs, field, object))
-            json_object_set_new(json, pair->name, pack_text(pair->value));
+            json_object_set_new(json, pair->name, dc_json_pack_text(pair->value));
     } else if (field->type == DC_FIELD_STRINGS) {
         dc_each (text, &DC_MEMBER(dc_strings, field, object))
-            json_array_append_new(json, pack_text(*text));
+            json_array_append_new(json, dc_json_pack_text(*text));
     } else if (field->type == DC_FIELD_ENCODINGS) {
         dc_each (label, &DC_MEMBER(dc_encoding_labels, field, object))
             json_array_append_new(json, dc_json_pack(label_fields, label));
@@ -81,7 +81,7 @@ static json_t *pack_value(const struct dc_field *field, const void *object)
     switch (field->type) {
     case DC_FIELD_TEXT: {
         const char *text = DC_MEMBER(const char *, field, object);
-        return text ? pack_text(text) : json_null();
+        return text ? dc_json_pack_text(text) : json_null();
     }
     case DC_FIELD_BOOL:
         return json_boolean(DC_MEMBER(bool, field, object));
@@ -139,7 +139,8 @@ static bool unpack_pairs(struct dc_pool *pool, json_t *json, dc_pairs *pairs)
     json_object_foreach (json, name, item) {
         if (!is_text(item))
             return false;
-        dc_append(pool, pairs, {dc_strdup(pool, name), unpack_text(pool, json_string_value(item))});
+        dc_append(pool, pairs,
+                  {dc_strdup(pool, name), dc_json_unpack_text(pool, json_string_value(item))});
     }
     return json_is_object(json);
 }
@@ -150,7 +151,7 @@ static bool unpack_list(struct dc_pool *pool, json_t *json, enum dc_field_type t
     json_t *item;
     json_array_foreach (json, index, item) {
         if (type == DC_FIELD_STRINGS && is_text(item))
-            dc_append(pool, (dc_strings *)list, unpack_text(pool, json_string_value(item)));
+            dc_append(pool, (dc_strings *)list, dc_json_unpack_text(pool, json_string_value(item)));
         else if (type == DC_FIELD_INDEXES && is_between(item, 0, INT_MAX))
             dc_append(pool, (dc_indexes *)list, (size_t)json_integer_value(item));
         else
@@ -175,7 +176,8 @@ static bool unpack_value(struct dc_pool *pool, json_t *json, const struct dc_fie
 {
     switch (field->type) {
     case DC_FIELD_TEXT:
-        *(const char **)value = is_text(json) ? unpack_text(pool, json_string_value(json)) : NULL;
+        *(const char **)value =
+            is_text(json) ? dc_json_unpack_text(pool, json_string_value(json)) : NULL;
         return is_text(json);
     case DC_FIELD_BOOL:
         *(bool *)value = json_is_true(json);

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every value that we write is a whole number or a list of lists of numbers. */
+#include "record/line_functions.h"
+
+/* Every value that we write, but for "functions", is a whole number or a list of lists of numbers.
+ */
 
 static const char *const ending_keys[] = {"exit", "signal", "timed_out", "stopped"};
 
@@ -74,6 +77,16 @@ static void write_turns(FILE *out, const struct dc_run *run)
     fputc(']', out);
 }
 
+static void write_functions(FILE *out, const struct dc_run *run)
+{
+    json_t *functions = dc_functions_pack(run);
+    if (functions) {
+        fputs(",\"functions\":", out);
+        json_dumpf(functions, out, JSON_COMPACT);
+    }
+    json_decref(functions);
+}
+
 char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
 {
     char *text;
@@ -90,6 +103,7 @@ char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
     for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
         write_counts(out, run, &count_lists[i]);
     write_turns(out, run);
+    write_functions(out, run);
     dc_each (mark, &run->marks)
         fprintf(out, "%s[%" PRIu64 ",%" PRIu64 "]", mark == run->marks.at ? ",\"marks\":[" : ",",
                 mark->wall_ns, mark->clock_ns);
@@ -106,6 +120,7 @@ struct line_scanner {
     const char *at;
     struct dc_run *run;
     unsigned required; /* bits: pass, round, ending */
+    json_t *functions;
 };
 
 static void skip_space(struct line_scanner *in)
@@ -170,6 +185,7 @@ static struct dc_entry *entry_at(struct line_scanner *in, size_t index)
     }
     struct dc_entry *entry = &run->entries.at[run->entries.len++];
     entry->counts.len = entry->twin.len = entry->opening.len = entry->marks.len = 0;
+    entry->functions.len = 0;
     entry->turns = (struct dc_turn_sums){0};
     return entry;
 }
@@ -223,13 +239,17 @@ static bool take_lists(struct line_scanner *in, inner_reader *inner, const struc
     return take(in, ']');
 }
 
-static bool skip_value(struct line_scanner *in)
+static json_t *take_json(struct line_scanner *in, size_t flags)
 {
     json_error_t end;
-    json_t *value = json_loads(
-        in->at, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
-        &end);
+    json_t *value = json_loads(in->at, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | flags, &end);
     in->at += value ? end.position : 0;
+    return value;
+}
+
+static bool skip_value(struct line_scanner *in)
+{
+    json_t *value = take_json(in, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL);
     bool found = value;
     json_decref(value);
     return found;
@@ -259,6 +279,8 @@ static bool take_member(struct line_scanner *in)
         return take_lists(in, take_turns, NULL);
     if (take_key(in, "marks"))
         return take_lists(in, take_mark, NULL);
+    if (take_key(in, "functions"))
+        return !in->functions && (in->functions = take_json(in, JSON_REJECT_DUPLICATES));
     /* A later release added it. Its name is skipped as a string, from the opening quote. */
     in->at--;
     return skip_value(in) && take(in, ':') && skip_value(in);
@@ -266,13 +288,15 @@ static bool take_member(struct line_scanner *in)
 
 int dc_line_read(struct dc_pool *pool, const char *line, struct dc_run *run, struct dc_error *error)
 {
-    *run = (struct dc_run){.entries = run->entries, .marks = run->marks};
+    *run = (struct dc_run){.entries = run->entries, .marks = run->marks, .names = run->names};
     run->entries.len = run->marks.len = 0;
     struct line_scanner in = {.pool = pool, .at = line, .run = run};
     bool sound = take(&in, '{');
     do
         sound = sound && take_member(&in);
     while (sound && take(&in, ','));
+    sound = sound && (!in.functions || dc_functions_unpack(pool, in.functions, run));
+    json_decref(in.functions);
     if (sound && take(&in, '}') && take(&in, '\0') && in.required == 7)
         return 0;
     return dc_fail(error, DC_USAGE, "not a whole run (at column %td)", in.at - line + 1);

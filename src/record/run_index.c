@@ -120,6 +120,18 @@ static bool has_sound_shape(const struct dc_run *run, size_t rows)
     return sound;
 }
 
+static bool has_sound_functions(const struct dc_result_set *results, const struct dc_run *run)
+{
+    const size_t *row = results->header.passes.at[run->pass].rows.at;
+    dc_each (entry, &run->entries) {
+        const struct dc_series *series = results->series[*row++];
+        bool is_count = series->key.mux == DC_MUX_OFF && series->method.scale == 1;
+        if (series->method.by_function && !(is_count && dc_functions_add_up(entry)))
+            return false;
+    }
+    return true;
+}
+
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
                       const struct dc_run *run, struct dc_error *error)
 {
@@ -127,6 +139,8 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     if (!dc_header_has_run(header, run->pass, run->round) ||
         !has_sound_shape(run, header->passes.at[run->pass].rows.len))
         return dc_fail(error, DC_USAGE, "this run does not fit the experiment in the header");
+    if (!has_sound_functions(results, run))
+        return dc_fail(error, DC_USAGE, "this run's functions don't add up to its counts");
     struct dc_pass_runs *runs = &results->passes[run->pass];
     if (runs->done[run->round])
         return dc_fail(error, DC_USAGE, "this run is in the file twice");

@@ -91,6 +91,13 @@ const struct dc_image *dc_object_image(struct dc_object_cache *objects, const ch
     return &object->image;
 }
 
+void dc_object_cache_read_kernel(struct dc_object_cache *objects)
+{
+    if (!objects->has_read_kernel)
+        objects->kernel = dc_image_of_kernel(objects->pool, "/proc/kallsyms");
+    objects->has_read_kernel = true;
+}
+
 static uint64_t hash_pid(const void *pid)
 {
     return dc_hash_number(0, *(const uint32_t *)pid);

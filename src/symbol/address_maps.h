@@ -9,8 +9,9 @@
 /* The files that have been mapped, each read once for all runs. Set `pool` and zero the rest. */
 struct dc_object_cache {
     struct dc_pool *pool;
-    struct dc_image kernel; /* for the caller to fill, if it wants names there */
-    dc_strings unreadable;  /* files whose code was sampled and could not be read */
+    struct dc_image kernel; /* empty until it is asked for */
+    bool has_read_kernel;
+    dc_strings unreadable; /* files whose code was sampled and could not be read */
     struct dc_map by_version;
 };
 
@@ -24,6 +25,9 @@ struct dc_address_maps {
     struct dc_object_cache *objects;
     struct dc_map by_pid;
 };
+
+/* Reads the kernel's symbols, unless that has been done. It takes a tenth of a second. */
+void dc_object_cache_read_kernel(struct dc_object_cache *objects);
 
 /* Takes in a mapping, fork or exec. They may come in any order. */
 void dc_address_maps_update(struct dc_address_maps *maps, const struct dc_record *record);

@@ -112,6 +112,7 @@ static void evaluate(struct gate_context *context, const struct dc_gate *gate,
     };
     evaluation.result.subject = dc_row_name(context->pool, &context->naming, key);
     evaluation.result.row = row;
+    evaluation.result.baseline = baseline;
     evaluation.result.key = key;
     dc_gate_evaluate(&evaluation);
     if (may_skip(context, gate, evaluation.skip)) {

@@ -41,9 +41,10 @@ extern const char *const dc_outcome_names[];
 /* What one gate made of one row. A figure that does not exist is NaN. */
 struct dc_gate_result {
     const struct dc_gate *gate;
-    const struct dc_key *key; /* NULL where the result is about the gate as a whole */
-    const struct dc_row *row; /* NULL also where only the baseline has it */
-    const char *subject;      /* the row's name, or the gate's events */
+    const struct dc_key *key;      /* NULL where the result is about the gate as a whole */
+    const struct dc_row *row;      /* NULL also where only the baseline has it */
+    const struct dc_row *baseline; /* or NULL */
+    const char *subject;           /* the row's name, or the gate's events */
     enum dc_outcome outcome;
     const char *reason;      /* a clause, with the figure */
     double value, low, high; /* the figure that the limit is on, and its 95% interval */

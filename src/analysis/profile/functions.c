@@ -88,9 +88,9 @@ static void add_change(struct dc_pool *pool, dc_function_changes *changes,
                        struct dc_function function, struct dc_moments from, struct dc_moments to)
 {
     if (from.mean != to.mean)
-        dc_append(pool, changes,
-                  {function, from.mean, to.mean, to.mean - from.mean,
-                   DC_MIN(from.n, to.n) > 1 ? dc_difference_margin(from, to) : NAN});
+        dc_append(
+            pool, changes,
+            {function, from.mean, to.mean, to.mean - from.mean, dc_difference_margin(from, to)});
 }
 
 dc_function_changes dc_compare_functions(struct dc_pool *pool,

@@ -3,8 +3,6 @@
 #include "backend/sample/sampler.h"
 #include "base/number.h"
 
-/* The longest that a mapped file, which may be about to be deleted, waits to be read. */
-#define DRAIN_PERIOD (10 * DC_MS)
 /* Long, so that a probe takes no sample; and within what every PMU accepts. */
 #define PROBE_PERIOD (1 << 20)
 
@@ -90,7 +88,7 @@ static int attach(struct dc_job *job, struct dc_error *error)
     }
     dc_each (fd, &sampler->ring_fds)
         dc_append(job->pool, &job->polled, {.fd = *fd, .events = POLLIN});
-    job->timer_ns = DRAIN_PERIOD;
+    job->timer_ns = DC_DRAIN_PERIOD;
     job->is_time_critical = true;
     return 0;
 }
@@ -142,14 +140,8 @@ static int drain(struct dc_job *job, struct dc_error *error)
 {
     struct sampling *sampling = job->state;
     (void)error;
-    /* Once its tasks are gone, an event would wake the runner for ever. */
-    dc_each (polled, &job->polled)
-        if (polled->revents & POLLHUP)
-            polled->fd = -1;
-    /* Children that outlive the command would go on adding to some figures and not to others. */
-    if (job->process.ended)
-        dc_counters_disable(&sampling->sampler.leaders);
-    dc_sampler_drain(&sampling->sampler, &(struct dc_listener){job, take_sideband, take_sample});
+    dc_sampler_serve(&sampling->sampler, job,
+                     &(struct dc_listener){job, take_sideband, take_sample});
     return 0;
 }
 

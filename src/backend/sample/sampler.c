@@ -6,8 +6,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-
 #define FORMAT_LOST (1U << 4) /* PERF_FORMAT_LOST, since Linux 6.0 */
 #define MEM_LOADS_AUX 0x8203  /* Intel's event of that name */
 
@@ -219,7 +217,8 @@ int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error)
 {
     /* With a fixed period, PERF_SAMPLE_PERIOD would make a software event sample every time. */
     bool by_frequency = sampler->events.len && sampler->events.at->rate.is_frequency;
-    sampler->fields = DC_BASIC_FIELDS | (by_frequency ? PERF_SAMPLE_PERIOD : 0) |
+    sampler->fields = DC_BASIC_FIELDS |
+                      (by_frequency || sampler->takes_all ? PERF_SAMPLE_PERIOD : 0) |
                       (sampler->wants_data ? DC_DATA_FIELDS : 0);
     sampler->cpus = dc_new(sampler->pool, struct dc_cpu_rings, sampler->machine->cpus.len);
     sampler->raw = dc_new(sampler->pool, union dc_raw_record, 1);
@@ -266,12 +265,12 @@ static void take_sample(struct dc_sampler *sampler, const struct dc_listener *li
     sampled->throttles += record.kind == DC_RECORD_THROTTLE;
     if (record.kind != DC_RECORD_SAMPLE)
         return;
-    if (!sampled->rate.is_frequency)
+    if (!(sampler->fields & PERF_SAMPLE_PERIOD))
         record.sample.period = sampled->rate.value;
     listener->sample(listener->context, known->sampled, &record);
 }
 
-void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener)
+static void drain(struct dc_sampler *sampler, const struct dc_listener *listener)
 {
     struct dc_cpu_rings *end = sampler->cpus + sampler->machine->cpus.len;
     /* Marked first: whatever these samples depend on is then in some CPU's sideband records. */
@@ -291,6 +290,19 @@ void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *list
     for (struct dc_cpu_rings *rings = sampler->cpus; rings < end; rings++)
         while (dc_ring_next(&rings->samples, sampler->raw))
             take_sample(sampler, listener);
+}
+
+void dc_sampler_serve(struct dc_sampler *sampler, struct dc_job *job,
+                      const struct dc_listener *listener)
+{
+    /* Once its tasks are gone, an event would wake the runner for ever. */
+    dc_each (polled, &job->polled)
+        if (polled->revents & POLLHUP)
+            polled->fd = -1;
+    /* Children that outlive the command would go on adding to some figures and not to others. */
+    if (job->process.ended)
+        dc_counters_disable(&sampler->leaders);
+    drain(sampler, listener);
 }
 
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler)

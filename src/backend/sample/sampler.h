@@ -1,11 +1,15 @@
 /* The descriptors and rings of one sampled run. */
 #pragma once
 
+#include "backend/backend.h"
 #include "backend/samples.h"
-
+#include "base/clock.h"
 #include "counter/counter.h"
 #include "counter/decode.h"
 #include "plan/planned_event.h"
+
+/* The longest that a mapped file, which may be about to be deleted, waits to be read. */
+#define DC_DRAIN_PERIOD (10 * DC_MS)
 
 /* One event. The caller sets the first block. */
 struct dc_sampled_event {
@@ -32,7 +36,8 @@ struct dc_sampler {
     pid_t pid;                                /* a child that has yet to exec */
     DC_ARRAY(struct dc_sampled_event) events; /* by period or by frequency, but all alike */
     bool wants_data;
-    size_t pages; /* of each CPU's ring of samples; 0 for as many as are useful and allowed */
+    bool takes_all; /* every period is 1, and a sample weighs what its occurrence added */
+    size_t pages;   /* of each CPU's ring of samples; 0 for as many as are useful and allowed */
 
     uint64_t fields;
     bool loss_is_rough;     /* the kernel lacks PERF_FORMAT_LOST */
@@ -56,7 +61,9 @@ struct dc_listener {
     void (*sideband)(void *context, const struct dc_record *record);
     void (*sample)(void *context, size_t sampled, const struct dc_record *record);
 };
-void dc_sampler_drain(struct dc_sampler *sampler, const struct dc_listener *listener);
+/* Drains the rings, whenever the runner wakes. */
+void dc_sampler_serve(struct dc_sampler *sampler, struct dc_job *job,
+                      const struct dc_listener *listener);
 
 /* The time that the workload's tasks have run. Per-CPU enabled times are wrong with children. */
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler);

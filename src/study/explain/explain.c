@@ -52,9 +52,12 @@ static int measure(void *context, dc_control_set controls, long double *counts, 
                    const char **failure, struct dc_error *error)
 {
     const struct search_target *target = context;
+    struct dc_configuration *config = target->explainer->experiment.configs.at;
     uint64_t began = dc_now();
+    config->by_function = !controls && target->pass->provider;
     int status = dc_explainer_run(target->explainer, target->pass, controls, "trying", counts,
                                   failure, error);
+    config->by_function = false;
     *seconds = (double)(dc_now() - began) / (double)DC_SECOND;
     return status;
 }
@@ -97,10 +100,11 @@ static int investigate(struct dc_explainer *explainer, const struct dc_explain_o
     for (size_t i = 0; i < plan->passes.len; i++) {
         const struct dc_pass *pass = &plan->passes.at[i];
         unsigned runs = pass->provider ? options->reference_runs : config->runs;
-        runner->total = runner->done + (plan->passes.len - i) * dc_search_limit(runs) +
+        runner->total = runner->done + (plan->passes.len - i) * (dc_search_limit(runs) + runs) +
                         (uint64_t)DC_COVARIATE_ROUNDS * runs;
         if ((i == 0 && dc_runner_warm_up(runner, explainer->launches[0], config->warmup, error)) ||
-            search_pass(explainer, pass, runs, subjects, error))
+            search_pass(explainer, pass, runs, subjects, error) ||
+            dc_measure_functions(explainer, pass, subjects, error))
             return -1;
     }
     return dc_measure_covariates(explainer, subjects, error);

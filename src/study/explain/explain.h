@@ -31,6 +31,13 @@ struct dc_answer dc_subject_answer(const struct dc_explain_subject *subject);
 const struct dc_history *dc_subject_history(const struct dc_explain_subject *subject,
                                             dc_control_set controls);
 
+/* In runs with no control. It has none where the event can't be split. */
+const struct dc_function_profile *dc_subject_functions(const struct dc_explainer *explainer,
+                                                       const struct dc_explain_subject *subject);
+/* Makes those runs for the kernel's events that varied in this pass: --runs of them at most. */
+int dc_measure_functions(struct dc_explainer *explainer, const struct dc_pass *whole,
+                         const dc_explain_subjects *subjects, struct dc_error *error);
+
 /* Gives each unexplained subject its evidence and diagnosis. */
 int dc_measure_covariates(struct dc_explainer *explainer, dc_explain_subjects *subjects,
                           struct dc_error *error);

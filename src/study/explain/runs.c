@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "plan/by_function.h"
 #include "record/fold.h"
 #include "workload/outcome.h"
 #include "workload/supervise.h"
@@ -83,6 +84,8 @@ int dc_explainer_open(struct dc_explainer *explainer, const struct dc_configurat
                         error))
         return -1;
     explainer->launches[0] = explainer->session.launches;
+    explainer->functions =
+        dc_new(pool, struct dc_function_profile, explainer->session.header.rows.len);
 
     struct dc_supervision supervision;
     dc_supervise(&supervision);
@@ -133,7 +136,7 @@ static int check_ending(struct dc_explainer *explainer, const struct dc_job *job
     return 0;
 }
 
-static void read_counts(const struct dc_explainer *explainer, const struct dc_job *job,
+static void read_counts(struct dc_explainer *explainer, const struct dc_job *job,
                         long double *counts)
 {
     const struct dc_run *run = &job->run;
@@ -149,6 +152,10 @@ static void read_counts(const struct dc_explainer *explainer, const struct dc_jo
         if (i < run->entries.len)
             dc_fold(&scratch, &series, combine, run, &run->entries.at[i]);
         counts[i] = series.readings.len ? series.readings.at->value : NAN;
+        if (dc_is_split(job->pass->cell, planned) && !isnan(counts[i]))
+            dc_function_profile_add(explainer->pool, &explainer->function_names,
+                                    &explainer->functions[planned->row],
+                                    &run->entries.at[i].functions);
     }
 }
 

@@ -17,7 +17,9 @@ struct dc_explainer {
     struct dc_launch *launches[DC_CONTROL_SETS];
     /* Of the runs with no control: */
     DC_ARRAY(struct dc_run_outcome) endings;
-    struct dc_map longest_ns; /* by the back end's name */
+    struct dc_map longest_ns;              /* by the back end's name */
+    struct dc_function_profile *functions; /* for each row, from runs that split it */
+    struct dc_map function_names;
 };
 
 /*

@@ -175,7 +175,7 @@ static int get_ready(struct dc_sample_study *study, struct dc_error *error)
     dc_each (subject, &study->subjects)
         has_kernel |= (*subject)->planned->privilege != DC_USER;
     if (has_kernel)
-        study->names.objects.kernel = dc_image_of_kernel(study->pool, "/proc/kallsyms");
+        dc_object_cache_read_kernel(&study->names.objects);
     return dc_runner_warm_up(&study->session.runner, study->session.launches, config->warmup,
                              error);
 }
