@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/naming.h"
 #include "plan/rotation.h"
 #include "record/notes.h"
+#include "report/function_tables.h"
 
 #define IDENTITY "?parameters,?set,label,privilege"
 
@@ -139,6 +141,23 @@ static void add_intervals(struct summary_layout *layout, const row_list *rows)
         dc_append(pool, &layout->page->sections, table);
 }
 
+static void add_functions(struct summary_layout *layout, const row_list *rows)
+{
+    struct dc_pool *pool = layout->pool;
+    struct dc_naming naming = {0};
+    dc_each (row, rows)
+        dc_naming_add(&naming, &(*row)->series->key);
+    dc_each (row, rows) {
+        const struct dc_key *key = &(*row)->series->key;
+        struct dc_table *table = top_functions(pool, *row);
+        if (!table)
+            continue;
+        table->title =
+            dc_format(pool, "%s: %s by function", key->workload, dc_row_name(pool, &naming, key));
+        dc_append(pool, &layout->page->sections, table);
+    }
+}
+
 static int rank_of(const struct dc_row *row)
 {
     static const int ranks[] = {
@@ -248,6 +267,7 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     dc_each (workload, &workloads) {
         for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
             add_section(&layout, workload, mux);
+        add_functions(&layout, workload);
         if (intervals)
             add_intervals(&layout, workload);
     }

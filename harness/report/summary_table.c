@@ -4,6 +4,7 @@
 #include "analysis/summary/disturbance.h"
 #include "analysis/summary/scaling.h"
 #include "base/number.h"
+#include "report/function_tables.h"
 #include "report/keyed_table.h"
 #include "report/summary_page.h"
 
@@ -62,6 +63,7 @@ static const struct dc_column columns[] = {
     {"bias_interval", "95% interval", WORDS},
     {"disturbed", "disturbance", WORDS},
     {"bar", "95% per-run interval", WORDS},
+    {"functions", NULL, PLAIN},
     {"intervals", NULL, PLAIN},
 };
 
@@ -223,6 +225,7 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
         if (row->error.runs)
             set_error(table, &row->error);
         set_words(table, row);
+        dc_table_set(table, "functions", functions_cell(pool, row));
         if (intervals)
             set_intervals(table, row->series);
     }
