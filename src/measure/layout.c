@@ -70,7 +70,8 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
 }
 
 static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
-                     const struct dc_plan_cell *cell, struct dc_header *header)
+                     const struct dc_plan_cell *cell, const dc_pairs *settings,
+                     struct dc_header *header)
 {
     dc_planned_events rotated = {0};
     dc_each (planned, &cell->events)
@@ -84,6 +85,7 @@ static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
         planned->row = header->rows.len;
         struct dc_header_row row = describe(pool, machine, cell, planned);
         row.series.method.round_turns = planned->order ? (unsigned)round_turns : 0;
+        dc_method_take_settings(pool, &row.series.method, settings);
         dc_each (place, &planned->places) {
             row.series.key.place = *place;
             dc_append(pool, &header->rows, row);
@@ -133,7 +135,8 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
     dc_each (config, &experiment->configs)
         dc_append(pool, &header->configs, dc_configuration_settings(pool, config));
     dc_each (cell, &plan->cells) {
-        add_rows(pool, machine, *cell, header);
+        add_rows(pool, machine, *cell,
+                 &header->configs.at[(*cell)->config - experiment->configs.at], header);
         if (header->rows.len > DC_MAX_SERIES) {
             dc_fail(error, DC_USAGE, "the report would be over the limit of %d rows",
                     DC_MAX_SERIES);

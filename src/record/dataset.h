@@ -62,6 +62,13 @@ struct dc_interval {
     double time;               /* seconds from the start of the run to the interval's end */
 };
 
+/* What the workload was, as found on disk and in its environment. NULL or 0 where unknown. */
+struct dc_identity {
+    const char *executable, *interpreter, *input; /* digests; the input's may be DC_VARIES */
+    const char *libc;
+    unsigned environment_size;
+};
+
 /* How a row was measured. Each member that a result file keeps has a line in record/fields.c. */
 struct dc_method {
     const char *source; /* see base/terms.h */
@@ -72,6 +79,9 @@ struct dc_method {
     dc_encoding_labels encodings;   /* where known */
     const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
     const char *reference;          /* the event that is its truth, under --truth step */
+    struct dc_identity identity;
+    const char *input_name, *prepare, *scope; /* where known; the first two may be "none" */
+    const char *backend_version;              /* where another program counts */
     bool from_glob, system_wide;
     bool has_intervals;   /* measured with -I */
     bool by_function;     /* its runs have counts by function */
@@ -133,6 +143,9 @@ struct dc_series *dc_dataset_find_alias(const struct dc_dataset *dataset, const 
 /* Finds the series, or adds it with a deep copy of the key. Its address never changes. */
 struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_key *key,
                                     const char *source);
+
+#define DC_ENVIRONMENT_REMEDY                                                                      \
+    "Measure all of them with --stabilize fixed-env, and with the same libc and Valgrind."
 
 /*
  * Readies the series for more runs, measured as `other` was. Says how they differ in a field with

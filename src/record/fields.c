@@ -9,6 +9,9 @@
 #define KEY(member, more) .offset = offsetof(struct dc_key, member), .roles = DC_ROLE_KEY | (more)
 #define METHOD(member, all) .offset = offsetof(struct dc_series, method.member), .roles = (all)
 #define IN_EVERY_TABLE (DC_ROLE_IN_REPORT | DC_ROLE_IN_COMPARE | DC_ROLE_IN_READINGS)
+#define IDENTITY (DC_ROLE_IDENTITY | DC_ROLE_INHERITED | DC_ROLE_COMPARED)
+#define WORKLOAD (IDENTITY | DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SAME_IN_TRUTH)
+#define ENVIRONMENT (IDENTITY | DC_ROLE_SHOULD_MATCH)
 
 /* Columns come in this order. */
 const struct dc_field dc_row_fields[] = {
@@ -39,6 +42,15 @@ const struct dc_field dc_row_fields[] = {
      METHOD(controls,
             DC_ROLE_MUST_MATCH | DC_ROLE_INHERITED | DC_ROLE_COMPARED | DC_ROLE_IN_REPORT)},
     {"encodings", DC_FIELD_ENCODINGS, METHOD(encodings, DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_COMPARED)},
+    {"executable_digest", DC_FIELD_TEXT, METHOD(identity.executable, WORKLOAD)},
+    {"interpreter_digest", DC_FIELD_TEXT, METHOD(identity.interpreter, WORKLOAD)},
+    {"input", DC_FIELD_TEXT, METHOD(input_name, WORKLOAD | DC_ROLE_STAND_IN)},
+    {"input_digest", DC_FIELD_TEXT, METHOD(identity.input, WORKLOAD)},
+    {"prepare", DC_FIELD_TEXT, METHOD(prepare, WORKLOAD)},
+    {"scope", DC_FIELD_TEXT, METHOD(scope, WORKLOAD)},
+    {"environment_size", DC_FIELD_COUNT, METHOD(identity.environment_size, ENVIRONMENT)},
+    {"libc", DC_FIELD_TEXT, METHOD(identity.libc, ENVIRONMENT)},
+    {"backend_version", DC_FIELD_TEXT, METHOD(backend_version, ENVIRONMENT)},
     {"reference", DC_FIELD_TEXT, METHOD(reference, 0)},
     {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
@@ -149,11 +161,22 @@ bool dc_field_equal(const struct dc_field *field, const void *a, const void *b)
     return memcmp(&DC_MEMBER(char, field, a), &DC_MEMBER(char, field, b), sizes[field->type]) == 0;
 }
 
+bool dc_field_varies(const struct dc_field *field, const void *row)
+{
+    return field->type == DC_FIELD_TEXT && dc_same(DC_MEMBER(const char *, field, row), DC_VARIES);
+}
+
+static bool is_known(const struct dc_field *field, const void *row)
+{
+    return !(field->roles & (DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SHOULD_MATCH)) ||
+           !(dc_field_is_none(field, row) || dc_field_varies(field, row));
+}
+
 bool dc_field_conflicts(const struct dc_field *field, const void *a, const void *b)
 {
-    bool is_unknown = field->roles & (DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SHOULD_MATCH) &&
-                      (dc_field_is_none(field, a) || dc_field_is_none(field, b));
-    return !is_unknown && !dc_field_equal(field, a, b);
+    if (field->roles & DC_ROLE_STAND_IN && is_known(field + 1, a) && is_known(field + 1, b))
+        return false;
+    return !dc_field_equal(field, a, b) && is_known(field, a) && is_known(field, b);
 }
 
 void dc_field_copy(struct dc_pool *pool, const struct dc_field *field, void *to, const void *from)

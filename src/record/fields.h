@@ -48,7 +48,14 @@ enum dc_role {
     DC_ROLE_IN_REPORT = 1 << 12,
     DC_ROLE_IN_COMPARE = 1 << 13,
     DC_ROLE_IN_READINGS = 1 << 14,
+
+    /* Says what was measured: all rows of one event must agree, and a run may bring it. */
+    DC_ROLE_IDENTITY = 1 << 15,
+    DC_ROLE_STAND_IN = 1 << 16, /* counts only where one of two rows lacks the next field */
 };
+
+/* A text that differed from run to run by design. It conflicts with no other. */
+#define DC_VARIES "(varies from run to run)"
 
 /* One member of a struct. A table of them ends with a zeroed one. */
 struct dc_field {
@@ -84,6 +91,7 @@ double dc_field_number(const struct dc_field *field, const void *row);
 /* For people; NULL for none. */
 const char *dc_field_text(struct dc_pool *pool, const struct dc_field *field, const void *row);
 
+bool dc_field_varies(const struct dc_field *field, const void *row);
 bool dc_field_equal(const struct dc_field *field, const void *a, const void *b);
 /* Unequal, and not merely because one is unknown. */
 bool dc_field_conflicts(const struct dc_field *field, const void *a, const void *b);

@@ -203,6 +203,44 @@ static int unpack_row(struct dc_pool *pool, json_t *json, struct dc_header *head
     return dc_json_unpack(pool, json, row_fields, row, error);
 }
 
+void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
+                             const dc_pairs *settings)
+{
+    const char *input = dc_pairs_find(settings, "input"), *cpus = dc_pairs_find(settings, "cpus");
+    const char *prepare = dc_pairs_find(settings, "prepare");
+    method->input_name = input ? input : "none";
+    method->prepare = prepare ? prepare : "none";
+    method->scope = !cpus                  ? "the workload"
+                    : dc_same(cpus, "all") ? "all CPUs (-a)"
+                                           : dc_format(pool, "CPUs %s (-C)", cpus);
+}
+
+static const char *config_name(struct dc_pool *pool, const char *workload, const char *parameters)
+{
+    return dc_format(pool, "%s\n%s", workload ? workload : "", parameters ? parameters : "");
+}
+
+/* Version 1 has these only in each workload's settings. */
+static void copy_settings_to_rows(struct dc_pool *pool, struct dc_header *header)
+{
+    struct dc_pool *scratch = dc_pool_new();
+    struct dc_map configs = {0};
+    dc_each (config, &header->configs)
+        dc_map_add(scratch, &configs,
+                   config_name(scratch, dc_pairs_find(config, "name"),
+                               dc_pairs_find(config, "parameters")))
+            ->value = config;
+    dc_each (row, &header->rows) {
+        const struct dc_key *key = &row->series.key;
+        const dc_pairs *settings =
+            dc_map_get(&configs, config_name(scratch, key->workload,
+                                             dc_pairs_text(scratch, &key->parameters)));
+        if (settings)
+            dc_method_take_settings(pool, &row->series.method, settings);
+    }
+    dc_pool_free(scratch);
+}
+
 static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
                   struct dc_error *error)
 {
@@ -227,10 +265,12 @@ static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
     json_array_foreach (findings, i, item)
         if (unpack_finding(pool, item, header, error))
             return -1;
-    if (json_integer_value(json_object_get(json, "version")) == 1 &&
-        (unpack_sentences(pool, json, "warnings", DC_CODE_SET_UID, &header->findings, error) ||
-         unpack_sentences(pool, json, "notes", DC_CODE_SAVED_NOTE, &header->findings, error)))
-        return -1;
+    if (json_integer_value(json_object_get(json, "version")) == 1) {
+        if (unpack_sentences(pool, json, "warnings", DC_CODE_SET_UID, &header->findings, error) ||
+            unpack_sentences(pool, json, "notes", DC_CODE_SAVED_NOTE, &header->findings, error))
+            return -1;
+        copy_settings_to_rows(pool, header);
+    }
     return check_numbers(header, error);
 }
 

@@ -37,6 +37,10 @@ char *dc_header_write(struct dc_pool *pool, const struct dc_header *header);
 int dc_header_read(struct dc_pool *pool, const char *line, struct dc_header *header,
                    struct dc_error *error);
 
+/* Sets the input's name, --prepare and the scope from one of `configs`. */
+void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
+                             const dc_pairs *settings);
+
 bool dc_header_has_run(const struct dc_header *header, uint64_t pass, uint64_t round);
 /* How their machines differ, or NULL if they don't. */
 const char *dc_header_machine_difference(struct dc_pool *pool, const struct dc_header *a,

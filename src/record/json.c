@@ -117,7 +117,8 @@ json_t *dc_json_pack(const struct dc_field *fields, const void *object)
 {
     json_t *json = json_object();
     for (; fields->name; fields++)
-        json_object_set_new(json, key_of(fields).text, pack_value(fields, object));
+        if (!(fields->roles & DC_ROLE_IDENTITY && dc_field_is_none(fields, object)))
+            json_object_set_new(json, key_of(fields).text, pack_value(fields, object));
     return json;
 }
 
