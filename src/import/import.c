@@ -1,7 +1,9 @@
 #include "import/import.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "import/forms.h"
 #include "record/result.h"
@@ -63,6 +65,20 @@ static int read_listing(struct dc_reader *reader, const struct dc_perf_stat *sta
                      "perf script's listing follows perf stat's own output");
 }
 
+static bool is_prefixed_listing(const char *text)
+{
+    const char *start = strstr(text, " CPU ");
+    return start && dc_perf_script_recognise(start);
+}
+
+static int read_table(struct dc_reader *reader, const struct dc_perf_stat *stat)
+{
+    if (!dc_perf_stat_has_begun(stat))
+        return dc_readings_read(reader);
+    return dc_refuse(reader, "Put each in a file of its own, and give both.",
+                     "a readings table follows perf stat's output");
+}
+
 static int read_lines(struct dc_reader *reader)
 {
     struct dc_perf_stat *stat = dc_perf_stat_open(reader);
@@ -73,9 +89,13 @@ static int read_lines(struct dc_reader *reader)
         bool begun = dc_perf_stat_has_begun(stat);
         if (dc_perf_script_recognise(text))
             return read_listing(reader, stat);
-        if (!begun && dc_readings_recognise(text))
-            return dc_readings_read(reader);
-        if (!begun && strstr(text, "\"detcount-result\""))
+        if (is_prefixed_listing(text))
+            return dc_refuse(reader, "Remove it from each line.",
+                             "perf script's listing stands behind a prefix");
+        /* Among many counts, a header is only looked for where it could be one. */
+        if ((!begun || !strpbrk(text, "0123456789")) && dc_readings_recognise(text))
+            return read_table(reader, stat);
+        if (strstr(text, "\"detcount-result\""))
             return dc_refuse(reader, "Use the file as run --save wrote it, with its header first.",
                              "other text stands before the header of this result file");
         is_report |= !begun && (strstr(text, "\"detcount-") || strstr(text, ",raw_mean,"));
@@ -101,26 +121,66 @@ static int read_result(const struct dc_reader *reader)
     return result;
 }
 
-/* Hands the file's findings to the dataset, each with the rows that it is about. */
-static void add_findings(struct dc_reader *reader, uint32_t first_run)
+static dc_imported_rows rows_since(const struct dc_reader *reader, uint32_t first_run)
+{
+    dc_imported_rows rows = {0};
+    dc_each (series, &reader->dataset->series) {
+        size_t count = (*series)->readings.len;
+        if (count && (*series)->readings.at[count - 1].run >= first_run)
+            dc_append(reader->pool, &rows, *series);
+    }
+    return rows;
+}
+
+/* The name of an earlier file that `identity` fits, or NULL. */
+static const char *earlier_file(const struct dc_reader *reader, const char *identity)
 {
     struct dc_dataset *dataset = reader->dataset;
-    DC_ARRAY(const struct dc_key *) rows = {0};
-    dc_each (each, &dataset->series) {
-        const struct dc_series *series = *each;
-        if (!series->readings.len || series->readings.at[series->readings.len - 1].run < first_run)
-            continue;
-        dc_append(reader->pool, &rows, &series->key);
-        dc_note_doubts(reader, series, first_run);
-    }
+    struct dc_map_entry *entry = dc_map_add(dataset->pool, &dataset->imported, identity);
+    const char *earlier = entry->value;
+    if (!earlier)
+        entry->value = dc_strdup(dataset->pool, reader->name);
+    return earlier;
+}
+
+/* Counts may repeat, but times to the nanosecond do not. */
+static int check_not_repeated(struct dc_reader *reader, FILE *file, const dc_imported_rows *rows)
+{
+    struct dc_pool *pool = reader->dataset->pool;
+    struct stat status;
+    const char *same = NULL;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode))
+        same = earlier_file(
+            reader, dc_format(pool, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino));
+    const char *alike = earlier_file(reader, dc_format(pool, "%" PRIx64, reader->digest));
+    bool has_times = false;
+    dc_each (row, rows)
+        has_times |= dc_reading_has_length(&(*row)->readings.at[(*row)->readings.len - 1]);
+    if (same || (alike && has_times))
+        return dc_refuse(reader, "Give each file once, or its runs would count twice.",
+                         "it holds the same runs as %s", same ? same : alike);
+    if (alike)
+        dc_reader_finding(reader, DC_CODE_INPUT_DOUBTFUL, "If it is a copy, leave it out.",
+                          "%s is the same as %s, and has no times to tell whether it is a copy. "
+                          "It was read as other runs.",
+                          reader->name, alike);
+    return 0;
+}
+
+/* Hands the file's findings to the dataset, each with the rows that it is about. */
+static void add_findings(struct dc_reader *reader, const dc_imported_rows *rows, uint32_t first_run)
+{
+    struct dc_dataset *dataset = reader->dataset;
+    dc_note_doubts(reader, rows, first_run);
+    dc_note_core_types(reader, rows, first_run);
     dc_each (finding, &reader->findings)
         if (!(*finding)->rows.len)
-            dc_each (row, &rows)
-                dc_finding_cover(reader->pool, *finding, *row);
+            dc_each (row, rows)
+                dc_finding_cover(reader->pool, *finding, &(*row)->key);
     dc_findings_merge(dataset->pool, &dataset->findings, &reader->findings);
 }
 
-static int read_input(struct dc_reader *reader)
+static int read_input(struct dc_reader *reader, FILE *file)
 {
     size_t length;
     const char *start = dc_decoder_peek(reader->decoder, &length);
@@ -131,7 +191,10 @@ static int read_input(struct dc_reader *reader)
     uint32_t first_run = reader->dataset->runs;
     if (read_lines(reader) < 0)
         return dc_locate(reader->error, "%s:%zu", reader->name, reader->line.number);
-    add_findings(reader, first_run);
+    dc_imported_rows rows = rows_since(reader, first_run);
+    if (check_not_repeated(reader, file, &rows) < 0)
+        return dc_locate(reader->error, "%s", reader->name);
+    add_findings(reader, &rows, first_run);
     return 0;
 }
 
@@ -143,7 +206,7 @@ int dc_import_stream(FILE *file, const char *name, struct dc_dataset *dataset,
     if (!reader.decoder)
         return dc_locate(error, "%s", name);
     reader.pool = dc_pool_new();
-    int result = read_input(&reader);
+    int result = read_input(&reader, file);
     dc_pool_free(reader.pool);
     dc_decoder_close(reader.decoder);
     return result;

@@ -2,7 +2,10 @@
 
 int dc_reader_next(struct dc_reader *reader)
 {
-    return dc_decoder_line(reader->decoder, &reader->line);
+    int got = dc_decoder_line(reader->decoder, &reader->line);
+    if (got > 0)
+        reader->digest = dc_hash_bytes(reader->digest, reader->line.text, reader->line.length);
+    return got;
 }
 
 int dc_reader_check_room(struct dc_reader *reader, size_t rows)
@@ -71,10 +74,25 @@ static int match_units(struct dc_reader *reader, const struct dc_series *relativ
                      unit ? unit : "none", relative->method.unit ? relative->method.unit : "none");
 }
 
-struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key,
+/* The key of the row that has this event by another name, unless it is in this run as well. */
+static const struct dc_key *pooled_key(const struct dc_dataset *dataset, const struct dc_key *key,
+                                       uint32_t run)
+{
+    const struct dc_series *alias = dc_dataset_find_alias(dataset, key);
+    if (!alias || dc_same(alias->key.event, key->event))
+        return key;
+    size_t at = alias->readings.len;
+    while (at && alias->readings.at[at - 1].run > run)
+        at--;
+    bool has_run = at ? alias->readings.at[at - 1].run == run : !alias->readings.len;
+    return has_run ? key : &alias->key;
+}
+
+struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key, uint32_t run,
                                    const char *unit, long double *factor)
 {
     struct dc_dataset *dataset = reader->dataset;
+    key = pooled_key(dataset, key, run);
     const struct dc_series *relative = find_relative(dataset, *key);
     bool converts = relative && relative->readings.len && !dc_same(unit, relative->method.unit);
     if (factor)

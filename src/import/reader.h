@@ -8,6 +8,7 @@ struct dc_reader {
     struct dc_decoder *decoder;
     const char *name;
     struct dc_line line; /* a failure is reported at `line.number` */
+    uint64_t digest;     /* of the lines so far */
     struct dc_dataset *dataset;
     struct dc_pool *pool;        /* lasts while the file is read */
     struct dc_findings findings; /* of this file; the dataset gets them at its end */
@@ -35,10 +36,10 @@ void dc_note_cut_line(struct dc_reader *reader);
 enum dc_mux dc_mux_of(const struct dc_reading *reading);
 
 /*
- * The series for the key, or NULL on failure. `factor` turns a value in `unit` into one in the
- * series' own; where `factor` is NULL, the two must be the same.
+ * The series for the key in that run, or NULL on failure. `factor` turns a value in `unit` into one
+ * in the series' own; where `factor` is NULL, the two must be the same.
  */
-struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key,
+struct dc_series *dc_reader_series(struct dc_reader *reader, const struct dc_key *key, uint32_t run,
                                    const char *unit, long double *factor);
 
 /* Adds a reading and its intervals, which it takes over. They must be in the dataset's pool. */

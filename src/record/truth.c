@@ -24,12 +24,18 @@ bool dc_series_left_core_type(const struct dc_series *series)
     return false;
 }
 
+bool dc_reading_has_length(const struct dc_reading *reading)
+{
+    return reading->enabled &&
+           !(reading->flags & DC_READING_NO_TIMES && reading->enabled == DC_NOMINAL_TIME);
+}
+
 /* NaN if no run has a known length. */
 static double mean_length(const struct dc_series *series)
 {
     double sum = 0, runs = 0;
     dc_each (reading, &series->readings) {
-        if (reading->flags & DC_READING_NO_TIMES && reading->enabled == DC_NOMINAL_TIME)
+        if (!dc_reading_has_length(reading))
             continue;
         sum += (double)reading->enabled;
         runs++;

@@ -6,7 +6,7 @@
 #include "support/datasets.h"
 #include "support/support.h"
 
-static struct dc_dataset *try_import(const void *bytes, size_t size, struct dc_error *error)
+struct dc_dataset *try_import(const void *bytes, size_t size, struct dc_error *error)
 {
     struct dc_dataset *dataset = made_up_dataset();
     dataset->keep_intervals = true;

@@ -3,6 +3,8 @@
 
 #include "analysis/summary/summary.h"
 
+/* NULL if it is refused. */
+struct dc_dataset *try_import(const void *bytes, size_t size, struct dc_error *error);
 /* Each must be accepted. Intervals are kept. */
 struct dc_dataset *import_bytes(const void *bytes, size_t size);
 struct dc_dataset *import_text(const char *text);

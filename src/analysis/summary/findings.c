@@ -4,6 +4,7 @@
 #include "analysis/summary/scaling.h"
 #include "backend/backend.h"
 #include "record/run_index.h"
+#include "record/truth.h"
 
 void dc_observe(const struct dc_observer *observer, enum dc_code code, const char *clause,
                 const char *remedy)
@@ -32,7 +33,7 @@ static bool is_from(const struct dc_row *row, const char *source)
 static void zero_count(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
-    if (!row->runs || row->min != 0 || row->max != 0)
+    if (!row->runs || row->min != 0 || row->max != 0 || row->invalid)
         return;
     if (series->method.filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
         dc_observe(observer, DC_CODE_ALWAYS_ZERO,
@@ -109,7 +110,7 @@ static void random_addresses(const struct dc_observer *observer, const struct dc
 
 static void missing_error(const struct dc_observer *observer, const struct dc_row *row)
 {
-    if (!row->multiplexed || row->status != DC_STATUS_OK)
+    if (!row->multiplexed || row->status != DC_STATUS_OK || dc_series_left_core_type(row->series))
         return;
     bool lacks_truth = !row->error.runs && row->max != 0;
     if (dc_error_undetectable(&row->error))
@@ -208,6 +209,8 @@ void dc_summary_add_findings(struct dc_summary *summary)
 
     dc_each (row, &summary->rows)
         dc_add_status_finding(dataset->pool, &summary->findings, row->series);
+    /* Some observations pass over invalid rows, and others may find more. */
+    mark_invalid_rows(summary);
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
         observe_rows(summary, observations[i]);
     mark_invalid_rows(summary);

@@ -6,6 +6,8 @@
 
 #include "analysis/stats.h"
 #include "analysis/summary/disturbance.h"
+#include "event/event.h"
+#include "record/truth.h"
 
 typedef DC_ARRAY(long double) values;
 
@@ -13,10 +15,10 @@ typedef DC_ARRAY(long double) values;
 typedef DC_ARRAY(const struct dc_row *) row_list;
 
 /* What a row has in common with any that may be its truth. */
-static struct dc_key truth_key(const struct dc_key *key, const char *event)
+static struct dc_key truth_key(struct dc_pool *pool, const struct dc_key *key, const char *event)
 {
     struct dc_key common = dc_key_without(key, DC_ROLE_ROTATION);
-    common.event = event;
+    common.event = dc_event_canonical(pool, event);
     common.mux = DC_MUX_OFF;
     common.set = NULL;
     common.copy = 0;
@@ -26,7 +28,7 @@ static struct dc_key truth_key(const struct dc_key *key, const char *event)
 static void index_off_row(struct dc_pool *pool, struct dc_map *index, const struct dc_row *row)
 {
     struct dc_key *key = dc_new(pool, struct dc_key, 1);
-    *key = truth_key(&row->series->key, row->series->key.event);
+    *key = truth_key(pool, &row->series->key, row->series->key.event);
     struct dc_map_entry *entry = dc_map_add(pool, index, key);
     if (!entry->value)
         entry->value = dc_new(pool, row_list, 1);
@@ -37,8 +39,10 @@ static void index_off_row(struct dc_pool *pool, struct dc_map *index, const stru
 static const struct dc_row *find_off_row(const struct dc_map *index, const struct dc_series *series,
                                          const char *event)
 {
-    const struct dc_key *key = &series->key, common = truth_key(key, event);
+    struct dc_pool *pool = dc_pool_new();
+    const struct dc_key *key = &series->key, common = truth_key(pool, key, event);
     const row_list *candidates = dc_map_get(index, &common);
+    dc_pool_free(pool);
     const struct dc_row *best = NULL;
     int best_likeness = -1;
     for (size_t i = 0; candidates && i < candidates->len; i++) {
@@ -46,9 +50,14 @@ static const struct dc_row *find_off_row(const struct dc_map *index, const struc
         /* perf's files and ours may name one workload alike and still be from two machines. */
         bool same_origin = dc_same(off->method.source, DC_SOURCE_IMPORT) ==
                            dc_same(series->method.source, DC_SOURCE_IMPORT);
-        int likeness = 2 * dc_same(off->key.set, key->set) + (off->key.copy == key->copy);
+        /* A formula may have a name that is some event's alias. */
+        bool same_name = dc_same(off->key.event, event);
+        same_origin &= same_name || dc_same(off->method.source, series->method.source);
+        int likeness =
+            4 * dc_same(off->key.set, key->set) + 2 * same_name + (off->key.copy == key->copy);
         if (likeness > best_likeness && same_origin &&
-            dc_fields_agree(DC_ROLE_SAME_IN_TRUTH, off, series)) {
+            dc_fields_agree(DC_ROLE_SAME_IN_TRUTH, off, series) &&
+            dc_series_can_be_truth(off, series)) {
             best = candidates->at[i];
             best_likeness = likeness;
         }

@@ -156,7 +156,8 @@ static bool is_perfs(const struct dc_perf_row *row, const struct dc_perf_context
     struct dc_digits time;
     if (count->has_running)
         return familiar || (!count->unit.length && !spaced) || dc_perf_is_like_event(count->event);
-    if (spaced || context->in_block || (row->separator[1] && !familiar))
+    if (spaced || context->in_block || (row->separator[1] && !familiar) ||
+        !dc_perf_may_be_event(count->event))
         return false;
     if (!isnan(count->time))
         return dc_perf_scan_time(row->field[0].at, &time);
@@ -264,7 +265,7 @@ static enum dc_perf_line try_separators(const char *text, const char *run,
     return best;
 }
 
-/* A program's unfinished line hides where the first of perf's starts, and so its separator. */
+/* A damaged count, or other text before it, hides the first field and so the separator. */
 static bool hides_count(const char *text)
 {
     for (const char *const *separator = (const char *const[]){",", ";", "|", "\t", NULL};
@@ -275,9 +276,7 @@ static bool hides_count(const char *text)
         dc_perf_split(text, *separator, &row);
         for (size_t at = 2; at < row.length; at++) {
             struct dc_perf_count ignored;
-            struct dc_span value = row.field[at - 2];
-            if (value.length && strchr("0123456789>", value.at[value.length - 1]) &&
-                parse_unit(row.field[at - 1], &ignored) && is_name(row.field[at]) &&
+            if (parse_unit(row.field[at - 1], &ignored) && is_name(row.field[at]) &&
                 dc_perf_is_like_event(row.field[at]) && parse_times(&row, at + 1, &ignored) &&
                 (!row.field[at - 1].length || dc_perf_is_known_event(row.field[at])))
                 return true;
@@ -289,7 +288,7 @@ static bool hides_count(const char *text)
 enum dc_perf_line dc_perf_parse_csv(const char *line, struct dc_perf_context *context,
                                     struct dc_perf_count *count)
 {
-    const char *text = line + strspn(line, " ");
+    const char *text = line + strspn(line, *context->separator == '\t' ? " " : " \t");
     enum dc_perf_line best = DC_PERF_FOREIGN;
     if (*context->separator)
         best = parse_with(text, context->separator, context, count);

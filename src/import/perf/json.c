@@ -95,7 +95,7 @@ enum dc_perf_line dc_perf_parse_json(const char *line, struct dc_perf_context *c
     if (!value_key && strstr(line, "\"metric"))
         return DC_PERF_ASIDE;
     if (!value_key)
-        return strstr(line, "\"pcnt-running\"") ? DC_PERF_DAMAGED : DC_PERF_FOREIGN;
+        return strstr(line, "\"pcnt-running") ? DC_PERF_DAMAGED : DC_PERF_FOREIGN;
     if (strstr(value_key + 1, "\"counter-value\""))
         return DC_PERF_DAMAGED;
     /* The program's own output may stand before the brace. */

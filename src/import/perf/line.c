@@ -71,6 +71,13 @@ static size_t span_of(struct dc_span word, const char *bytes)
     return length;
 }
 
+bool dc_perf_may_be_event(struct dc_span word)
+{
+    size_t digits = dc_count_digits(word.at), stem = strcspn(word.at, ",;|/ \t");
+    return !strchr("<%-.", *word.at) && (!digits || isalpha((unsigned char)word.at[digits])) &&
+           (stem >= word.length || word.at[stem] == '/');
+}
+
 static bool is_raw_code(struct dc_span word)
 {
     return word.length >= 3 && *word.at == 'r' &&

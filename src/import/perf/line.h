@@ -27,9 +27,10 @@ struct dc_perf_count {
     double share;     /* of the time that it ran; NaN if not printed */
     uint64_t running; /* ns */
     bool has_running;
-    bool repeated;   /* it has the spread that -r adds */
-    bool ends_early; /* the line stops before the share's second decimal */
-    bool is_total;   /* -x marks it as the summary of the intervals */
+    bool repeated;    /* it has the spread that -r adds */
+    bool ends_early;  /* the line stops before the share's second decimal */
+    bool is_laid_out; /* text with perf's padding or metrics, unlike a sentence */
+    bool is_total;    /* -x marks it as the summary of the intervals */
 };
 extern const struct dc_perf_count dc_perf_blank;
 
@@ -37,6 +38,7 @@ enum dc_perf_line {
     DC_PERF_FOREIGN, /* not in this form: the program's own output, as far as it can tell */
     DC_PERF_METRIC,  /* a further figure about the count before; `share` and `repeated` are its */
     DC_PERF_ASIDE,   /* perf's, but of no use */
+    DC_PERF_UNSURE,  /* a count, or a program's words such as "100 cycles" */
     DC_PERF_DAMAGED, /* plainly meant as a count, but unreadable */
     DC_PERF_GARBLED, /* the same, where the cause is the mark between its digits */
     DC_PERF_COUNT,
@@ -47,6 +49,8 @@ struct dc_perf_context {
     bool in_block;     /* between the heading of perf's text and its time elapsed */
     bool in_intervals; /* text with -I has begun */
     bool in_column;    /* the counts of this block stand at the right of a wide column */
+    bool after_count;  /* the line before is a count in text, or one of its metrics */
+    bool odd_place;    /* the last count in text has a place that may hold a prefix */
     char separator[9]; /* of -x, or "" */
     bool has_times;    /* -x lines have had a running time, so one without is damaged */
 };
@@ -74,6 +78,8 @@ enum dc_perf_place {
 };
 enum dc_perf_place dc_perf_place_kind(struct dc_span word);
 
+/* Not a number, nor a line of -x: an event has separators only among its terms. */
+bool dc_perf_may_be_event(struct dc_span word);
 /* One of perf's own names, a raw code or pmu/terms/: hardly a word of any other program's. */
 bool dc_perf_is_known_event(struct dc_span word);
 /* The same, or a name with the punctuation of one, such as l2_rqsts.miss. */

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "event/event.h"
 
-/* The time enabled of a reading of which only the share is known. */
-#define WHOLE UINT64_C(1000000)
+/* A multiple of this many ns gives every printed share exactly. */
+#define SHARE_STEPS 10000
 /* Entries that are compared to tell where a run starts. */
 #define LOOK_AHEAD 256
 
@@ -57,8 +58,9 @@ static struct dc_perf_label *new_label(struct dc_perf_runs *runs, const struct d
                              &label->privilege);
     label->unit = span_text(pool, unit_of(count));
     label->place = place_text(pool, count);
-    const char *row = dc_format(pool, "%s\n%s\n%d", label->event, label->place ? label->place : "",
-                                label->privilege);
+    label->may_idle = count->cgroup.length || dc_perf_place_kind(count->place) == DC_PLACE_THREAD;
+    const char *row = dc_format(pool, "%s\n%s\n%d", dc_event_canonical(pool, label->event),
+                                label->place ? label->place : "", label->privilege);
     struct dc_map_entry *listing = dc_map_add(pool, &runs->listings, row);
     if (!listing->value)
         listing->value = dc_new(pool, struct dc_perf_listing, 1);
@@ -222,8 +224,10 @@ static size_t end_of_run(struct dc_perf_runs *runs, size_t start)
 }
 
 /* Gives each whole count times that agree with its printed share. */
-static void settle_times(struct dc_perf_entry *entries, size_t count)
+static void settle_times(struct dc_perf_entry *entries, size_t count, double elapsed)
 {
+    uint64_t steps = (uint64_t)ceil(fmin(elapsed, 1e9) * DC_SECOND / SHARE_STEPS);
+    uint64_t whole = steps ? steps * SHARE_STEPS : DC_NOMINAL_TIME;
     bool any_counted = false;
     for (size_t i = 0; i < count; i++)
         any_counted |= entries[i].state == DC_PERF_COUNTED;
@@ -235,12 +239,13 @@ static void settle_times(struct dc_perf_entry *entries, size_t count)
             continue;
         }
         /* Old releases print no share beside <not counted>, whether it had no turn or slept. */
-        double share = isnan(entry->share) ? counted || !any_counted : fmin(entry->share, 1);
+        bool slept = !any_counted || entry->label->may_idle;
+        double share = isnan(entry->share) ? counted || slept : fmin(entry->share, 1);
         if (!counted && share == 1)
             continue;
         reading->flags |= DC_READING_NO_TIMES;
-        reading->enabled = WHOLE;
-        reading->running = counted ? (uint64_t)fmax(round(share * WHOLE), 1) : 0;
+        reading->enabled = whole;
+        reading->running = counted ? (uint64_t)fmax(round(share * (double)whole), 1) : 0;
     }
 }
 
@@ -251,7 +256,7 @@ int dc_perf_flush(struct dc_perf_runs *runs)
     for (size_t start = 0, end; start < runs->entries.len; start = end) {
         end = end_of_run(runs, start);
         struct dc_perf_entry *entries = runs->entries.at + start;
-        settle_times(entries, end - start);
+        settle_times(entries, end - start, end == runs->entries.len ? runs->elapsed : 0);
         if (dc_perf_store(runs, entries, end - start, runs->command, runs->repeated) < 0)
             return -1;
     }
@@ -259,12 +264,19 @@ int dc_perf_flush(struct dc_perf_runs *runs)
     dc_release((char *)runs->command);
     runs->command = NULL;
     runs->repeated = runs->marked = false;
+    runs->elapsed = 0;
     return 0;
+}
+
+bool dc_perf_is_waiting(const struct dc_perf_runs *runs, const struct dc_perf_entry *entry)
+{
+    return entry->label->listing->waiting == runs->stored + 1;
 }
 
 int dc_perf_add(struct dc_perf_runs *runs, const struct dc_perf_entry *entry, double time)
 {
     if (isnan(time)) {
+        entry->label->listing->waiting = runs->stored + 1;
         dc_append(runs->reader->pool, &runs->entries, *entry);
         return runs->command ? dc_reader_check_room(runs->reader, runs->entries.len - 1) : 0;
     }

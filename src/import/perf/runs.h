@@ -5,17 +5,19 @@
 #include "import/perf/line.h"
 #include "import/reader.h"
 
-/* What labels share that would make one row, as cycles and cycles:uk do. */
+/* What labels share that would make one row, as cycles and cpu-cycles:uk do. */
 struct dc_perf_listing {
     size_t round;    /* the run or interval in which it came last */
     unsigned copies; /* how often it came there */
     size_t first;    /* the index of its first entry there */
+    size_t waiting;  /* 1 more than the runs that were stored when it was last added */
 };
 
 /* An event at a place, as perf spelt it. */
 struct dc_perf_label {
     const char *event, *unit, *place;
     enum dc_privilege privilege;
+    bool may_idle; /* its place is a thread or a cgroup, which need not have run at all */
     struct dc_perf_listing *listing;
 };
 
@@ -42,6 +44,7 @@ struct dc_perf_runs {
     const char *command;     /* from their heading, or NULL */
     bool repeated;           /* their heading says (N runs) */
     bool marked;             /* "# started on" stands before them, so one perf printed them */
+    double elapsed;          /* the seconds printed after them, or 0 */
     struct dc_perf_trace *trace;
     size_t stored;
 };
@@ -53,6 +56,8 @@ int dc_perf_make_entry(struct dc_perf_runs *runs, const struct dc_perf_count *co
                        struct dc_perf_entry *entry);
 /* `time` is the count's. */
 int dc_perf_add(struct dc_perf_runs *runs, const struct dc_perf_entry *entry, double time);
+/* Whether the entry's listing is among those without a time that are not yet stored. */
+bool dc_perf_is_waiting(const struct dc_perf_runs *runs, const struct dc_perf_entry *entry);
 /* Stores all that is waiting, as where another perf's output starts. */
 int dc_perf_flush(struct dc_perf_runs *runs);
 /* Counts the entry in the current round, and gives which copy of its listing it is, from 0. */

@@ -104,7 +104,8 @@ static int store_counter(struct script *script, struct script_counter *counter, 
     };
     dc_event_split_privilege(script->pool, counter->event, &key.event, &key.privilege);
     bool is_clock = dc_same(key.event, "task-clock") || dc_same(key.event, "cpu-clock");
-    struct dc_series *series = dc_reader_series(reader, &key, is_clock ? "ns" : NULL, NULL);
+    struct dc_series *series =
+        dc_reader_series(reader, &key, total.run, is_clock ? "ns" : NULL, NULL);
     if (!series)
         return -1;
     dc_reader_add(reader, series, total, &counter->totals.intervals);
@@ -180,6 +181,9 @@ static int take_line(struct script *script)
         return store_run(script);
     uint64_t numbers[NUMBERS];
     size_t found = parse_numbers(&text, numbers);
+    if (found < NUMBERS && dc_perf_stat_recognise(reader->line.text))
+        return dc_refuse(reader, "Keep one of the two, or put each in a file of its own.",
+                         "perf stat's own output follows perf script's listing");
     if (found < 2)
         return 0;
     const char *event = dc_trim(text);

@@ -5,7 +5,7 @@
 static void keep_summaries_apart(const struct dc_dataset *dataset, struct dc_key *key,
                                  bool repeated)
 {
-    const struct dc_series *series = dc_dataset_find(dataset, key);
+    const struct dc_series *series = dc_dataset_find_alias(dataset, key);
     if (series && series->readings.len && series->method.is_summary != repeated)
         key->set = repeated ? "perf stat -r" : "single runs";
 }
@@ -22,16 +22,18 @@ static int store_entry(struct dc_perf_runs *runs, struct dc_perf_entry *entry, s
     key.copy = dc_perf_count_copy(runs, entry);
     key.mux = supported ? dc_mux_of(&entry->reading) : DC_MUX_OFF;
     keep_summaries_apart(reader->dataset, &key, repeated);
-    if (!supported && dc_dataset_find(reader->dataset, &key))
+    if (!supported && dc_dataset_find_alias(reader->dataset, &key))
         return 0;
     long double factor;
-    struct dc_series *series = dc_reader_series(reader, &key, label->unit, &factor);
+    struct dc_series *series =
+        dc_reader_series(reader, &key, reader->dataset->runs, label->unit, &factor);
     if (!series)
         return -1;
     if (entry->finding)
         dc_finding_cover(reader->pool, entry->finding, &series->key);
     if (!series->method.command && runs->command && key.workload == runs->command)
         series->method.command = series->key.workload;
+    series->method.system_wide = dc_workload_is_system_wide(key.workload);
     if (!supported) {
         series->status = DC_STATUS_NOT_SUPPORTED;
         return 0;

@@ -5,6 +5,9 @@
 #include "base/number.h"
 #include "import/perf/runs.h"
 
+/* Between a multiplexed sum and a count that may be its summary. */
+#define MAX_RESCALING 4
+
 /* Of one copy of a listing, which is its key. */
 struct sum {
     const struct dc_perf_listing *listing;
@@ -44,7 +47,7 @@ static bool slept(const struct dc_perf_entry *entry, const struct peers *peers)
 {
     if (entry->state != DC_PERF_NOT_COUNTED)
         return false;
-    return isnan(entry->share) ? !peers->multiplexed : entry->share >= 1;
+    return isnan(entry->share) ? !peers->multiplexed || entry->label->may_idle : entry->share >= 1;
 }
 
 /* Fills in the times of one interval, and gives the time enabled that its share implies. */
@@ -167,8 +170,10 @@ static bool agrees(const struct sum *sum, const struct dc_perf_entry *total)
     long double rounding =
         (long double)sum->intervals *
         (ours->value == floorl(ours->value) && theirs->value == floorl(theirs->value) ? 0 : 0.01L);
-    return ours->running != ours->enabled ||
-           fabsl(ours->value - theirs->value) <= rounding + 1e-4L * ours->value;
+    if (ours->running != ours->enabled)
+        return sum->has_gap || (ours->value <= MAX_RESCALING * theirs->value &&
+                                theirs->value <= MAX_RESCALING * ours->value);
+    return fabsl(ours->value - theirs->value) <= rounding + 1e-4L * ours->value;
 }
 
 /* How many of the waiting entries are the trace's --summary: one for each sum, or none. */

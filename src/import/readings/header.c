@@ -79,12 +79,17 @@ int dc_readings_parse_header(struct dc_readings_layout *layout)
     layout->columns = sheet->cells.len;
     memset(layout->position, -1, sizeof(layout->position));
     layout->about_series.len = 0;
+    layout->event = dc_readings_find("event");
+    layout->source = dc_readings_find("source");
+    layout->has_numbered_runs = layout->has_named_runs = false;
     dc_strings unknown = {0};
     dc_each (cell, &sheet->cells) {
         int column = find_column(cell->text, strlen(cell->text));
         if (column >= 0 && layout->position[column] >= 0)
             return dc_refuse(reader, "Remove or rename one of them.", "two columns are named %s",
                              dc_readings_title(column));
+        if (cell == sheet->cells.at)
+            layout->first_is_ignored = column < 0;
         if (column > DC_READINGS_STATUS)
             dc_append(reader->pool, &layout->about_series, column);
         if (column >= 0)

@@ -146,14 +146,14 @@ static int describe(struct dc_reader *reader, struct dc_series *series,
 
 /* `inferred` is the mux to take where the table gives none. */
 static struct dc_series *find_series(struct readings_table *table, struct series_track *track,
-                                     enum dc_mux inferred)
+                                     enum dc_mux inferred, uint32_t run)
 {
     struct dc_key key = track->given.series.key;
     key.mux = key.mux == DC_MUX_ON ? inferred : key.mux;
     struct dc_series **series = &track->series[key.mux];
     if (*series)
         return *series;
-    *series = dc_reader_series(table->reader, &key, track->given.series.method.unit, NULL);
+    *series = dc_reader_series(table->reader, &key, run, track->given.series.method.unit, NULL);
     return *series && describe(table->reader, *series, &track->given) == 0 ? *series : NULL;
 }
 
@@ -182,7 +182,7 @@ static int store(struct readings_table *table, struct open_run *whole)
     struct dc_reader *reader = table->reader;
     struct dc_reading reading = whole->totals.total;
     struct dc_series *series =
-        find_series(table, &table->tracks.at[whole->track], dc_mux_of(&reading));
+        find_series(table, &table->tracks.at[whole->track], dc_mux_of(&reading), whole->run);
     if (!series)
         return -1;
     if (is_second_reading(table, series, whole->run))
@@ -212,7 +212,8 @@ static int take_timed(struct readings_table *table, struct open_run *row,
                      (struct tuple){.first = row->track, .second = row->run}, &number))
         dc_append(reader->pool, &table->open_runs, {0});
     /* So that rows are reported in the order of the table. */
-    if (track->given.series.key.mux != DC_MUX_ON && !find_series(table, track, DC_MUX_OFF))
+    if (track->given.series.key.mux != DC_MUX_ON &&
+        !find_series(table, track, DC_MUX_OFF, row->run))
         return -1;
     struct open_run *open = &table->open_runs.at[number];
     double time = (double)figures->time;
@@ -248,7 +249,7 @@ static int take_cells(struct readings_table *table)
         return -1;
     table->rows++;
     if (!figures.has_reading) {
-        struct dc_series *series = find_series(table, track, DC_MUX_OFF);
+        struct dc_series *series = find_series(table, track, DC_MUX_OFF, table->first_run);
         if (series && !series->readings.len)
             series->status = figures.status;
         return series ? 0 : -1;
@@ -304,7 +305,7 @@ static int take_row(struct readings_table *table)
                          "the row has %zu cells, but the header has %zu", filled,
                          table->layout.columns);
     watch_last_cell(table);
-    return take_cells(table);
+    return dc_readings_skip_total(&table->layout) ? 0 : take_cells(table);
 }
 
 static int finish_table(struct readings_table *table)

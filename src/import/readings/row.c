@@ -165,9 +165,6 @@ static int take_fields(struct dc_readings_layout *layout, struct dc_series *seri
     if (!event)
         return dc_refuse(reader, "Name the event in every row, and remove rows of totals or notes.",
                          "the row has no event");
-    if (strcasecmp(event, "total") == 0 || strcasecmp(event, "sum") == 0)
-        dc_reader_finding(reader, DC_CODE_INPUT_ASSUMED, "If it is a row of totals, remove it.",
-                          "In %s, '%s' was read as an event.", reader->name, event);
     struct dc_key key = {.workload = DC_UNNAMED, .set = "default", .mux = DC_MUX_ON};
     bool narrowed = dc_event_split_privilege(reader->pool, event, &key.event, &key.privilege);
     *series = dc_series_of(key, DC_SOURCE_IMPORT);

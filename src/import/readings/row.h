@@ -9,6 +9,9 @@ struct dc_readings_layout {
     size_t columns;
     int position[DC_READINGS_COLUMNS];              /* -1 where the table has none */
     DC_ARRAY(enum dc_readings_column) about_series; /* those that it has */
+    enum dc_readings_column event, source;
+    bool first_is_ignored;                              /* the first column is none of ours */
+    bool has_numbered_runs, has_named_runs, has_totals; /* in the rows so far */
 };
 
 /* Takes the reader's line as the header. */
@@ -17,6 +20,9 @@ int dc_readings_parse_header(struct dc_readings_layout *layout);
 /* A cell of the row that the sheet holds; "" if it has none. */
 struct dc_sheet_cell dc_readings_cell(const struct dc_readings_layout *layout,
                                       enum dc_readings_column column);
+
+/* Whether the row sums up others, as a spreadsheet's last does. If so, a finding says it. */
+bool dc_readings_skip_total(struct dc_readings_layout *layout);
 
 /* What a row says about its series. The strings are in the reader's pool. */
 struct dc_readings_series {
