@@ -1,10 +1,11 @@
 #include "io/python.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,17 +46,18 @@ static dc_strings candidates(struct dc_pool *pool, const char *chosen)
 /* Gives the status as a shell would. */
 static int run_script(const char *const *argv, FILE *input, FILE *output)
 {
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) ||
-        posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO))
-        dc_out_of_memory();
     lseek(fileno(input), 0, SEEK_SET);
-    pid_t child;
-    int failure = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure)
-        return NOT_FOUND;
+    pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        return DC_FAILURE;
+    if (child == 0) {
+        /* It ends with us, however we end. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() == parent && dup2(fileno(input), STDIN_FILENO) >= 0 &&
+            dup2(fileno(output), STDOUT_FILENO) >= 0)
+            execvp(argv[0], (char *const *)argv);
+        _exit(NOT_FOUND);
+    }
     int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)

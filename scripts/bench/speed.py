@@ -56,7 +56,7 @@ def start_runs(detcount: str, folder: Path, rounds: int) -> None:
         "`hyperfine -N`": ["hyperfine", "-N", "-r", "1000", "/bin/true"],
     }, rounds)
     compare("1,000 runs of /bin/true, 4 software events", times,
-            {"a bare loop": 1.15, "`perf stat -r`": 0.5, "`hyperfine -N`": 0.9})
+            {"a bare loop": 1.05, "`perf stat -r`": 0.5, "`hyperfine -N`": 0.9})
 
 
 def tracepoints(detcount: str) -> None:

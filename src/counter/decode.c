@@ -86,7 +86,8 @@ static void read_other(struct cursor *cursor, const struct perf_event_header *he
         record->pid = half_word(cursor);
         break;
     case PERF_RECORD_FORK:
-        record->kind = DC_RECORD_FORK;
+    case PERF_RECORD_EXIT:
+        record->kind = header->type == PERF_RECORD_FORK ? DC_RECORD_FORK : DC_RECORD_EXIT;
         record->pid = half_word(cursor);
         record->parent = half_word(cursor);
         break;

@@ -14,6 +14,7 @@ enum dc_record_kind {
     DC_RECORD_MAP,
     DC_RECORD_EXEC,
     DC_RECORD_FORK,
+    DC_RECORD_EXIT,    /* of any thread */
     DC_RECORD_OVERRUN, /* the ring was full */
     DC_RECORD_DROPPED, /* the hardware lost samples */
     DC_RECORD_THROTTLE,

@@ -4,9 +4,11 @@
 
 #include "base/clock.h"
 #include "measure/multiplexer.h"
+#include "workload/exec_watch.h"
 #include "workload/outcome.h"
 
 #define PROGRESS_PERIOD (100 * DC_MS)
+#define MAX_ATTEMPTS 20
 
 static const struct dc_backend no_backend;
 
@@ -29,7 +31,20 @@ static void show_slow_run(const struct dc_runner *runner, const struct dc_job *j
     dc_pool_free(pool);
 }
 
-static int watch(const struct dc_runner *runner, struct dc_job *job,
+static int wait_until(struct dc_job *job, struct dc_exec_watch *execs, uint64_t wake,
+                      struct dc_error *error)
+{
+    size_t back_ends = job->polled.len;
+    uint64_t ask_again = execs ? dc_exec_watch_poll(execs, job->pool, &job->polled) : DC_NEVER;
+    int status =
+        dc_process_wait(&job->process, job->pool, &job->polled, DC_MIN(wake, ask_again), error);
+    for (; job->polled.len > back_ends; job->polled.len--)
+        if (job->polled.at[job->polled.len - 1].revents)
+            dc_exec_watch_drain(execs);
+    return status;
+}
+
+static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_exec_watch *execs,
                  struct dc_multiplexer *multiplexer, struct dc_error *error)
 {
     struct dc_process *process = &job->process;
@@ -45,7 +60,7 @@ static int watch(const struct dc_runner *runner, struct dc_job *job,
     uint64_t timer = job->timer_ns ? process->exec_called + job->timer_ns : DC_NEVER, shown = 0;
     while (!process->ended) {
         uint64_t wake = DC_MIN(timer, multiplexer->turn_ends);
-        if (dc_process_wait(process, job->pool, &job->polled, wake, error))
+        if (wait_until(job, execs, wake, error))
             return -1;
         uint64_t now = dc_now();
         job->is_due = now >= timer && !process->ended;
@@ -62,7 +77,9 @@ static int watch(const struct dc_runner *runner, struct dc_job *job,
     return 0;
 }
 
-static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+/* `execs` may be NULL. */
+static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_watch *execs,
+                   struct dc_error *error)
 {
     const struct dc_backend *backend = job->backend = job->backend ? job->backend : &no_backend;
     struct dc_launch *launch = job->launch;
@@ -71,14 +88,18 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_error
     job->objects = &runner->objects;
     job->state = dc_alloc(job->pool, 1, backend->state_size);
     struct dc_multiplexer multiplexer = dc_multiplexer_new(job);
+    if (execs)
+        dc_exec_watch_begin(execs, &launch->workload);
 
-    bool failed = call(backend->open, job, error) ||
-                  dc_process_hold(&job->process, job->launch, error) ||
-                  call(backend->attach, job, error) || watch(runner, job, &multiplexer, error);
+    bool failed =
+        call(backend->open, job, error) || dc_process_hold(&job->process, job->launch, error) ||
+        call(backend->attach, job, error) || watch(runner, job, execs, &multiplexer, error);
     if (!failed && job->process.outcome.ending == DC_EXITED)
         failed = call(backend->read, job, error);
     else
         job->run.entries.len = job->run.marks.len = 0;
+    if (execs)
+        dc_exec_watch_end(execs, &job->process.outcome);
     dc_process_end(&job->process);
     job->run.outcome = job->process.outcome;
     job->launch = launch;
@@ -88,8 +109,9 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_error
     return failed ? -1 : 0;
 }
 
-/* --prepare is under none of the workload's controls. */
-static int prepare(struct dc_runner *runner, const struct dc_launch *launch, struct dc_error *error)
+/* --prepare is under none of the workload's controls. Sets how many processes it left running. */
+static int prepare(struct dc_runner *runner, const struct dc_launch *launch, uint64_t *left,
+                   struct dc_error *error)
 {
     if (!launch->workload.prepare)
         return 0;
@@ -101,21 +123,55 @@ static int prepare(struct dc_runner *runner, const struct dc_launch *launch, str
     shell.path = "/bin/sh";
     shell.envp = (const char *const *)environ;
     struct dc_job job = {.launch = &shell};
-    if (execute(runner, &job, error))
+    if (execute(runner, &job, NULL, error))
         return -1;
+    *left = job.run.outcome.left_running;
     return dc_check_prepared(&shell.workload, &job.run.outcome, error);
 }
 
-static int run(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+/* A back end with events of its own does not depend on the kernel's counters. */
+static struct dc_exec_watch *exec_watch_for(struct dc_runner *runner, const struct dc_job *job)
 {
+    if (job->backend && job->backend->provider.events)
+        return NULL;
+    if (!runner->execs)
+        runner->execs = dc_exec_watch_new(runner->machine);
+    return runner->execs;
+}
+
+static int attempt(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+{
+    uint64_t prepare_left = 0;
     dc_pool_free(runner->scratch);
     runner->scratch = dc_pool_new();
     if (!runner->objects.pool)
         runner->objects.pool = dc_pool_new();
     show_progress(runner, job->activity);
-    if (prepare(runner, job->launch, error) || execute(runner, job, error))
+    if (prepare(runner, job->launch, &prepare_left, error))
         return -1;
+    dc_was_suspended(); /* so far that has done no harm */
+    if (execute(runner, job, exec_watch_for(runner, job), error))
+        return -1;
+    job->run.outcome.prepare_left = prepare_left;
     return job->may_fail ? 0 : dc_check_outcome(&job->launch->workload, &job->run.outcome, error);
+}
+
+/* A workload goes on while we are suspended, with nobody to switch its counters or see its end. */
+static int run(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+{
+    const struct dc_job fresh = *job;
+    for (int attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+        *job = fresh;
+        int status = attempt(runner, job, error);
+        if ((status && error->fault > DC_SIGNAL) || !dc_was_suspended())
+            return status;
+        /* A request holds what the first attempt found. */
+        if (job->request)
+            return dc_fail(error, DC_CANNOT, "detcount was suspended while it took samples");
+    }
+    dc_fail(error, DC_CANNOT, "detcount was suspended in each of %d attempts at one run",
+            MAX_ATTEMPTS);
+    return dc_remedy(error, "Run it without whatever keeps stopping it, such as cpulimit.");
 }
 
 int dc_runner_run(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
@@ -138,6 +194,8 @@ void dc_runner_close(struct dc_runner *runner)
 {
     dc_pool_free(runner->scratch);
     dc_pool_free(runner->objects.pool);
+    dc_exec_watch_free(runner->execs);
     runner->scratch = NULL;
     runner->objects = (struct dc_object_cache){0};
+    runner->execs = NULL;
 }

@@ -16,11 +16,13 @@ struct dc_runner {
     uint64_t done, total;        /* runs; the caller keeps `total` up to date */
     struct dc_pool *scratch;
     struct dc_object_cache objects;
+    struct dc_exec_watch *execs;
 };
 
 /*
  * Runs --prepare and then the job, whose `run` lasts until the next call. A workload that fails is
- * an error, unless the job or --ignore-failure allows it. Call dc_supervise first.
+ * an error, unless the job or --ignore-failure allows it. If detcount is suspended meanwhile, it
+ * does both again, so a back end must start each run's request afresh. Call dc_supervise first.
  */
 int dc_runner_run(struct dc_runner *runner, struct dc_job *job, struct dc_error *error);
 /* Runs that nothing measures, and that don't count as done. */

@@ -26,6 +26,9 @@ static const struct line_key numbers[] = {
     {"wall_ns", offsetof(struct dc_run, outcome.wall_ns)},
     {"user_ns", offsetof(struct dc_run, outcome.user_ns)},
     {"left_running", offsetof(struct dc_run, outcome.left_running)},
+    {"prepare_left", offsetof(struct dc_run, outcome.prepare_left)},
+    {"lost_at_exec", offsetof(struct dc_run, outcome.lost_at_exec)},
+    {"unwatched", offsetof(struct dc_run, outcome.unwatched)},
     {"clock_ns", offsetof(struct dc_run, clock_ns)},
     {"turns_ns", offsetof(struct dc_run, turns_ns)},
 };

@@ -64,6 +64,9 @@ struct dc_run_outcome {
     uint64_t wall_ns;
     uint64_t user_ns;      /* by the kernel's accounts, which see what counters can't follow */
     uint64_t left_running; /* processes that outlived the command and were ended */
+    uint64_t prepare_left; /* the same for the --prepare command before it */
+    uint64_t lost_at_exec; /* processes whose counters the kernel dropped */
+    uint64_t unwatched;    /* 1 if such a process may have gone unnoticed */
 };
 
 struct dc_run {

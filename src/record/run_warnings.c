@@ -15,7 +15,7 @@ static const struct {
                         NULL}},
     [DC_RUN_KILLED] = {DC_CODE_WORKLOAD_FAILED,
                        {"the workload was killed by a signal. They are left out.",
-                        "--show-output may say why."}},
+                        "Its output, which --show-output passes on, may say why."}},
     [DC_RUN_TIMED_OUT] = {DC_CODE_WORKLOAD_FAILED,
                           {"the workload timed out. They are left out, so the rest lean to the "
                            "quick side.",
@@ -29,10 +29,10 @@ static const struct {
                                "have done is not counted, and they were killed.",
                                "Make the command wait for them."}},
     [DC_RUN_LOST_COUNTERS] = {DC_CODE_COUNTERS_LOST,
-                              {"the workload used CPU time that the counters did not see, so the "
-                               "counts are too low. The kernel drops counters at a set-uid program "
-                               "such as sudo.",
-                               "Run detcount as that user instead."}},
+                              {"the counters missed part of the workload, so the counts are too "
+                               "low. The kernel drops them at a program that is set-uid, such as "
+                               "sudo, or that you may run but not read.",
+                               "Run detcount as the program's owner, or use a plain copy of it."}},
 };
 
 uint64_t dc_run_counted_time(const struct dc_run *run)
@@ -47,15 +47,16 @@ unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, 
 {
     const struct dc_run_outcome *outcome = &run->outcome;
     bool exited = outcome->ending == DC_EXITED;
+    bool counts_tasks = exited && counted_ns != DC_NEVER;
+    /* For runs whose execs were not watched. The kernel charges time by ticks, hence the margin. */
+    bool lost_time = counts_tasks && outcome->user_ns > counted_ns + counted_ns / 2 + 20 * DC_MS;
     const bool has[DC_RUN_WARNINGS] = {
         [DC_RUN_FAILED] = exited && outcome->code,
         [DC_RUN_KILLED] = outcome->ending == DC_KILLED,
         [DC_RUN_TIMED_OUT] = outcome->ending == DC_TIMED_OUT,
         [DC_RUN_STOPPED] = outcome->ending == DC_STOPPED,
         [DC_RUN_LEFT_CHILDREN] = exited && outcome->left_running,
-        /* The kernel charges time by ticks, hence the wide margin. */
-        [DC_RUN_LOST_COUNTERS] = exited && counted_ns != DC_NEVER &&
-                                 outcome->user_ns > counted_ns + counted_ns / 2 + 20 * DC_MS,
+        [DC_RUN_LOST_COUNTERS] = lost_time || (counts_tasks && outcome->lost_at_exec),
     };
     unsigned bits = 0;
     tally->runs++;

@@ -15,7 +15,8 @@ static int describe_failure(const char *what, const char *otherwise,
                             const struct dc_run_outcome *outcome, struct dc_error *error)
 {
     struct dc_pool *pool = dc_pool_new();
-    const char *remedy = "See why with --show-output";
+    const char *remedy =
+        workload->show_output ? "See its output above for why" : "See why with --show-output";
     if (outcome->ending == DC_EXITED) {
         dc_fail(error, DC_FAILURE, "%s exited with status %" PRIu64, what, outcome->code);
     } else if (outcome->ending == DC_KILLED) {
@@ -30,6 +31,9 @@ static int describe_failure(const char *what, const char *otherwise,
                 dc_time_text(pool, DC_MAX_STOPPED_TIME));
         remedy = "If it reads the terminal, give it --input";
     }
+    if (outcome->prepare_left)
+        remedy = "The processes that --prepare left running were killed before it started. If it "
+                 "needs a server, start that before detcount";
     dc_pool_free(pool);
     return dc_remedy(error, "%s%s.", remedy, otherwise);
 }

@@ -25,6 +25,7 @@ void dc_supervise(struct dc_supervision *supervision)
     sigset_t signals;
     dc_interrupting_signals(&signals);
     sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGCONT);
     /* If our parent ignored it, the kernel would throw exit statuses away. */
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &supervision->mask);
@@ -55,6 +56,15 @@ int dc_check_interrupt(struct dc_error *error)
     dc_interrupting_signals(&signals);
     int signal = sigtimedwait(&signals, NULL, &now);
     return signal > 0 ? dc_interrupted(signal, error) : 0;
+}
+
+bool dc_was_suspended(void)
+{
+    const struct timespec now = {0};
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    return sigtimedwait(&continued, NULL, &now) == SIGCONT;
 }
 
 static pid_t parent_of(struct dc_pool *pool, const char *pid)

@@ -18,8 +18,9 @@ struct dc_supervision {
 };
 
 /*
- * Adopts orphans, so that no descendant escapes, and blocks SIGCHLD and the signals that interrupt,
- * so that waiting takes them in order. The process must have no other children meanwhile.
+ * Adopts orphans, so that no descendant escapes, and blocks SIGCHLD, SIGCONT and the signals that
+ * interrupt, so that waiting takes them in order. The process must have no other children
+ * meanwhile.
  */
 void dc_supervise(struct dc_supervision *supervision);
 void dc_supervise_end(const struct dc_supervision *supervision);
@@ -30,6 +31,8 @@ void dc_interrupting_signals(sigset_t *signals);
 int dc_interrupted(int signal, struct dc_error *error);
 /* Fails so if an interrupting signal is pending. */
 int dc_check_interrupt(struct dc_error *error);
+/* Whether this process has been stopped and continued since it last asked. */
+bool dc_was_suspended(void);
 
 typedef DC_ARRAY(pid_t) dc_pids;
 /* The children of this process, dead or alive. */
