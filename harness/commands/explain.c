@@ -81,10 +81,10 @@ const struct command explain_command = {
     .usage = "-- COMMAND...",
     .examples =
         "  detcount explain -e page-faults -- gcc -c some.c\n"
-        "  detcount explain -e valgrind::instructions -- python3 script.py\n"
+        "  detcount explain -e dbi::instructions -- python3 script.py\n"
         "  detcount explain -e raw_syscalls:sys_enter --stabilize all,fifo -- xz -T2 -kf big\n\n"
         "--stabilize limits the controls that it may try; the default is all but fifo. It makes\n"
-        "--runs runs with no control (30, or 10 for step:: and valgrind::), and confirms a set on\n"
+        "--runs runs with no control (30, or 10 for dbi:: and its like), and confirms a set on\n"
         "twice as many. The privilege is user, or all for an event that happens only in the "
         "kernel.\n",
     .groups = groups,

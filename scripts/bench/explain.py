@@ -28,7 +28,7 @@ FILES = {
 CASES = [
     ("-e page-faults", "gcc -c empty.c"),
     ("-e raw_syscalls:sys_enter", "gcc -c empty.c"),
-    ("-e valgrind::instructions", "python3 -S set.py"),
+    ("-e dbi::instructions", "python3 -S set.py"),
     ("-e context-switches --stabilize all,fifo", "xz -T2 -0 --block-size=100000 -c numbers"),
     ("-e page-faults", "lockstep-load 25 1"),
     ("-e syscalls:sys_enter_getppid", "perl rare.pl"),

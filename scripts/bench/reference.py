@@ -12,6 +12,7 @@ from pathlib import Path
 CASES = [
     ("step::instructions", ["known-tiny"], ["known-short"]),
     ("step::*", ["known-tiny"], ["known-short"]),
+    ("dbi::*", ["touch-pages", "0"], ["phased-load", "200", "2"]),
     ("valgrind::instructions", ["touch-pages", "0"], ["phased-load", "200", "2"]),
     ("valgrind::*", ["touch-pages", "0"], ["phased-load", "200", "2"]),
 ]

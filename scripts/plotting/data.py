@@ -70,7 +70,7 @@ class Row:
     def mode(self) -> str:
         """Who rotated, and what counted where it was not perf_event."""
         mode = "not multiplexed" if self["mux"] == "off" else str(self["mux"])
-        if self["source"] in ("step", "valgrind", "replay"):
+        if self["source"] in ("dbi", "step", "valgrind", "replay"):
             mode += f" ({self['source']})"
         if self.has_namesake:
             mode += f" {self.rotation()}"

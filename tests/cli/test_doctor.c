@@ -58,6 +58,8 @@ static void events_that_need_no_pmu_are_exact(void **state)
 static void reference_counters_are_exact(void **state)
 {
     (void)state;
+    need_event("dbi::instructions");
+    find_row(examination(), "event=dbi::instructions verdict=exact min=1006");
     need_event("valgrind::instructions");
     find_row(examination(), "event=valgrind::instructions verdict=exact min=1006");
     need_event("step::instructions");

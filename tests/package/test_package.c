@@ -26,6 +26,11 @@ static void assert_does_main_job(const char *detcount, const char *experiments)
                         detcount, experiments);
     assert_non_null(find_row(report, "workload=known-loop event=page-faults status=ok"));
     assert_contains(shell_ok("PATH=/usr/bin:/bin '%s' doctor", detcount).out, "exact");
+    if (shell("pkg-config --exists valgrind").status == 0)
+        find_row(shell_json("PATH=/absent '%s' run -r 1 --format json -e dbi::instructions -- "
+                            "known-tiny",
+                            detcount),
+                 "source=dbi min=1006");
     struct outcome plot =
         shell("PATH=/usr/bin:/bin '%s' plot runs.jsonl --figure runs -o runs.svg", detcount);
     if (plot.status)

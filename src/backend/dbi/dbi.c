@@ -6,6 +6,7 @@
 
 #include "backend/dbi/protocol.h"
 #include "backend/dbi/tally.h"
+#include "backend/version.h"
 #include "base/own_files.h"
 
 #define PIPE_SIZE (1 << 20)
@@ -59,6 +60,14 @@ static enum dc_status check(const struct dc_host *host, const dc_planned_events 
         "Install them (apt install valgrind, dnf install valgrind-devel), then run make and make "
         "install again."};
     return DC_STATUS_NOT_SUPPORTED;
+}
+
+/* That of the Valgrind which the tool was built with. */
+static const char *version(struct dc_pool *pool)
+{
+    const char *tool = find_tool(pool);
+    const char *const argv[] = {tool, "--command-line-only=yes", "--version", NULL};
+    return tool ? dc_first_line_of(pool, argv) : NULL;
 }
 
 static const char *const *command_line(const struct dc_job *job, int pipe)
@@ -248,6 +257,7 @@ const struct dc_backend dc_dbi_backend = {
                NULL},
     .state_size = sizeof(struct dbi_run),
     .check = check,
+    .version = version,
     .open = wrap,
     .serve = serve,
     .read = read_counts,

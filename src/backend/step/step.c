@@ -33,7 +33,7 @@ static enum dc_status check(const struct dc_host *host, const dc_planned_events 
                   "debugger or strace -f, with kernel.yama.ptrace_scope above 1, and in some "
                   "containers.",
                   strerror(cause)),
-        "With Docker, add --cap-add SYS_PTRACE. valgrind::instructions needs no ptrace."};
+        "With Docker, add --cap-add SYS_PTRACE. dbi::instructions needs no ptrace."};
     return DC_STATUS_NOT_PERMITTED;
 }
 
@@ -58,7 +58,7 @@ static int serve(struct dc_job *job, struct dc_error *error)
         return 0;
     dc_fail(error, DC_CANNOT, "stepping gave up on %.200s at its limit of %s instructions",
             job->launch->workload.argv[0], dc_count_text(job->pool, limit));
-    return dc_remedy(error, "Raise --step-limit, or count valgrind::instructions, which is about a "
+    return dc_remedy(error, "Raise --step-limit, or count dbi::instructions, which is about a "
                             "thousand times faster.");
 }
 

@@ -61,7 +61,7 @@ int dc_stepper_start(struct dc_stepper *stepper, struct dc_error *error)
     const struct dc_launch *launch = process->launch;
     if (ptrace(PTRACE_SEIZE, process->pid, NULL, (long)OPTIONS)) {
         dc_fail(error, DC_CANNOT, "can't trace the workload: %s", strerror(errno));
-        return dc_remedy(error, "Count valgrind::instructions, which needs no ptrace.");
+        return dc_remedy(error, "Count dbi::instructions, which needs no ptrace.");
     }
     process->is_traced = true;
     stepper->cpu = launch->workload.controls.on[DC_PIN] ? launch->cpu : sched_getcpu();

@@ -53,7 +53,7 @@ static int cannot_leap(const struct dc_cursor *cursor, struct dc_error *error)
             "the code at %#" PRIx64 " takes hardware breakpoints to step through, and this machine "
             "gives none that work",
             cursor->pc);
-    return dc_remedy(error, "Count valgrind::instructions instead.");
+    return dc_remedy(error, "Count dbi::instructions instead.");
 }
 
 /* The thread has been located at an instruction. Sends it on. */

@@ -20,6 +20,13 @@ struct slab {
 static struct object *objects;
 static struct slab *slabs;
 static VgHashTable *blocks;
+static XArray *numbered;
+
+void blocks_set_up(void)
+{
+    blocks = VG_(HT_construct)("blocks");
+    numbered = VG_(newXA)(VG_(malloc), "blocks", VG_(free), sizeof(struct block *));
+}
 
 const HChar *object_at(Addr address, ULong *offset)
 {
@@ -82,11 +89,11 @@ const struct block *block_for(const struct stretch *stretch)
     VG_(memcpy)(wanted->bytes, stretch->lengths, stretch->instructions);
     VG_(memcpy)(wanted->bytes + stretch->instructions, pointer_to(stretch->start), stretch->size);
 
-    blocks = blocks ? blocks : VG_(HT_construct)("blocks");
     struct block *block = VG_(HT_gen_lookup)(blocks, wanted, compare_blocks);
     if (block)
         return block;
     block = VG_(memcpy)(VG_(perm_malloc)(size, _Alignof(struct block)), wanted, size);
+    block->number = VG_(addToXA)(numbered, &block) + 1;
     block->count = new_counter();
     block->next_in_object = object->blocks;
     object->blocks = block;
@@ -94,8 +101,9 @@ const struct block *block_for(const struct stretch *stretch)
     return block;
 }
 
-void block_count_until(const struct block *block, Addr address)
+void block_count_until(UWord number, Addr address)
 {
+    const struct block *block = *(struct block **)VG_(indexXA)(numbered, (Word)number - 1);
     struct stretch part = {.start = block->by_address.key};
     if (address <= part.start || address >= part.start + block->size)
         return;

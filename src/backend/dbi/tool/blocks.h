@@ -19,14 +19,17 @@ struct block {
     struct block *next_in_object;
     ULong *count;
     ULong offset;
+    UInt number; /* from 1; unlike a pointer, it is stored by one instruction */
     UShort instructions, size;
     UChar bytes[]; /* the lengths, and then the code */
 };
 
+void blocks_set_up(void);
+
 /* Code that is translated again gets the block that it had, so memory grows only with new code. */
 const struct block *block_for(const struct stretch *stretch);
-/* Counts once those of its instructions that come before the address. */
-void block_count_until(const struct block *block, Addr address);
+/* Counts once those instructions of the block that come before the address. */
+void block_count_until(UWord number, Addr address);
 
 void blocks_zero(void);
 /* Sends the counts, and zeroes them. */

@@ -27,7 +27,8 @@ Int VG_(fcntl)(Int fd, Int command, Addr argument);
 Bool VG_(is_exiting)(ThreadId thread);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 
-/* The core's calls of a function in another of its files go to WRAPPER(name), if mk/dbi.mk lists it. */
+/* The core's calls of a function in another of its files go to WRAPPER(name), if mk/dbi.mk lists
+ * it. */
 #define WRAPPER(name) __wrap_##name
 #define WRAPPED(name) __real_##name
 #define DECLARE_WRAPPER(type, name, ...)                                                           \

@@ -9,7 +9,7 @@
 #include "backend/dbi/tool/pipe.h"
 #include "backend/instruction_class.h"
 
-/* A thread keeps the block that it is in at the start of its first set of shadow registers. */
+/* A thread keeps the number of the block that it is in as its first shadow register. */
 #define SHADOW_SET 1
 /* Valgrind takes a client request for one long instruction. All but its last have four bytes. */
 #define REQUEST_INSTRUCTIONS 5
@@ -35,7 +35,7 @@ static IRExpr *bind(IRSB *out, IRExpr *value)
 /* Valgrind runs one thread at a time, so this need not be atomic. */
 static void add_to_counter(IRSB *out, const struct block *block, IRExpr *amount)
 {
-    IRExpr *counter = mkIRExpr_HWord((HWord)block->count);
+    IRExpr *counter = bind(out, mkIRExpr_HWord((HWord)block->count));
     IRExpr *before = bind(out, IRExpr_Load(Iend_LE, Ity_I64, counter));
     IRExpr *after = bind(out, IRExpr_Binop(Iop_Add64, before, amount));
     addStmtToIRSB(out, IRStmt_Store(Iend_LE, counter, after));
@@ -47,7 +47,7 @@ static void end_block(struct translation *t)
         return;
     const struct block *block = block_for(&t->retired);
     t->out->stmts[t->opening] =
-        IRStmt_Put(SHADOW_SET * t->layout->total_sizeB, mkIRExpr_HWord((HWord)block));
+        IRStmt_Put(SHADOW_SET * t->layout->total_sizeB, mkIRExpr_HWord(block->number));
     add_to_counter(t->out, block, mkIRExpr_HWord(1));
     t->retired.instructions = t->retired.size = 0;
     t->opening = -1;
@@ -186,9 +186,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 
 void count_until_fault(ThreadId thread)
 {
-    const struct block *block, *const none = NULL;
-    VG_(get_shadow_regs_area)(thread, (UChar *)&block, SHADOW_SET, 0, sizeof(block));
+    UWord number, none = 0;
+    VG_(get_shadow_regs_area)(thread, (UChar *)&number, SHADOW_SET, 0, sizeof(number));
     VG_(set_shadow_regs_area)(thread, SHADOW_SET, 0, sizeof(none), (const UChar *)&none);
-    if (block)
-        block_count_until(block, VG_(get_IP)(thread));
+    if (number)
+        block_count_until(number, VG_(get_IP)(thread));
 }

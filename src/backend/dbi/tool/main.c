@@ -52,6 +52,7 @@ static void start(void)
     HChar number[16];
     VG_(sprintf)(number, "%d", pipe_adopt(inherited_pipe));
     pass_on(DC_DBI_PIPE_OPTION, number);
+    blocks_set_up();
     restore_environment();
     restore_argv0(argv0);
     announce(DC_DBI_STARTED, NULL);
