@@ -21,11 +21,14 @@ struct account {
 
 const char *controls_text(const struct dc_explainer *explainer, dc_control_set controls)
 {
-    dc_strings words = dc_explainer_words(explainer, controls, false);
-    const dc_control_set all = (DC_CONTROL_SETS - 1) & ~(1U << DC_FIFO);
-    if ((controls & all) == all && !explainer->experiment.configs.at->workload.controls.has_cpu)
-        return controls == all ? "all" : "all,fifo";
-    return controls ? dc_join(explainer->pool, &words, ",") : "none";
+    struct dc_pool *pool = explainer->pool;
+    bool has_all = (controls & DC_USUAL_CONTROLS) == DC_USUAL_CONTROLS &&
+                   !explainer->experiment.configs.at->workload.controls.has_cpu;
+    dc_strings words =
+        dc_explainer_words(explainer, has_all ? controls & ~DC_USUAL_CONTROLS : controls, false);
+    if (has_all)
+        return dc_format(pool, "all%s%s", words.len ? "," : "", dc_join(pool, &words, ","));
+    return controls ? dc_join(pool, &words, ",") : "none";
 }
 
 double outlier_bound(const struct dc_explain_subject *subject)
@@ -69,9 +72,13 @@ static void say_doubts(struct account *account)
 static void say_explained(struct account *account)
 {
     static const char *const sources[] = {
-        [DC_NO_ASLR] = "address randomisation", [DC_FIXED_ENV] = "the environment",
-        [DC_PIN] = "the choice of CPUs",        [DC_NO_THP] = "transparent huge pages",
-        [DC_HASH_SEEDS] = "random hash seeds",  [DC_FIFO] = "time slicing",
+        [DC_NO_ASLR] = "address randomisation",
+        [DC_FIXED_ENV] = "the environment",
+        [DC_PIN] = "the choice of CPUs",
+        [DC_NO_THP] = "transparent huge pages",
+        [DC_HASH_SEEDS] = "random hash seeds",
+        [DC_FIFO] = "time slicing",
+        [DC_PORTABLE_LIBC] = "glibc's choice of routines",
     };
     dc_control_set doubtful = account->answer.doubtful;
     dc_strings causes = {0};

@@ -2,7 +2,7 @@
 """Time the dbi:: events beside Cachegrind and Callgrind, and print a Markdown table.
 
 Times are CPU seconds of every process, detcount included. The tools take turns on each program, and
-each figure is the median of the rounds' ratios.
+each figure is the median of the rounds' ratios. Callgrind is slow, so it is only in the last round.
 """
 import argparse
 import os
@@ -30,9 +30,9 @@ Command = list[str]
 def write_inputs(folder: Path) -> None:
     draw = random.Random(1)
     words = ["".join(draw.choices("etaoinshrdlu", k=draw.randint(2, 9))) for _ in range(20000)]
-    lines = (" ".join(draw.choices(words, k=8)) + "\n" for _ in range(40000))
+    lines = (" ".join(draw.choices(words, k=8)) + "\n" for _ in range(20000))
     (folder / "words").write_text("".join(lines))
-    (folder / "sum.c").write_text("int sum(int *a, int n) { return n ? *a + sum(a + 1, n - 1) : 0; }")
+    (folder / "sum.c").write_text("int sum(int *a) { return *a ? *a + sum(a + 1) : 0; }\n")
 
 
 def cpu_seconds(command: Command, folder: Path) -> float:
@@ -49,11 +49,12 @@ def race(detcount: Path, program: Command, folder: Path, rounds: int) -> dict[st
     ours = [str(detcount), "run", "-e", "dbi::*", "-r", "1", "-w", "0"]
     valgrind = ["valgrind", "--trace-children=yes"]
     tools = {"ours": [*ours, "--"], "functions": [*ours, "--by-function", "--"],
-             "cachegrind": [*valgrind, "--tool=cachegrind", "--cache-sim=no"],
-             "callgrind": [*valgrind, "--tool=callgrind"]}
+             "cachegrind": [*valgrind, "--tool=cachegrind", "--cache-sim=no"]}
     times = [{name: cpu_seconds(tools[name] + program, folder)
               for name in random.sample(list(tools), len(tools))} for _ in range(rounds)]
     over = {name: statistics.median(one[name] / one["ours"] for one in times) for name in tools}
+    callgrind = cpu_seconds([*valgrind, "--tool=callgrind", *program], folder)
+    over["callgrind"] = callgrind / times[-1]["ours"]
     print(f"| `{program[0]}` | {statistics.median(one['ours'] for one in times):.2f} s "
           f"| {over['cachegrind']:.2f} x | {over['callgrind']:.1f} x "
           f"| {over['functions'] - 1:+.0%} |", flush=True)

@@ -5,8 +5,8 @@
 #include "base/number.h"
 #include "base/terms.h"
 
-const char *const dc_control_names[] = {"no-aslr", "fixed-env", "pin",  "no-thp", "hash-seeds",
-                                        "fifo",    "all",       "none", NULL};
+const char *const dc_control_names[] = {"no-aslr", "fixed-env",     "pin", "no-thp", "hash-seeds",
+                                        "fifo",    "portable-libc", "all", "none",   NULL};
 
 int dc_controls_add(struct dc_controls *controls, const char *word, struct dc_error *error)
 {
@@ -26,7 +26,8 @@ int dc_controls_add(struct dc_controls *controls, const char *word, struct dc_er
         if (strcasestr(dc_control_names[control], word))
             return dc_remedy(error, "Did you mean '%s'?", dc_control_names[control]);
     for (int control = 0; control < DC_CONTROLS; control++)
-        controls->on[control] |= control == found || (dc_same(word, "all") && control != DC_FIFO);
+        controls->on[control] |=
+            control == found || (dc_same(word, "all") && DC_USUAL_CONTROLS & 1U << control);
     return found < 0 ? -1 : 0;
 }
 

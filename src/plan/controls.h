@@ -11,9 +11,12 @@ enum dc_control {
     DC_NO_THP,
     DC_HASH_SEEDS,
     DC_FIFO,
+    DC_PORTABLE_LIBC,
     DC_CONTROLS /* how many there are */
 };
 extern const char *const dc_control_names[];
+/* What "all" stands for, a bit for each. The others must be asked for by name. */
+#define DC_USUAL_CONTROLS ((1U << DC_FIFO) - 1)
 
 struct dc_controls {
     bool on[DC_CONTROLS];

@@ -12,6 +12,21 @@ static const char *const fixed_environment[] = {("PATH=" DC_FIXED_PATH), "LC_ALL
 static const char *const hash_seeds[] = {"PYTHONHASHSEED=0", "PERL_HASH_SEED=0",
                                          "PERL_PERTURB_KEYS=0", "QT_HASH_SEED=0"};
 
+/* glibc passes over the names that its version lacks. */
+static const char portable_tunables[] =
+#ifdef __aarch64__
+    "glibc.cpu.name=generic";
+#else
+    /* Features, and then the preferences that come with a model. */
+    "glibc.cpu.hwcaps=-AVX,-AVX2,-AVX512F,-AVX512CD,-AVX512BW,-AVX512DQ,-AVX512VL,-BMI1,-BMI2,"
+    "-ERMS,-FMA,-FMA4,-LZCNT,-MOVBE,-POPCNT,-RTM,-SSE4_1,-SSE4_2,-SSSE3,-XSAVEC,"
+    "-AVX_Fast_Unaligned_Load,-Fast_Copy_Backward,-Fast_Rep_String,-Fast_Unaligned_Copy,"
+    "-Fast_Unaligned_Load,-Prefer_PMINUB_for_stringop,-Slow_BSF,"
+    /* That list ends in a comma, or glibc 2.36 reads on. These follow the caches otherwise. */
+    ":glibc.cpu.x86_data_cache_size=0x8000:glibc.cpu.x86_shared_cache_size=0x100000"
+    ":glibc.cpu.x86_non_temporal_threshold=0xc0000";
+#endif
+
 static void put(struct dc_pool *pool, dc_strings *environment, const char *assignment)
 {
     size_t name = strcspn(assignment, "=") + 1;
@@ -35,6 +50,12 @@ static int build_environment(struct dc_launch *launch, struct dc_error *error)
         put(pool, &environment, fixed_environment[i]);
     for (size_t i = 0; controls->on[DC_HASH_SEEDS] && i < DC_LENGTH(hash_seeds); i++)
         put(pool, &environment, hash_seeds[i]);
+    /* The user's own tunables stay. Of two settings of one, glibc takes the later. */
+    const char *tunables = controls->on[DC_FIXED_ENV] ? NULL : getenv("GLIBC_TUNABLES");
+    if (controls->on[DC_PORTABLE_LIBC])
+        put(pool, &environment,
+            dc_format(pool, "GLIBC_TUNABLES=%s%s%s", tunables ? tunables : "", tunables ? ":" : "",
+                      portable_tunables));
     dc_each (variable, &controls->env) {
         const char *value = strchr(*variable, '=') ? NULL : getenv(*variable);
         if (!value && !strchr(*variable, '=')) {
@@ -97,7 +118,7 @@ static bool real_time(const struct dc_launch *launch)
     return sched_setscheduler(0, SCHED_FIFO, &lowest) == 0 && sched_getscheduler(0) == SCHED_FIFO;
 }
 
-/* The two that only set variables have no row. */
+/* Those that only set variables have no row. */
 static const struct {
     bool (*apply)(const struct dc_launch *launch);
     const char *remedy;

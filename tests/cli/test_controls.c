@@ -101,6 +101,32 @@ static void hash_seeds_fix_the_order_of_perls_keys(void **state)
     assert_string_equal(fixed.at[0], fixed.at[1]);
 }
 
+static void portable_libc_gives_one_memmove_on_any_cpu(void **state)
+{
+    (void)state;
+#ifndef __x86_64__
+    print_message("the features are x86-64's\n");
+    skip();
+#endif
+    need_program("cc");
+    /* It prints where in libc the chosen routines are. */
+    write_file(
+        "chosen.c",
+        "#include <stdio.h>\n#include <string.h>\n"
+        "#define AT(f) ((char *)f - (char *)puts)\n"
+        "int main(void) { printf(\"%td %td %td\\n\", AT(memmove), AT(strlen), AT(strcmp)); }");
+    shell_ok("cc -fPIE -pie -o chosen chosen.c");
+    const char *usual = seen("--stabilize all", "./chosen");
+    const char *portable = seen("--stabilize portable-libc", "./chosen");
+    assert_twice(usual, shell_ok("./chosen").out);
+    assert_string_not_equal(portable, usual);
+    /* Valgrind shows it another CPU. */
+    need_event("dbi::instructions");
+    assert_twice(portable, shell_ok("detcount run -r 1 -w 0 -e dbi::instructions --show-output "
+                                    "--stabilize portable-libc -- ./chosen")
+                               .err);
+}
+
 static void fifo_is_real_time_and_times_out(void **state)
 {
     (void)state;
@@ -152,6 +178,7 @@ int main(void)
         cmocka_unit_test(pin_takes_the_last_cpu_or_the_one_given),
         cmocka_unit_test(no_thp_does_not_leak_into_other_runs),
         cmocka_unit_test(hash_seeds_fix_the_order_of_perls_keys),
+        cmocka_unit_test(portable_libc_gives_one_memmove_on_any_cpu),
         cmocka_unit_test(fifo_is_real_time_and_times_out),
         cmocka_unit_test(a_control_that_cannot_be_applied_exits_4_and_runs_nothing),
         cmocka_unit_test(a_misspelt_control_is_refused),

@@ -41,7 +41,7 @@ static struct program programs[] = {
      ""},
     {"forks", "rounds 100;" FORK "rounds 7;" FORK "rounds 3; exit_process", ""},
     {"vforks", "rounds 100; sys(vfork); test %eax, %eax; jz 3f;" AWAIT_CHILD "3: exit_process", ""},
-    {"execs", "rounds 100;" EXEC_ARGUMENTS "rounds 5; exit_process", "./execs ./execs absent"},
+    {"execs", "rounds 100;" EXEC_ARGUMENTS "rounds 5; exit_process", "./execs execs absent"},
     {"threads",
      "mov $0x210f00, %edi; lea -4096(%rsp), %rsi; mov $4f, %r10d; sys(clone);"
      "test %eax, %eax; jz 3f; mov %r10, %rdi; xor %esi, %esi; mov $1, %edx;"
@@ -172,6 +172,37 @@ static void a_count_with_a_part_missing_is_refused(void **state)
     assert_refused("./ignores ./old", "32-bit");
 }
 
+static double part_of(json_t *row, const char *function, const char *object)
+{
+    size_t i;
+    json_t *part;
+    json_array_foreach (field(row, "functions"), i, part)
+        if (dc_same(text_at(part, "function"), function) &&
+            dc_same(text_at(part, "object"), object))
+            return number_at(part, "mean");
+    return -1;
+}
+
+static void each_instruction_counts_for_its_own_function(void **state)
+{
+    (void)state;
+    need_counter("dbi::instructions");
+    /* The first function runs on into the second, which calls generated code and a stripped
+     * program. */
+    assemble("stripped", "exit_process");
+    write_file("named.S",
+               "#include <asm/unistd.h>\n#define sys(name) mov $__NR_##name, %eax; syscall\n"
+               ".globl _start; _start: nop; nop; second:" MAP(
+                   "7", "0x22", "$-1") "movl $0xc3909090, (%rax); call *%rax;" EXEC_ARGUMENTS "\n");
+    shell_ok("cc -static-pie -nostdlib -o named named.S");
+    json_t *row = find_row(shell_json(COUNT "--by-function -- ./named ./stripped"), "source=dbi");
+    assert_near(part_of(row, "_start", "named"), 2, 0);
+    assert_near(part_of(row, "second", "named"), 8 + 2 + 6, 0);
+    assert_near(part_of(row, "[no symbol]", "[anon]"), 4, 0);
+    assert_near(part_of(row, "[no symbol]", "stripped"), 3, 0);
+    assert_near(number_at(row, "mean"), 2 + 16 + 4 + 3, 0);
+}
+
 /* The wrappers rely on Valgrind's private functions, and do nothing if the core stops calling them.
  */
 static void valgrind_reads_no_symbols(void **state)
@@ -195,9 +226,10 @@ static void a_missing_tool_says_what_to_install(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[4 + DC_LENGTH(programs)] = {
+    struct CMUnitTest tests[5 + DC_LENGTH(programs)] = {
         cmocka_unit_test(a_program_gets_its_own_name_and_environment),
         cmocka_unit_test(a_count_with_a_part_missing_is_refused),
+        cmocka_unit_test(each_instruction_counts_for_its_own_function),
         cmocka_unit_test(valgrind_reads_no_symbols),
         cmocka_unit_test(a_missing_tool_says_what_to_install),
     };

@@ -11,7 +11,7 @@ enum {
     SEEDS = 1U << DC_HASH_SEEDS,
     FIFO = 1U << DC_FIFO,
     EVERY = DC_CONTROL_SETS - 1,
-    USUAL = EVERY & ~FIFO,
+    USUAL = DC_USUAL_CONTROLS,
     NEVER = DC_CONTROL_SETS, /* a cure that no set holds */
     TRIES = 200,
 };

@@ -52,7 +52,7 @@ static int try_controls(struct dc_explainer *explainer, const struct dc_controls
 {
     for (enum dc_control control = 0; control < DC_CONTROLS; control++) {
         struct dc_error refusal;
-        if (named ? !asked->on[control] : control == DC_FIFO)
+        if (named ? !asked->on[control] : !(DC_USUAL_CONTROLS & 1U << control))
             continue;
         if (launch_for(explainer, 1U << control, &refusal)) {
             explainer->allowed |= 1U << control;

@@ -13,7 +13,7 @@ DECLARE_WRAPPER(Int, vgPlain_check_executable, Bool *is_privileged, const HChar 
 
 static Int inherited_pipe = -1;
 static const HChar *argv0;
-static Bool is_in_translation, is_executing;
+static Bool has_started, is_in_translation;
 
 static const HChar *value_of(const HChar *argument, const HChar *option)
 {
@@ -56,6 +56,7 @@ static void start(void)
     restore_environment();
     restore_argv0(argv0);
     announce(DC_DBI_STARTED, NULL);
+    has_started = True;
 }
 
 static void forked(ThreadId thread)
@@ -65,25 +66,29 @@ static void forked(ThreadId thread)
     announce(DC_DBI_FORKED, NULL);
 }
 
+static Bool is_exec(UInt number)
+{
+    return number == __NR_execve || number == __NR_execveat;
+}
+
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     (void)thread, (void)count;
     translate_note_call(number, arguments);
-    if (number != __NR_execve && number != __NR_execveat)
+    if (!is_exec(number))
         return;
     Addr argv = arguments[number == __NR_execve ? 1 : 2];
     Addr name = is_readable(argv) ? *(Addr *)pointer_to(argv) : 0;
     pass_on(DC_DBI_ARGV0_OPTION, is_readable(name) ? pointer_to(name) : "");
     blocks_send();
     announce(DC_DBI_EXECUTING, NULL);
-    is_executing = True;
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
     (void)thread, (void)arguments, (void)count, (void)result;
-    if (is_executing && (number == __NR_execve || number == __NR_execveat))
+    if (is_exec(number))
         announce(DC_DBI_STARTED, NULL);
 }
 
@@ -92,7 +97,7 @@ Int WRAPPER(vgPlain_check_executable)(Bool *is_privileged, const HChar *path, Bo
 {
     Bool found = False;
     Int cause = WRAPPED(vgPlain_check_executable)(&found, path, allow);
-    if (found && is_executing)
+    if (found && has_started)
         announce(DC_DBI_PRIVILEGED_EXEC, path);
     if (is_privileged)
         *is_privileged = found;

@@ -3,13 +3,15 @@
 DECLARE_WRAPPER(HChar *, vgPlain_getenv, const HChar *name);
 DECLARE_WRAPPER(ULong, vgPlain_di_notify_mmap, Addr address, Bool allow_own_files, Int fd);
 
-/* The core runs its launcher for each exec. With one tool and one platform, that can be the tool.
- */
 HChar *WRAPPER(vgPlain_getenv)(const HChar *name)
 {
-    static HChar own_path[VKI_PATH_MAX];
+    static HChar own_path[VKI_PATH_MAX], here[] = ".";
+    /* The core searches for a program whose path has no slash, which exec does not. */
+    if (!VG_(strcmp)(name, "PATH"))
+        return here;
     if (VG_(strcmp)(name, "VALGRIND_LAUNCHER"))
         return WRAPPED(vgPlain_getenv)(name);
+    /* The core runs its launcher for each exec. With one platform, that can be the tool itself. */
     return VG_(readlink)("/proc/self/exe", own_path, sizeof(own_path) - 1) > 0 ? own_path : NULL;
 }
 
