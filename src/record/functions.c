@@ -3,6 +3,8 @@
 #include "base/demangle.h"
 #include "base/text.h"
 
+const struct dc_function dc_lost_samples = {DC_LOST_SAMPLES, "[unknown]"};
+
 static uint64_t hash_function(const void *key)
 {
     const struct dc_function *function = key;

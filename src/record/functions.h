@@ -12,6 +12,8 @@
 struct dc_function {
     const char *name, *object;
 };
+/* Where the part of a count goes that was counted, but not recorded. */
+extern const struct dc_function dc_lost_samples;
 /* For maps whose keys are struct dc_function. */
 extern const struct dc_map_type dc_function_map;
 

@@ -27,6 +27,7 @@ struct script {
     long double (*count)(size_t run, dc_control_set controls); /* instead, for the first */
     dc_control_set breaks;
     double seconds, pinned_seconds;
+    bool is_costly;
     struct dc_random random;
     size_t made, broken;
 };
@@ -59,7 +60,8 @@ static struct dc_search search_with(struct script *script, dc_control_set allowe
     struct dc_error error;
     struct dc_search search = {.events = 2,
                                .allowed = allowed,
-                               .runs = 30,
+                               .runs = script->is_costly ? 10 : 30,
+                               .is_costly = script->is_costly,
                                .seed = seed,
                                .patience = 35,
                                .measure = measure,
@@ -284,6 +286,20 @@ static void slow_controls_end_the_search_in_time(void **state)
     }
 }
 
+static void costly_runs_are_saved_but_not_those_that_confirm(void **state)
+{
+    (void)state;
+    struct script script = {.noises = {{{SEEDS, 100}}}, .is_costly = true};
+    size_t made = 0;
+    for (uint64_t seed = 0; seed < TRIES; seed++) {
+        struct dc_search search = search_with(&script, USUAL, seed);
+        assert_answer(&search, 0, DC_FOUND_EXPLAINED, SEEDS);
+        assert_true(search.answers[0].fresh >= 20 && search.answers[0].chance < 0.001);
+        made += search.conditions.at[1].attempts;
+    }
+    assert_true(made < 3 * TRIES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +316,7 @@ int main(void)
         cmocka_unit_test(zero_and_missing_counts_show_nothing),
         cmocka_unit_test(a_set_that_breaks_the_workload_is_tried_once),
         cmocka_unit_test(slow_controls_end_the_search_in_time),
+        cmocka_unit_test(costly_runs_are_saved_but_not_those_that_confirm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -145,6 +145,15 @@ static void rotated_breakpoint(const struct dc_observer *observer, const struct 
                    "--mux off is exact.");
 }
 
+static void lost_samples(const struct dc_observer *observer, const struct dc_row *row)
+{
+    if (dc_map_find(&row->series->functions.sums, &dc_lost_samples))
+        dc_observe(observer, DC_CODE_SAMPLES_LOST,
+                   "the total is whole, but the part under " DC_LOST_SAMPLES
+                   " is missing from its functions.",
+                   "Split fewer events at once, or raise 'ulimit -l' for larger buffers.");
+}
+
 static void backend_caveat(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_backend *backend = dc_backend_named(row->series->method.source);
@@ -166,6 +175,7 @@ static dc_observation *const observations[] = {
     rotated_breakpoint,
     dc_observe_disturbance,
     missing_error,
+    lost_samples,
     backend_caveat,
 };
 

@@ -135,7 +135,8 @@ static void fill_entry(const struct dc_job *job, const struct split_event *event
         rest -= count;
     }
     if (rest)
-        dc_append(job->pool, &entry->functions, {DC_LOST_SAMPLES, "[unknown]", rest});
+        dc_append(job->pool, &entry->functions,
+                  {dc_lost_samples.name, dc_lost_samples.object, rest});
 }
 
 static int read_counts(struct dc_job *job, struct dc_error *error)

@@ -83,6 +83,7 @@ static int search_pass(struct dc_explainer *explainer, const struct dc_pass *who
         .events = pass->events.len,
         .allowed = explainer->allowed,
         .runs = runs,
+        .is_costly = pass->provider,
         .seed = explainer->experiment.seed,
         .patience = PATIENCE_SECONDS / (double)explainer->session.plan.passes.len,
         .measure = measure,

@@ -219,17 +219,26 @@ static bool confirm(struct searcher *searcher, size_t event, struct dc_condition
     return true;
 }
 
+/* Costly runs that nearly all differ: a few then show as much as --runs of them would. */
+static bool is_plainly_variable(const struct dc_search *search, size_t event)
+{
+    const struct dc_history *plain = &search->conditions.at->events[event];
+    return search->is_costly && plain->values.len >= PREVIEW &&
+           plain->odd * 4 >= plain->values.len * 3;
+}
+
 static struct request try_controls(struct searcher *searcher, size_t event)
 {
     const struct dc_search *search = searcher->search;
     bool spent = is_spent(searcher);
-    size_t preview = DC_MAX(MIN_RUNS, DC_MIN(search->runs / 3, PREVIEW));
+    size_t preview = search->is_costly ? 0 : DC_MAX(MIN_RUNS, DC_MIN(search->runs / 3, PREVIEW));
+    size_t trial = is_plainly_variable(search, event) ? MIN_RUNS : search->runs;
     for (size_t i = 1; i < search->conditions.len; i++) {
         struct dc_condition *condition = &search->conditions.at[i];
         const struct dc_history *history = &condition->events[event];
         struct request request = {0};
         bool is_single = __builtin_popcount(condition->controls) == 1;
-        size_t wanted = !history->odd ? search->runs : is_single ? preview : 0;
+        size_t wanted = !history->odd ? trial : is_single ? preview : 0;
         if ((history->odd && (spent || history->values.len >= wanted)) ||
             is_broken(search, condition))
             continue;
@@ -240,6 +249,8 @@ static struct request try_controls(struct searcher *searcher, size_t event)
         search->answers[event].exhaustive = false;
         break;
     }
+    if (search->conditions.at->attempts < search->runs)
+        return (struct request){.condition = search->conditions.at};
     return settle_for_less(search, event);
 }
 
@@ -252,7 +263,7 @@ static struct request judge(struct searcher *searcher, size_t event)
     const struct dc_history *history = &plain->events[event];
     size_t counts = history->values.len;
     *answer = (struct dc_answer){.exhaustive = true, .chance = NAN};
-    if (plain->attempts < search->runs)
+    if (plain->attempts < search->runs && !is_plainly_variable(search, event))
         return (struct request){.condition = plain};
     if (counts < MIN_RUNS)
         return (struct request){0};

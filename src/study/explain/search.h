@@ -51,6 +51,7 @@ struct dc_search {
     size_t events;
     dc_control_set allowed;
     unsigned runs;
+    bool is_costly; /* skip the runs that no conclusion rests on */
     uint64_t seed;
     double patience; /* seconds after which runs that controls have slowed end the search early */
     /*
