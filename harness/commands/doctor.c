@@ -13,6 +13,7 @@ static const struct option_group doctor_options = {
         {"runs", 'r', OPTION_VALUE, "N", "How often to run each workload (10)"},
         {"try", 0, OPTION_REPEATED, "EVENT=QUANTITY",
          "Also check that an event counts instructions, branches, cond-branches, loads or stores"},
+        EVENT_TABLES_OPTION,
         {0},
     },
 };
@@ -86,7 +87,7 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
 
 static int doctor(struct invocation *invocation, struct dc_error *error)
 {
-    return run_on_host(invocation, print, error);
+    return run_on_host(invocation, dc_machine_read(invocation->pool, ""), print, error);
 }
 
 const struct command doctor_command = {

@@ -1,7 +1,9 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "commands/host.h"
+#include "machine/sysfs.h"
 #include "machine/tracefs.h"
 #include "report/cells.h"
 #include "study/doctor/listing.h"
@@ -19,6 +21,17 @@ static const struct dc_column columns[] = {
     {"unit", NULL, DC_STYLE_PLAIN, 0},
     {"description", NULL, DC_STYLE_PLAIN, 0},
     {"why", NULL, DC_STYLE_PLAIN, 0},
+    {"encodings", NULL, DC_STYLE_PLAIN, 0},
+    {"encoding", NULL, DC_STYLE_PLAIN, DC_COLUMN_PEOPLE},
+};
+
+static const struct dc_column encoding_columns[] = {
+    {.name = "pmu"}, {.name = "type"}, {.name = "config"}, {.name = "config1"}, {.name = "from"},
+};
+
+static const struct option_group list_options = {
+    "Names",
+    (const struct option_spec[]){EVENT_TABLES_OPTION, {0}},
 };
 
 /* In the order of the page. The back ends' own events follow, and then tracepoints. */
@@ -28,6 +41,7 @@ static const struct dc_pair kinds[] = {
     {"cache", "Cache events"},
     {"software", "Software events"},
     {"sysfs", "Events that PMUs name in sysfs"},
+    {"perf", "This processor's events, from perf's tables"},
     {"libpfm4", "This processor's events, from libpfm4"},
 };
 
@@ -35,6 +49,7 @@ struct list_layout {
     struct dc_pool *pool;
     const struct dc_host *host;
     const dc_listing *listing;
+    bool is_borrowed; /* the machine is another, so nothing was opened */
     bool is_overview; /* no pattern was given, so what would bury the rest is folded */
     struct dc_page page;
 };
@@ -53,24 +68,47 @@ static const char *verdict_of(const struct dc_listed_event *event)
     return found->system_wide ? "with -a" : "yes";
 }
 
-static void add_row(struct dc_table *table, const struct dc_listed_event *event)
+static struct dc_cell encodings_cell(struct dc_pool *pool, const dc_encoding_labels *labels)
 {
+    struct dc_table *table = dc_table_new(pool, encoding_columns, DC_LENGTH(encoding_columns));
+    dc_each (label, labels) {
+        const struct dc_cell values[DC_LENGTH(encoding_columns)] = {
+            dc_text_cell(label->pmu),     dc_number_cell(label->type), dc_text_cell(label->config),
+            dc_text_cell(label->config1), dc_text_cell(label->from),
+        };
+        memcpy(dc_table_add_row(table), values, sizeof(values));
+    }
+    return (struct dc_cell){DC_CELL_TABLE, .table = table};
+}
+
+static void add_row(struct list_layout *layout, const struct dc_listed_event *event)
+{
+    struct dc_pool *pool = layout->pool;
     const struct dc_availability *found = &event->availability;
     bool opens = found->status == DC_STATUS_OK;
+    dc_encoding_labels labels = {0};
+    if (found->event)
+        labels = dc_event_labels(pool, layout->host->machine, found->event);
     const struct dc_cell values[DC_LENGTH(columns)] = {
         dc_text_cell(event->known.name),
         dc_text_cell(event->known.origin),
-        dc_bool_cell(opens),
-        dc_text_cell(verdict_of(event)),
+        layout->is_borrowed && opens ? dc_text_cell(NULL) : dc_bool_cell(opens),
+        dc_text_cell(layout->is_borrowed && opens ? NULL : verdict_of(event)),
         dc_text_cell(dc_status_names[found->status]),
         dc_bool_cell(event->tried),
         dc_text_cell(opens ? dc_privilege_names[found->privilege] : NULL),
         dc_bool_cell(found->system_wide),
         dc_text_cell(found->unit),
         dc_text_cell(event->known.description),
-        dc_text_cell(dc_reason_text(table->pool, found->why)),
+        dc_text_cell(dc_reason_text(pool, found->why)),
+        encodings_cell(pool, &labels),
+        dc_text_cell(labels.len ? dc_labels_text(pool, &labels) : NULL),
     };
-    memcpy(dc_table_add_row(table), values, sizeof(values));
+    memcpy(dc_table_add_row(layout->page.rows), values, sizeof(values));
+    if (found->event && found->event->remark.text)
+        dc_finding_add_row(pool, &layout->page.findings, found->event->remark_code,
+                           dc_name_key(pool, event->known.name), found->event->remark.text,
+                           found->event->remark.remedy);
 }
 
 static void fold_tracepoints(struct list_layout *layout, const bool *keep, size_t count, bool open)
@@ -101,10 +139,10 @@ static void add_kind(struct list_layout *layout, const char *kind, const char *t
         keep[event - layout->listing->at] = true;
         count++;
         opening += event->availability.status == DC_STATUS_OK;
-        is_sampled |= !event->tried;
+        is_sampled |= !event->tried && !layout->is_borrowed;
     }
-    bool is_long = dc_same(kind, "libpfm4") || dc_same(kind, "cache");
-    if (!count)
+    bool is_long = dc_same(kind, "perf") || dc_same(kind, "libpfm4") || dc_same(kind, "cache");
+    if (!count || (layout->is_overview && layout->is_borrowed && dc_same(kind, "tracepoint")))
         return;
     if (layout->is_overview && dc_same(kind, "tracepoint")) {
         fold_tracepoints(layout, keep, count, opening);
@@ -114,7 +152,9 @@ static void add_kind(struct list_layout *layout, const char *kind, const char *t
             dc_format(pool, "None of the %s %s events opens.", dc_count_text(pool, count), kind),
             dc_format(pool, "'detcount list %s' shows them.", kind));
     } else {
-        add_section(page, dc_table_view(page->rows, "event,finding,+description", keep), title);
+        const char *shown =
+            layout->is_borrowed ? "event,encoding,+description" : "event,finding,+description";
+        add_section(page, dc_table_view(page->rows, shown, keep), title);
         if (is_sampled)
             dc_finding_add(pool, &page->findings, DC_CODE_HINT,
                            "Closing a tracepoint is slow, so one was tried for all.",
@@ -153,7 +193,8 @@ static void find_limits(struct list_layout *layout)
         lists_tracepoints |= dc_same(origin, "tracepoint");
         if (event->availability.status != DC_STATUS_OK)
             continue;
-        hardware_opens |= dc_same(origin, "generic") || dc_same(origin, "libpfm4");
+        hardware_opens |=
+            dc_same(origin, "generic") || dc_same(origin, "perf") || dc_same(origin, "libpfm4");
         if (event->availability.stays_zero && ban->text)
             dc_finding_add_row(
                 pool, findings, DC_CODE_ALWAYS_ZERO, dc_name_key(pool, event->known.name),
@@ -176,6 +217,19 @@ static void find_limits(struct list_layout *layout)
     dc_tracefs_close(&tracefs);
 }
 
+static void find_missing_names(struct list_layout *layout)
+{
+    struct dc_reason missing = dc_catalog_missing(layout->host->catalog);
+    /* On a machine with no PMU, nothing would help. */
+    if (missing.remedy || (missing.text && layout->is_borrowed))
+        dc_finding_add(layout->pool, &layout->page.findings, DC_CODE_UNAVAILABLE, missing.text,
+                       missing.remedy);
+    if (layout->is_borrowed)
+        dc_finding_add(layout->pool, &layout->page.findings, DC_CODE_HINT,
+                       "SYSFS_PATH or PERF_CPUID names another machine, so no event was opened.",
+                       NULL);
+}
+
 static int print(struct invocation *invocation, struct dc_host *host, struct output *output,
                  struct dc_error *error)
 {
@@ -185,6 +239,7 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     struct list_layout layout = {
         .pool = pool,
         .host = host,
+        .is_borrowed = dc_machine_is_borrowed(host->machine),
         .is_overview = !patterns.len,
         .page = {.format = "detcount-list",
                  .rows = dc_table_new(pool, columns, DC_LENGTH(columns))},
@@ -197,9 +252,11 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     dc_listing listing = dc_try_events(host, &events);
     layout.listing = &listing;
     dc_each (event, &listing)
-        add_row(layout.page.rows, event);
+        add_row(&layout, event);
     find_refusals(&layout);
-    find_limits(&layout);
+    find_missing_names(&layout);
+    if (!layout.is_borrowed)
+        find_limits(&layout);
     for (size_t i = 0; i < DC_LENGTH(kinds); i++)
         add_kind(&layout, kinds[i].name, kinds[i].value);
     dc_providers providers = dc_catalog_providers(host->catalog);
@@ -209,9 +266,22 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     return output_print(output, &layout.page, error);
 }
 
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 static int list(struct invocation *invocation, struct dc_error *error)
 {
-    return run_on_host(invocation, print, error);
+    const char *sysfs = variable("SYSFS_PATH");
+    if (sysfs && !dc_sysfs_exists("%s/bus/event_source/devices", sysfs)) {
+        dc_fail(error, DC_USAGE, "SYSFS_PATH: %s has no bus/event_source/devices", sysfs);
+        return dc_remedy(error, "Set it to a copy of a machine's /sys, or unset it.");
+    }
+    return run_on_host(invocation,
+                       dc_machine_borrow(invocation->pool, sysfs, variable("PERF_CPUID")), print,
+                       error);
 }
 
 const struct command list_command = {
@@ -224,7 +294,8 @@ const struct command list_command = {
         "  detcount list 'syscalls:sys_enter_open*' software\n"
         "  detcount list r11c4 --columns event,opens,why\n\n"
         "A pattern is a part of a name, a glob, a whole event, or a kind: generic, cache,\n"
-        "software, sysfs, libpfm4, tracepoint, or a prefix such as step. Case is ignored.\n",
-    .groups = (const struct option_group *const[]){&output_options, NULL},
+        "software, sysfs, perf, libpfm4, tracepoint, or a prefix such as step. Case is ignored.\n"
+        "As in perf, SYSFS_PATH and PERF_CPUID give another machine's names.\n",
+    .groups = (const struct option_group *const[]){&list_options, &output_options, NULL},
     .run = list,
 };

@@ -16,6 +16,7 @@ const struct option_group event_options = {
     (const struct option_spec[]){
         {"events", 'e', OPTION_REPEATED, "LIST",
          "Events in perf's or libpfm4's syntax, with {groups} and globs"},
+        EVENT_TABLES_OPTION,
         {"runs", 'r', OPTION_VALUE, "N", "How often to run each combination"},
         {"warmup", 'w', OPTION_VALUE, "N", "Uncounted runs before those (1)"},
         {"privilege", 0, OPTION_LIST, "LIST", "Any of user, kernel and all"},
@@ -106,6 +107,7 @@ static int read_sets(const struct config_reader *reader)
     dc_pairs *sets = &reader->config->sets;
     dc_strings events = option_values(pool, reader->settings, "events");
     dc_strings named = option_values(pool, reader->settings, "set");
+    reader->config->event_tables = option_text(reader->settings, "event-tables");
     if (events.len)
         dc_append(pool, sets, {"default", dc_join(pool, &events, ",")});
     dc_each (text, &named) {

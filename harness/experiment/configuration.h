@@ -6,6 +6,13 @@
 #include "plan/experiment.h"
 
 /* Each command takes the groups that make sense for it. */
+/* `list` and `doctor` take it too. */
+#define EVENT_TABLES_OPTION                                                                        \
+    {                                                                                              \
+        "event-tables", 0, OPTION_PATH, "DIR",                                                     \
+            "Take perf's event names from this pmu-events folder, not from perf"                   \
+    }
+
 extern const struct option_group event_options, /* -e, -r, -w, --privilege, --seed */
     mux_options,                                /* --mux, --counters, --slice */
     workload_options,                           /* --name, --prepare, --stabilize ... */

@@ -10,6 +10,7 @@ struct dc_catalog {
     dc_providers providers;
     bool tried_tracefs;
     struct dc_tracefs tracefs;
+    const struct dc_vendor_table *vendor; /* NULL until it is needed */
 };
 
 const struct dc_tracefs *dc_catalog_tracefs(struct dc_catalog *catalog);
@@ -52,13 +53,19 @@ int dc_reference_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_event_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_alias_find(struct dc_lookup *lookup, const char *name);
 int dc_tracepoint_find(struct dc_lookup *lookup, const char *name);
+int dc_vendor_find(struct dc_lookup *lookup, const char *text);
 int dc_pfm_find(struct dc_lookup *lookup, const char *text);
 
 /* A "list" appends at least the names that match the glob. */
 void dc_reference_list(const struct dc_catalog *catalog, dc_known_events *known);
 void dc_pmu_alias_list(struct dc_catalog *catalog, dc_known_events *known);
 void dc_tracepoint_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);
-void dc_pfm_list(struct dc_pool *pool, const char *glob, dc_known_events *known);
+void dc_vendor_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);
+void dc_pfm_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);
+
+/* Whether libpfm4 takes the whole text, and what it makes of it, right or wrong. */
+bool dc_pfm_encodes(const struct dc_catalog *catalog, const char *text,
+                    struct perf_event_attr *attr);
 
 /* Whether tracefs has the system that "system:event" starts with. */
 bool dc_tracepoint_has_system(struct dc_catalog *catalog, const char *name);
@@ -71,5 +78,9 @@ int dc_modifiers_reject(const char *letters, struct dc_error *error);
 
 /* "uncore_imc" for "uncore_imc_3": the name that covers all its boxes. */
 const char *dc_pmu_family(struct dc_pool *pool, const struct dc_pmu *pmu);
+/* "0x11c4", or with a config1 "0x12a/0x10001". */
+const char *dc_configs_text(struct dc_pool *pool, const struct perf_event_attr *attr);
+/* A copy in lower case. */
+char *dc_lower(struct dc_pool *pool, const char *text);
 /* Decimal, or hexadecimal after 0x. */
 bool dc_parse_integer(const char *text, uint64_t *value);

@@ -76,12 +76,16 @@ const char *dc_labels_text(struct dc_pool *pool, const dc_encoding_labels *label
 /* Which known quantity a hardware event is meant to count exactly, or DC_QUANTITIES. */
 enum dc_quantity dc_event_quantity(const struct dc_machine *machine, const struct dc_event *event);
 
-/* The names that one machine knows. libpfm4 and tracefs are opened only when first needed. */
+/* The names that one machine knows. perf, libpfm4 and tracefs are asked only when first needed. */
 struct dc_catalog;
 
 struct dc_catalog *dc_catalog_open(struct dc_pool *pool, const struct dc_machine *machine,
                                    dc_providers providers);
 dc_providers dc_catalog_providers(const struct dc_catalog *catalog);
+/* Takes perf's names from a pmu-events folder from now on, or for NULL from perf itself. */
+int dc_catalog_use_tables(struct dc_catalog *catalog, const char *folder, struct dc_error *error);
+/* Why perf's names are not known, if they have been wanted. */
+struct dc_reason dc_catalog_missing(const struct dc_catalog *catalog);
 void dc_catalog_close(struct dc_catalog *catalog);
 
 /* Appends the events of a comma-separated list, in the catalog's pool. */

@@ -1,5 +1,5 @@
 /* Encodings as text. */
-#include "event/event.h"
+#include "event/catalog.h"
 
 static const char *pmu_name(const struct dc_machine *machine, const struct dc_encoding *encoding)
 {
@@ -37,4 +37,10 @@ const char *dc_labels_text(struct dc_pool *pool, const dc_encoding_labels *label
             dc_add_once(pool, &parts, "%s/%s", label->config, label->config1);
     }
     return dc_join(pool, &parts, ", ");
+}
+
+const char *dc_configs_text(struct dc_pool *pool, const struct perf_event_attr *attr)
+{
+    return attr->config1 ? dc_format(pool, "0x%llx/0x%llx", attr->config, attr->config1)
+                         : dc_format(pool, "0x%llx", attr->config);
 }

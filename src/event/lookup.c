@@ -1,4 +1,5 @@
 /* From one name to its event: tries each kind of name in turn. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "event/generic.h"
 #include "event/pmu_terms.h"
 #include "event/spelling.h"
+#include "event/vendor.h"
 
 bool dc_parse_integer(const char *text, uint64_t *value)
 {
@@ -15,6 +17,14 @@ bool dc_parse_integer(const char *text, uint64_t *value)
     errno = 0;
     *value = strtoull(digits, NULL, hex ? 16 : 10);
     return *digits && !digits[strspn(digits, hex ? DC_HEX_DIGITS : "0123456789")] && !errno;
+}
+
+char *dc_lower(struct dc_pool *pool, const char *text)
+{
+    char *lower = dc_strdup(pool, text);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
 }
 
 int dc_lookup_absent(struct dc_lookup *lookup, enum dc_status status, const char *text,
@@ -190,18 +200,24 @@ static int reject_unknown(struct dc_lookup *lookup, const char *name)
                 "This kernel has no tracepoint of that system; its module may not be loaded.",
                 "`detcount list tracepoint` shows those it has.");
     }
-    return dc_lookup_unknown(lookup, "event", &nearest,
-                             "`detcount list` shows the events of this machine.");
+    const char *advice = "`detcount list` shows the events of this machine.";
+    if (strchr(name, ':'))
+        return dc_lookup_unknown(lookup, "event", &nearest, advice);
+    /* Without perf's names, a distant one is a poorer guess than that it is one of those. */
+    if (dc_catalog_missing(lookup->catalog).remedy && !dc_is_typo(&nearest))
+        nearest.best = NULL;
+    return dc_lookup_unknown(lookup, "event", &nearest, dc_vendor_advice(lookup->catalog, advice));
 }
 
-/* In order of cost, so that the commonest names need neither tracefs nor libpfm4. */
+/* In order of cost, so that the commonest names need no tracefs, perf or libpfm4. */
 static const struct finder {
     int (*find)(struct dc_lookup *lookup, const char *name);
     const char *from; /* unless the function says otherwise */
 } finders[] = {
     {dc_breakpoint_find, "typed"},   {dc_pmu_event_find, "typed"}, {dc_reference_find, NULL},
     {find_generic, "generic"},       {reject_perf_timer, NULL},    {dc_pmu_alias_find, "sysfs"},
-    {dc_tracepoint_find, "tracefs"}, {dc_pfm_find, "libpfm4"},     {reject_unknown, NULL},
+    {dc_tracepoint_find, "tracefs"}, {dc_vendor_find, NULL},       {dc_pfm_find, "libpfm4"},
+    {reject_unknown, NULL},
 };
 
 /* Only tracefs can tell that the "up" of "mine:up" is a tracepoint and not modifiers. */

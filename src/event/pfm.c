@@ -1,10 +1,12 @@
 /* libpfm4's names: [pmu::]EVENT[:UNIT_MASK]...[:modifier=value]... */
 #include "event/catalog.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "event/spelling.h"
+#include "event/vendor.h"
 
 /* Keeps out libpfm4's own copy of linux/perf_event.h. */
 #define __PERFMON_PERF_EVENT_H__ // NOLINT(*-reserved-identifier,cert-dcl*)
@@ -32,6 +34,13 @@ static struct pfm_name split_name(struct dc_pool *pool, const char *text)
         dc_append(pool, &name.attributes, strsep(&attribute, "="));
     }
     return name;
+}
+
+/* libpfm4 looks at this processor, so it has nothing to say of another unless it is told which. */
+static bool start(const struct dc_catalog *catalog)
+{
+    return (!catalog->machine->cpuid || getenv("LIBPFM_FORCE_PMU")) &&
+           pfm_initialize() == PFM_SUCCESS;
 }
 
 static bool read_pmu(int id, pfm_pmu_info_t *pmu)
@@ -101,6 +110,42 @@ static int reject_unoffered(struct dc_lookup *lookup, const pfm_pmu_info_t *pmu)
     return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED, text, NULL);
 }
 
+/* Any x86 has the few architectural events, which libpfm4 takes for a PMU of their own. */
+static bool knows_processor(void)
+{
+    pfm_pmu_info_t pmu;
+    for (int id = 0; id < PFM_PMU_MAX; id++)
+        if (read_pmu(id, &pmu) && pmu.is_present && pmu.type == PFM_PMU_TYPE_CORE &&
+            pmu.pmu != PFM_PMU_INTEL_X86_ARCH)
+            return true;
+    return false;
+}
+
+/* `others` are the PMUs that have the name. */
+static int reject_foreign(struct dc_lookup *lookup, const dc_strings *others)
+{
+    struct dc_pool *pool = lookup->pool;
+    const char *list = dc_join_prose(pool, others, 3);
+    if (knows_processor())
+        return dc_lookup_absent(
+            lookup, DC_STATUS_NOT_SUPPORTED,
+            dc_format(pool, "This is an event of other processors (libpfm4 has it for %s).", list),
+            "`detcount list` shows those of this one.");
+    return dc_lookup_absent(
+        lookup, DC_STATUS_NOT_SUPPORTED,
+        dc_format(pool, "libpfm4 does not know this processor, %s; it has the event for %s.",
+                  dc_processor_id(pool, lookup->machine, NULL), list),
+        dc_vendor_advice(lookup->catalog, "Use perf's name for it, from `detcount list`."));
+}
+
+static bool is_misspelt_perf_name(struct dc_lookup *lookup, const char *text)
+{
+    struct dc_nearest nearest = {.word = text};
+    if (!strchr(text, ':'))
+        dc_vendor_offer(lookup->catalog, NULL, &nearest);
+    return dc_is_typo(&nearest);
+}
+
 /* Tells a name for another processor from a wrong one. 0 if no PMU has such an event. */
 static int reject(struct dc_lookup *lookup, const struct pfm_name *name, int fault)
 {
@@ -126,12 +171,12 @@ static int reject(struct dc_lookup *lookup, const struct pfm_name *name, int fau
         closeness = DC_MAX(closeness, score);
     }
     if (others.len)
-        return dc_lookup_absent(
-            lookup, DC_STATUS_NOT_SUPPORTED,
-            dc_format(lookup->pool, "This is an event of other processors (libpfm4 has it for %s).",
-                      dc_join_prose(lookup->pool, &others, 3)),
-            "`detcount list` shows those of this one.");
-    return closeness ? reject_attributes(lookup, name, &closest, fault) : 0;
+        return reject_foreign(lookup, &others);
+    /* Another processor's unit masks say nothing of one that libpfm4 does not know. */
+    if (!closeness || (!name->pmu && !knows_processor()) ||
+        is_misspelt_perf_name(lookup, name->text))
+        return 0;
+    return reject_attributes(lookup, name, &closest, fault);
 }
 
 /* A prefix that libpfm4 knows narrows the search for the nearest name. */
@@ -233,9 +278,27 @@ static bool encode_before_modifiers(struct dc_lookup *lookup, const char *text,
     return true;
 }
 
+bool dc_pfm_encodes(const struct dc_catalog *catalog, const char *text,
+                    struct perf_event_attr *attr)
+{
+    pfm_perf_encode_arg_t encoded = {.attr = attr, .size = sizeof(encoded)};
+    return start(catalog) && encode(text, &encoded) == PFM_SUCCESS;
+}
+
+/* A name that perf might have encoded otherwise, had it been there to ask. */
+static void remark_if_unchecked(struct dc_lookup *lookup, const char *text)
+{
+    struct dc_reason missing = dc_catalog_missing(lookup->catalog);
+    if (!missing.remedy || strchr(text, ':') || !strchr(text, '.'))
+        return;
+    lookup->event.remark_code = DC_CODE_ENCODING_UNCHECKED;
+    lookup->event.remark = (struct dc_reason){
+        dc_format(lookup->pool, "encoded by libpfm4, since %s", missing.text), missing.remedy};
+}
+
 int dc_pfm_find(struct dc_lookup *lookup, const char *text)
 {
-    if (dc_is_known_system(text) || pfm_initialize() != PFM_SUCCESS)
+    if (dc_is_known_system(text) || !start(lookup->catalog))
         return 0;
     struct pfm_name name = split_name(lookup->pool, text);
     struct perf_event_attr attr;
@@ -251,6 +314,7 @@ int dc_pfm_find(struct dc_lookup *lookup, const char *text)
         return 0;
     if (take_modifiers(lookup, &name, &encoded) < 0)
         return -1;
+    remark_if_unchecked(lookup, text);
     if (source.type == PFM_PMU_TYPE_UNCORE)
         return place_on_socket(lookup, attr, &source, !name.pmu);
     if (source.type == PFM_PMU_TYPE_CORE)
@@ -274,9 +338,10 @@ static void list_event(struct dc_pool *pool, const pfm_event_info_t *event, cons
         *dc_push(pool, known) = (struct dc_known_event){name, event->desc, "libpfm4"};
 }
 
-void dc_pfm_list(struct dc_pool *pool, const char *glob, dc_known_events *known)
+void dc_pfm_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known)
 {
-    if (pfm_initialize() != PFM_SUCCESS)
+    struct dc_pool *pool = catalog->pool;
+    if (!start(catalog))
         return;
     bool prefixed = strstr(glob, "::");
     struct dc_map seen = {0}; /* the boxes of an uncore PMU repeat one another */

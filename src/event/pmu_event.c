@@ -94,7 +94,7 @@ int dc_pmu_alias_find(struct dc_lookup *lookup, const char *name)
     pmu_list pmus = {0};
     dc_strings meanings = {0};
     dc_each (pmu, &lookup->machine->pmus) {
-        if (!dc_pmu_has_alias(pmu, name))
+        if (!dc_pmu_alias(pool, pmu, name))
             continue;
         bool joins_cores = pmu->kind == DC_PMU_CORE && pmus.len && pmus.at[0]->kind == DC_PMU_CORE;
         if (!joins_cores)

@@ -1,10 +1,13 @@
 #include "event/pmu_terms.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "event/generic.h"
+#include "event/vendor.h"
 #include "machine/sysfs.h"
 
 static const char *const config_names[] = {"config", "config1", "config2", NULL};
@@ -26,6 +29,14 @@ static bool is_alias_name(const char *name)
 bool dc_pmu_has_alias(const struct dc_pmu *pmu, const char *name)
 {
     return is_alias_name(name) && dc_sysfs_exists("%s/events/%s", pmu->directory, name);
+}
+
+const char *dc_pmu_alias(struct dc_pool *pool, const struct dc_pmu *pmu, const char *name)
+{
+    if (dc_pmu_has_alias(pmu, name))
+        return name;
+    const char *lower = dc_lower(pool, name);
+    return !dc_same(lower, name) && dc_pmu_has_alias(pmu, lower) ? lower : NULL;
 }
 
 dc_strings dc_pmu_aliases(struct dc_pool *pool, const struct dc_pmu *pmu)
@@ -65,7 +76,7 @@ void dc_pmu_terms_name(struct dc_lookup *lookup, const char *terms)
 static int reject_unknown(struct encoder *encoder, const struct dc_pair *term)
 {
     struct dc_pool *pool = encoder->lookup->pool;
-    if (dc_same(term->name, "period") || dc_same(term->name, "freq")) {
+    if (dc_same(term->name, "freq")) {
         dc_fail(encoder->lookup->error, DC_USAGE, "the term '%s' is for sampling", term->name);
         return dc_remedy(encoder->lookup->error,
                          "Leave it out; `detcount sample` takes the period as an option.");
@@ -81,6 +92,10 @@ static int reject_unknown(struct encoder *encoder, const struct dc_pair *term)
         dc_nearest_offer(&nearest, *format);
     const char *advice = dc_format(pool, "%s has %s.", encoder->pmu->name,
                                    dc_join_prose(pool, aliases.len ? &aliases : &formats, 12));
+    if (!term->value && encoder->pmu->kind != DC_PMU_OTHER) {
+        dc_vendor_offer(encoder->lookup->catalog, encoder->pmu, &nearest);
+        advice = dc_vendor_advice(encoder->lookup->catalog, advice);
+    }
     return dc_lookup_unknown(encoder->lookup, aliases.len ? "event" : "term", &nearest, advice);
 }
 
@@ -163,17 +178,53 @@ static int set_alias(struct encoder *encoder, const char *alias, const dc_pairs 
             return -1;
     }
     read_scale(encoder, alias);
+    lookup->event.from = "sysfs";
     return 0;
 }
 
-/* 1 if a bare term names a whole event: an alias, rNNNN, or as in cpu_core/cycles/. */
+/* The user typed none of these terms, so one that the PMU can't take is no usage error. */
+static int set_vendor_event(struct encoder *encoder, const struct dc_vendor_event *event)
+{
+    struct dc_lookup *lookup = encoder->lookup;
+    dc_pairs terms = split_terms(lookup->pool, event->terms);
+    dc_each (term, &terms) {
+        if (dc_same(term->name, "period") ||
+            (format_of(encoder, term->name) && set_term(encoder, term) == 0))
+            continue;
+        return dc_lookup_absent(
+            lookup, DC_STATUS_NOT_SUPPORTED,
+            dc_format(lookup->pool, "It needs %s=%s, which this kernel's PMU %s does not take.",
+                      term->name, term->value ? term->value : "1", encoder->pmu->name),
+            NULL);
+    }
+    char *unit = NULL;
+    double scale = event->scale_unit ? strtod(event->scale_unit, &unit) : 0;
+    if (scale > 0 && isfinite(scale)) {
+        lookup->event.scale = scale;
+        lookup->event.unit = *unit ? unit : NULL;
+    }
+    lookup->event.from = dc_vendor_source(lookup->catalog);
+    return 0;
+}
+
+static bool find_generic(const struct dc_pmu *pmu, const char *name, struct perf_event_attr *attr)
+{
+    return dc_generic_find(name, attr) && attr->type != PERF_TYPE_SOFTWARE &&
+           (attr->type == PERF_TYPE_RAW || pmu->kind == DC_PMU_CORE);
+}
+
+/* 1 if a bare term names a whole event: an alias, rNNNN, a generic name or one of perf's. */
 static int set_event(struct encoder *encoder, const char *name, const dc_pairs *typed)
 {
     struct perf_event_attr generic = {0};
-    bool is_alias = dc_pmu_has_alias(encoder->pmu, name);
-    if (!is_alias && (!dc_generic_find(name, &generic) || generic.type == PERF_TYPE_SOFTWARE ||
-                      (generic.type != PERF_TYPE_RAW && encoder->pmu->kind != DC_PMU_CORE)))
-        return 0;
+    const struct dc_vendor_event *named = NULL;
+    const char *alias = dc_pmu_alias(encoder->lookup->pool, encoder->pmu, name);
+    if (!alias && !find_generic(encoder->pmu, name, &generic)) {
+        if (encoder->pmu->kind != DC_PMU_OTHER && !format_of(encoder, name))
+            named = dc_vendor_event(encoder->lookup->catalog, encoder->pmu, name);
+        if (!named)
+            return 0;
+    }
     if (encoder->has_alias) {
         dc_fail(encoder->lookup->error, DC_USAGE, "'%s' is a second event between the slashes",
                 name);
@@ -181,12 +232,22 @@ static int set_event(struct encoder *encoder, const char *name, const dc_pairs *
                          name);
     }
     encoder->has_alias = true;
-    if (is_alias)
-        return set_alias(encoder, name, typed) < 0 ? -1 : 1;
+    if (alias)
+        return set_alias(encoder, alias, typed) < 0 ? -1 : 1;
+    if (named)
+        return set_vendor_event(encoder, named) < 0 ? -1 : 1;
     encoder->is_generic = generic.type != PERF_TYPE_RAW;
     encoder->attr.type = encoder->is_generic ? generic.type : encoder->attr.type;
     encoder->attr.config = generic.config;
     return 1;
+}
+
+/* `perf list --details` prints one for every event. */
+static void ignore_period(struct dc_lookup *lookup)
+{
+    lookup->event.remark_code = DC_CODE_OPTION_UNUSED;
+    lookup->event.remark = (struct dc_reason){"the term 'period' is ignored.",
+                                              "`detcount sample` takes the period as an option."};
 }
 
 int dc_pmu_terms_encode(struct dc_lookup *lookup, const struct dc_pmu *pmu, const char *terms)
@@ -199,7 +260,9 @@ int dc_pmu_terms_encode(struct dc_lookup *lookup, const struct dc_pmu *pmu, cons
         int is_event = term->value ? 0 : set_event(&encoder, term->name, &typed);
         if (is_event < 0)
             return -1;
-        if (!is_event && !(dc_same(term->name, "name") && term->value))
+        if (dc_same(term->name, "period"))
+            ignore_period(lookup);
+        else if (!is_event && !(dc_same(term->name, "name") && term->value))
             dc_append(lookup->pool, &fields, *term);
     }
     if (encoder.is_generic ? fields.len : !encoder.has_alias && !fields.len) {
@@ -210,9 +273,11 @@ int dc_pmu_terms_encode(struct dc_lookup *lookup, const struct dc_pmu *pmu, cons
     dc_each (term, &fields)
         if (set_term(&encoder, term) < 0)
             return -1;
-    if (encoder.is_generic)
+    if (encoder.is_generic) {
+        lookup->event.from = "generic";
         dc_lookup_encode_generic(lookup, encoder.attr, pmu);
-    else
+    } else {
         dc_lookup_encode(lookup, encoder.attr, pmu);
+    }
     return 0;
 }

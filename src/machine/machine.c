@@ -93,6 +93,11 @@ struct dc_machine *dc_machine_borrow(struct dc_pool *pool, const char *sysfs, co
     return machine;
 }
 
+bool dc_machine_is_borrowed(const struct dc_machine *machine)
+{
+    return machine->cpuid || (!*machine->root && !dc_same(machine->sysfs, "/sys"));
+}
+
 const struct dc_pmu *dc_machine_pmu(const struct dc_machine *machine, const char *name)
 {
     dc_each (pmu, &machine->pmus)

@@ -40,6 +40,8 @@ static void take_field(struct dc_pool *pool, struct dc_processor *processor, con
         processor->family = number;
     if (dc_same(key, "model") || dc_same(key, "CPU part"))
         processor->model = number;
+    if (dc_same(key, "stepping"))
+        processor->stepping = number;
     if (dc_same(key, "model name"))
         processor->name = dc_strdup(pool, value);
     if (dc_same(key, "flags"))
@@ -73,4 +75,18 @@ struct dc_processor dc_processor_of(struct dc_pool *pool, const struct dc_machin
     if (processor.vendor == DC_VENDOR_ARM)
         processor.name = arm_name(pool, processor.family, processor.model);
     return processor;
+}
+
+const char *dc_processor_id(struct dc_pool *pool, const struct dc_machine *machine,
+                            const struct dc_pmu *pmu)
+{
+    static const char *const vendors[] = {[DC_VENDOR_OTHER] = "unknown",
+                                          [DC_VENDOR_INTEL] = "GenuineIntel",
+                                          [DC_VENDOR_AMD] = "AuthenticAMD"};
+    if (machine->cpuid)
+        return machine->cpuid;
+    struct dc_processor it = dc_processor_of(pool, machine, pmu);
+    if (it.vendor == DC_VENDOR_ARM)
+        return dc_format(pool, "0x00000000%02x0f%03x0", it.family, it.model);
+    return dc_format(pool, "%s-%u-%X-%X", vendors[it.vendor], it.family, it.model, it.stepping);
 }

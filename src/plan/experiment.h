@@ -36,8 +36,9 @@ struct dc_configuration {
     const char *name;
     dc_pairs parameters;
     struct dc_workload workload;
-    dc_pairs sets;         /* names and event lists */
-    unsigned runs, warmup; /* these two have no default here */
+    dc_pairs sets;            /* names and event lists */
+    const char *event_tables; /* a pmu-events folder, or NULL to ask perf */
+    unsigned runs, warmup;    /* these two have no default here */
     DC_ARRAY(enum dc_privilege) privileges;
     DC_ARRAY(enum dc_mux) muxes;
     unsigned counters, slots;

@@ -101,7 +101,8 @@ int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *co
                    const char *list, enum dc_privilege privilege, dc_events *events)
 {
     dc_events listed = {0};
-    if (dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
+    if (dc_catalog_use_tables(planner->catalog, config->event_tables, planner->error) ||
+        dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
         (list ? choose_fallbacks : keep_countable)(planner, config, &listed, privilege, events))
         return -1;
     return config->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;

@@ -62,7 +62,7 @@ static void terms_fill_the_bits_of_their_formats(void **state)
     assert_contains(refusal_of("xeon", "cpu/cpu-cycles,instructions/"), "a second event");
     assert_contains(refusal_of("xeon", "cpu//"), "no event is between");
     assert_contains(refusal_of("xeon", "cpu/event=1"), "closing slash");
-    assert_contains(refusal_of("xeon", "cpu/event=1,period=9/"), "for sampling");
+    assert_contains(refusal_of("xeon", "cpu/event=1,freq=9/"), "for sampling");
 }
 
 static void an_uncore_name_covers_every_box(void **state)

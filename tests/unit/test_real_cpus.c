@@ -87,15 +87,15 @@ static void recent_processors_have_a_trusted_event(void **state)
         struct dc_processor processor;
         uint64_t code, interrupts;
     } cases[] = {
-        {{"Sapphire Rapids", DC_VENDOR_INTEL, 6, 0x8f, false}, 0x11c4, 0},
-        {{"Granite Rapids", DC_VENDOR_INTEL, 6, 0xad, false}, 0x11c4, 0},
-        {{"Sierra Forest", DC_VENDOR_INTEL, 6, 0xaf, false}, 0x7ec4, 0},
-        {{"Lunar Lake", DC_VENDOR_INTEL, 6, 0xbd, false}, 0x100000011c4, 0},
-        {{"Arrow Lake", DC_VENDOR_INTEL, 6, 0xc6, false}, 0x100000011c4, 0},
-        {{"Zen 5", DC_VENDOR_AMD, 0x1a, 0x44, false}, 0xd1, 0x2c},
-        {{"Neoverse N3", DC_VENDOR_ARM, 0x41, 0xd8e, false}, 0x21, 0x86},
-        {{"Neoverse V3", DC_VENDOR_ARM, 0x41, 0xd84, false}, 0x21, 0x86},
-        {{"AmpereOne", DC_VENDOR_ARM, 0xc0, 0xac3, false}, 0x21, 0x86},
+        {{"Sapphire Rapids", DC_VENDOR_INTEL, 6, 0x8f, 0, false}, 0x11c4, 0},
+        {{"Granite Rapids", DC_VENDOR_INTEL, 6, 0xad, 0, false}, 0x11c4, 0},
+        {{"Sierra Forest", DC_VENDOR_INTEL, 6, 0xaf, 0, false}, 0x7ec4, 0},
+        {{"Lunar Lake", DC_VENDOR_INTEL, 6, 0xbd, 0, false}, 0x100000011c4, 0},
+        {{"Arrow Lake", DC_VENDOR_INTEL, 6, 0xc6, 0, false}, 0x100000011c4, 0},
+        {{"Zen 5", DC_VENDOR_AMD, 0x1a, 0x44, 0, false}, 0xd1, 0x2c},
+        {{"Neoverse N3", DC_VENDOR_ARM, 0x41, 0xd8e, 0, false}, 0x21, 0x86},
+        {{"Neoverse V3", DC_VENDOR_ARM, 0x41, 0xd84, 0, false}, 0x21, 0x86},
+        {{"AmpereOne", DC_VENDOR_ARM, 0xc0, 0xac3, 0, false}, 0x21, 0x86},
     };
     for (size_t i = 0; i < DC_LENGTH(cases); i++) {
         const struct dc_core_design *design = dc_core_design(&cases[i].processor, NULL);
@@ -103,7 +103,7 @@ static void recent_processors_have_a_trusted_event(void **state)
         assert_int_equal(design ? design->interrupts : 0, cases[i].interrupts);
     }
     assert_null(
-        dc_core_design(&(struct dc_processor){"", DC_VENDOR_ARM, 0xc0, 0xd8e, false}, NULL));
+        dc_core_design(&(struct dc_processor){"", DC_VENDOR_ARM, 0xc0, 0xd8e, 0, false}, NULL));
 }
 
 int main(void)

@@ -37,6 +37,7 @@ static struct dc_availability examine(struct dc_host *host, const char *name, bo
             event && event->filter == DC_FILTER_KERNEL_ONLY && planned->privilege == DC_USER,
         .unit = event ? event->unit : NULL,
         .provider = event ? event->provider : NULL,
+        .event = event,
     };
 }
 

@@ -11,6 +11,7 @@ struct dc_availability {
     bool stays_zero;             /* it happens only in the kernel, which may not be counted */
     const char *unit;
     const struct dc_provider *provider; /* NULL for the kernel's events */
+    const struct dc_event *event;       /* NULL if its name is refused */
 };
 
 struct dc_availability dc_try_event(struct dc_host *host, const char *name);

@@ -87,6 +87,11 @@ dc_listing dc_try_events(struct dc_host *host, const dc_known_events *events)
     struct dc_availability sample = {0};
     bool has_sample = false;
     dc_each (event, events) {
+        /* To open another machine's event here would tell nothing. */
+        if (dc_machine_is_borrowed(host->machine)) {
+            dc_append(host->pool, &listing, {*event, dc_foresee_event(host, event->name), false});
+            continue;
+        }
         bool is_sampled =
             tracepoints > DC_MAX_TRACEPOINTS_TRIED && dc_same(event->origin, "tracepoint");
         struct dc_listed_event listed = {

@@ -9,7 +9,8 @@
 struct dc_listed_event {
     struct dc_known_event known;
     struct dc_availability availability;
-    bool tried; /* false for a tracepoint that has its status from another */
+    bool tried; /* false for a tracepoint that has its status from another, and on a borrowed
+                   machine */
 };
 typedef DC_ARRAY(struct dc_listed_event) dc_listing;
 
