@@ -1,8 +1,11 @@
 /* The events in what `perf list` prints: JSON from perf 6.2 on, and text before. */
 #include <string.h>
 
+#include "event/generic.h"
 #include "event/perf_program.h"
+#include "event/pmu_terms.h"
 #include "event/vendor.h"
+#include "machine/processor.h"
 
 /* `encoding` is "pmu/terms/". */
 static void add(struct dc_pool *pool, dc_vendor_events *events, struct dc_vendor_event event,
@@ -22,17 +25,15 @@ static bool read_json(struct dc_pool *pool, const char *text, dc_vendor_events *
 {
     json_t *list = json_loads(text, 0, NULL), *item;
     size_t i;
-    /* Those with an alias are sysfs's, and are read from there. */
     json_array_foreach (list, i, item)
-        if (!json_object_get(item, "EventAlias"))
-            add(pool, events,
-                (struct dc_vendor_event){
-                    .name = dc_json_text(pool, item, "EventName"),
-                    .unit = dc_json_text(pool, item, "Unit"),
-                    .description = dc_json_text(pool, item, "BriefDescription"),
-                    .scale_unit = dc_json_text(pool, item, "ScaleUnit"),
-                },
-                json_string_value(json_object_get(item, "Encoding")));
+        add(pool, events,
+            (struct dc_vendor_event){
+                .name = dc_json_text(pool, item, "EventName"),
+                .unit = dc_json_text(pool, item, "Unit"),
+                .description = dc_json_text(pool, item, "BriefDescription"),
+                .scale_unit = dc_json_text(pool, item, "ScaleUnit"),
+            },
+            json_string_value(json_object_get(item, "Encoding")));
     bool is_list = json_is_array(list);
     json_decref(list);
     return is_list;
@@ -80,6 +81,19 @@ static void read_text(struct dc_pool *pool, char *text, dc_vendor_events *events
     add_entry(pool, &entry, events);
 }
 
+/* perf also prints the events of sysfs, whether or not it knows the processor. */
+static bool has_core_names(const struct dc_machine *machine, const dc_vendor_events *events)
+{
+    dc_each (event, events) {
+        const struct dc_pmu *pmu = dc_machine_pmu(machine, event->unit);
+        struct perf_event_attr generic;
+        if (pmu && pmu->kind == DC_PMU_CORE && !dc_pmu_has_alias(pmu, event->name) &&
+            !dc_generic_find(event->name, &generic))
+            return true;
+    }
+    return false;
+}
+
 int dc_perf_list_events(struct dc_pool *pool, const struct dc_machine *machine,
                         dc_vendor_events *events, struct dc_error *error)
 {
@@ -96,7 +110,9 @@ int dc_perf_list_events(struct dc_pool *pool, const struct dc_machine *machine,
             return -1;
         read_text(pool, output, events);
     }
-    return events->len ? 0
-                       : dc_fail(error, DC_CANNOT,
-                                 "'perf list' shows no event of this processor with its encoding");
+    if (machine->core_pmus ? has_core_names(machine, events) : events->len)
+        return 0;
+    return dc_fail(error, DC_CANNOT,
+                   "'perf list' shows none with an encoding for this processor (%s)",
+                   dc_processor_id(pool, machine, NULL));
 }

@@ -1,25 +1,14 @@
 /* libpfm4's names: [pmu::]EVENT[:UNIT_MASK]...[:modifier=value]... */
-#include "event/catalog.h"
+#include "event/pfm.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "event/pfm_errata.h"
 #include "event/spelling.h"
-#include "event/vendor.h"
-
-/* Keeps out libpfm4's own copy of linux/perf_event.h. */
-#define __PERFMON_PERF_EVENT_H__ // NOLINT(*-reserved-identifier,cert-dcl*)
-#include <perfmon/pfmlib_perf_event.h>
 
 /* Arm leaves the meaning of higher event numbers to each core. */
 enum { LAST_COMMON_ARM_EVENT = 0xbf };
-
-/* A name in its parts. */
-struct pfm_name {
-    const char *text, *pmu, *event; /* the PMU may be NULL */
-    dc_strings attributes;          /* unit masks and modifiers, less their values */
-};
 
 static struct pfm_name split_name(struct dc_pool *pool, const char *text)
 {
@@ -41,163 +30,6 @@ static bool start(const struct dc_catalog *catalog)
 {
     return (!catalog->machine->cpuid || getenv("LIBPFM_FORCE_PMU")) &&
            pfm_initialize() == PFM_SUCCESS;
-}
-
-static bool read_pmu(int id, pfm_pmu_info_t *pmu)
-{
-    *pmu = (pfm_pmu_info_t){.size = sizeof(*pmu)};
-    return pfm_get_pmu_info((pfm_pmu_t)id, pmu) == PFM_SUCCESS;
-}
-
-static bool read_event(int index, pfm_event_info_t *event)
-{
-    *event = (pfm_event_info_t){.size = sizeof(*event)};
-    return pfm_get_event_info(index, PFM_OS_PERF_EVENT_EXT, event) == PFM_SUCCESS;
-}
-
-static bool read_attribute(const pfm_event_info_t *event, int index, pfm_event_attr_info_t *found)
-{
-    *found = (pfm_event_attr_info_t){.size = sizeof(*found)};
-    return pfm_get_event_attr_info(event->idx, index, PFM_OS_PERF_EVENT_EXT, found) == PFM_SUCCESS;
-}
-
-/* Unlike pfm_find_event, this also looks into PMUs that the machine lacks. */
-static bool find_event(const pfm_pmu_info_t *pmu, const char *name, pfm_event_info_t *event)
-{
-    for (int index = pmu->first_event; index >= 0; index = pfm_get_event_next(index))
-        if (read_event(index, event) && strcasecmp(event->name, name) == 0)
-            return true;
-    return false;
-}
-
-/* True, with the nearest right one, if the event lacks one of the name's attributes. */
-static bool lacks_attribute(const pfm_event_info_t *event, const struct pfm_name *name,
-                            struct dc_nearest *nearest)
-{
-    dc_each (word, &name->attributes) {
-        *nearest = (struct dc_nearest){.word = *word};
-        pfm_event_attr_info_t attribute;
-        for (int i = 0; i < event->nattrs; i++)
-            if (read_attribute(event, i, &attribute))
-                dc_nearest_offer(nearest, attribute.name);
-        if ((!nearest->best || nearest->distance) && !dc_starts_with(*word, "0x"))
-            return true;
-    }
-    return false;
-}
-
-static int reject_attributes(struct dc_lookup *lookup, const struct pfm_name *name,
-                             const pfm_event_info_t *event, int fault)
-{
-    const char *advice =
-        dc_format(lookup->pool, "`detcount list '%s*'` shows its unit masks.", event->name);
-    struct dc_nearest nearest;
-    if (lacks_attribute(event, name, &nearest))
-        return dc_lookup_unknown(lookup, "unit mask or modifier", &nearest, advice);
-    lookup->quoted = name->text;
-    dc_fail(lookup->error, DC_USAGE, "libpfm4 refuses '%s': %s", name->text, pfm_strerror(fault));
-    return dc_remedy(lookup->error, "%s", advice);
-}
-
-static int reject_unoffered(struct dc_lookup *lookup, const pfm_pmu_info_t *pmu)
-{
-    if (pmu->type == PFM_PMU_TYPE_UNCORE) {
-        lookup->event.kind = DC_EVENT_UNCORE;
-        lookup->event.filter = DC_FILTER_REFUSED;
-    }
-    const char *text = dc_format(
-        lookup->pool, "The kernel does not offer the PMU that libpfm4 calls %s.", pmu->name);
-    return dc_lookup_absent(lookup, DC_STATUS_NOT_SUPPORTED, text, NULL);
-}
-
-/* Any x86 has the few architectural events, which libpfm4 takes for a PMU of their own. */
-static bool knows_processor(void)
-{
-    pfm_pmu_info_t pmu;
-    for (int id = 0; id < PFM_PMU_MAX; id++)
-        if (read_pmu(id, &pmu) && pmu.is_present && pmu.type == PFM_PMU_TYPE_CORE &&
-            pmu.pmu != PFM_PMU_INTEL_X86_ARCH)
-            return true;
-    return false;
-}
-
-/* `others` are the PMUs that have the name. */
-static int reject_foreign(struct dc_lookup *lookup, const dc_strings *others)
-{
-    struct dc_pool *pool = lookup->pool;
-    const char *list = dc_join_prose(pool, others, 3);
-    if (knows_processor())
-        return dc_lookup_absent(
-            lookup, DC_STATUS_NOT_SUPPORTED,
-            dc_format(pool, "This is an event of other processors (libpfm4 has it for %s).", list),
-            "`detcount list` shows those of this one.");
-    return dc_lookup_absent(
-        lookup, DC_STATUS_NOT_SUPPORTED,
-        dc_format(pool, "libpfm4 does not know this processor, %s; it has the event for %s.",
-                  dc_processor_id(pool, lookup->machine, NULL), list),
-        dc_vendor_advice(lookup->catalog, "Use perf's name for it, from `detcount list`."));
-}
-
-static bool is_misspelt_perf_name(struct dc_lookup *lookup, const char *text)
-{
-    struct dc_nearest nearest = {.word = text};
-    if (!strchr(text, ':'))
-        dc_vendor_offer(lookup->catalog, NULL, &nearest);
-    return dc_is_typo(&nearest);
-}
-
-/* Tells a name for another processor from a wrong one. 0 if no PMU has such an event. */
-static int reject(struct dc_lookup *lookup, const struct pfm_name *name, int fault)
-{
-    pfm_event_info_t event, closest = {0};
-    pfm_pmu_info_t pmu;
-    dc_strings others = {0};
-    int closeness = 0;
-    for (int id = 0; id < PFM_PMU_MAX; id++) {
-        if (!read_pmu(id, &pmu) || pmu.type == PFM_PMU_TYPE_OS_GENERIC ||
-            (name->pmu && strcasecmp(name->pmu, pmu.name) != 0) ||
-            !find_event(&pmu, name->event, &event))
-            continue;
-        struct dc_nearest nearest = {0};
-        bool is_whole = !lacks_attribute(&event, name, &nearest);
-        if (is_whole && pmu.is_present)
-            return fault == PFM_ERR_NOTSUPP || fault == PFM_ERR_NOTFOUND
-                       ? reject_unoffered(lookup, &pmu)
-                       : reject_attributes(lookup, name, &event, fault);
-        if (is_whole)
-            dc_append(lookup->pool, &others, pmu.name);
-        int score = pmu.is_present ? 3 : 1 + dc_is_typo(&nearest);
-        closest = score > closeness ? event : closest;
-        closeness = DC_MAX(closeness, score);
-    }
-    if (others.len)
-        return reject_foreign(lookup, &others);
-    /* Another processor's unit masks say nothing of one that libpfm4 does not know. */
-    if (!closeness || (!name->pmu && !knows_processor()) ||
-        is_misspelt_perf_name(lookup, name->text))
-        return 0;
-    return reject_attributes(lookup, name, &closest, fault);
-}
-
-/* A prefix that libpfm4 knows narrows the search for the nearest name. */
-static int reject_prefixed(struct dc_lookup *lookup, const struct pfm_name *name)
-{
-    struct dc_nearest prefix = {.word = name->pmu}, nearest = {.word = name->event};
-    dc_each (provider, &lookup->catalog->providers)
-        dc_nearest_offer(&prefix, (*provider)->name);
-    pfm_pmu_info_t pmu;
-    for (int id = 0; id < PFM_PMU_MAX; id++) {
-        if (!read_pmu(id, &pmu) || !dc_nearest_offer(&prefix, pmu.name) || prefix.distance)
-            continue;
-        pfm_event_info_t event;
-        for (int index = pmu.first_event; index >= 0; index = pfm_get_event_next(index))
-            if (read_event(index, &event))
-                dc_nearest_offer(&nearest, event.name);
-        return dc_lookup_unknown(lookup, "event", &nearest,
-                                 "`detcount list` shows the events of this machine.");
-    }
-    return dc_lookup_unknown(lookup, "PMU", &prefix,
-                             "`detcount list '*::*'` shows libpfm4's events with their PMUs.");
 }
 
 static const struct dc_pmu *pmu_of_type(const struct dc_machine *machine, uint32_t type,
@@ -231,7 +63,7 @@ static int place_on_socket(struct dc_lookup *lookup, struct perf_event_attr attr
     /* Where the kernel lacks the PMU, libpfm4 gives the core's type, which would count nonsense. */
     const struct dc_pmu *first = pmu_of_type(lookup->machine, attr.type, DC_PMU_UNCORE);
     if (!first)
-        return reject_unoffered(lookup, source);
+        return dc_pfm_reject_unoffered(lookup, source);
     const char *family = dc_pmu_family(lookup->pool, first);
     dc_each (box, &lookup->machine->pmus) {
         attr.type = box->type;
@@ -296,6 +128,39 @@ static void remark_if_unchecked(struct dc_lookup *lookup, const char *text)
         dc_format(lookup->pool, "encoded by libpfm4, since %s", missing.text), missing.remedy};
 }
 
+static int correct(struct dc_lookup *lookup, const struct pfm_name *name, const char *pmu,
+                   struct perf_event_attr *attr)
+{
+    struct dc_pool *pool = lookup->pool;
+    const struct dc_pfm_erratum *erratum =
+        dc_pfm_erratum(pool, pmu, name->event, &name->attributes);
+    struct perf_event_attr plain, right = *attr;
+    if (!erratum ||
+        !dc_pfm_encodes(lookup->catalog,
+                        dc_format(pool, "%s::%s:%s", pmu, erratum->event, erratum->mask), &plain))
+        return 0;
+    right.config = erratum->config;
+    right.config1 = erratum->config1;
+    const char *wrong = dc_configs_text(pool, &plain);
+    if (dc_same(wrong, dc_configs_text(pool, &right)))
+        return 0;
+    if (!dc_same(wrong, dc_configs_text(pool, attr))) {
+        dc_fail(lookup->error, DC_USAGE,
+                "libpfm4 encodes this event wrongly, and it can be corrected only where it stands "
+                "alone");
+        return dc_remedy(lookup->error, "Add terms to cpu/config=0x%llx,config1=0x%llx/.",
+                         right.config, right.config1);
+    }
+    lookup->event.from = "corrected";
+    lookup->event.remark_code = DC_CODE_ENCODING_DIFFERS;
+    lookup->event.remark =
+        (struct dc_reason){dc_format(pool, "perf's encoding, %s, is used; libpfm4's is %s.",
+                                     dc_configs_text(pool, &right), wrong),
+                           NULL};
+    *attr = right;
+    return 0;
+}
+
 int dc_pfm_find(struct dc_lookup *lookup, const char *text)
 {
     if (dc_is_known_system(text) || !start(lookup->catalog))
@@ -304,10 +169,8 @@ int dc_pfm_find(struct dc_lookup *lookup, const char *text)
     struct perf_event_attr attr;
     pfm_perf_encode_arg_t encoded = {.attr = &attr, .size = sizeof(encoded)};
     int fault = encode(text, &encoded);
-    if (fault && !(fault == PFM_ERR_ATTR && encode_before_modifiers(lookup, text, &encoded))) {
-        int verdict = reject(lookup, &name, fault);
-        return !verdict && name.pmu ? reject_prefixed(lookup, &name) : verdict;
-    }
+    if (fault && !(fault == PFM_ERR_ATTR && encode_before_modifiers(lookup, text, &encoded)))
+        return dc_pfm_reject(lookup, &name, fault);
     pfm_event_info_t event;
     pfm_pmu_info_t source;
     if (!read_event(encoded.idx, &event) || !read_pmu((int)event.pmu, &source))
@@ -315,6 +178,8 @@ int dc_pfm_find(struct dc_lookup *lookup, const char *text)
     if (take_modifiers(lookup, &name, &encoded) < 0)
         return -1;
     remark_if_unchecked(lookup, text);
+    if (correct(lookup, &name, source.name, &attr) < 0)
+        return -1;
     if (source.type == PFM_PMU_TYPE_UNCORE)
         return place_on_socket(lookup, attr, &source, !name.pmu);
     if (source.type == PFM_PMU_TYPE_CORE)

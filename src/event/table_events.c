@@ -114,8 +114,8 @@ static int read_event(const struct table_reader *reader, json_t *item)
     if (standard && json_object_update_missing(item, json_object_get(reader->standard, standard)))
         return dc_fail(reader->error, DC_USAGE, "its architecture has no event '%s'", standard);
     const char *name = lower_text(pool, item, "EventName"), *unit = lower_text(pool, item, "Unit");
-    if (!name && !json_object_get(item, "MetricName") && !json_object_get(item, "MetricExpr"))
-        return dc_fail(reader->error, DC_USAGE, "it has no EventName or MetricName");
+    if (!name && json_object_get(item, "EventCode"))
+        return dc_fail(reader->error, DC_USAGE, "it has no EventName");
     if (!name || (unit && !reader->has_units))
         return 0;
     dc_strings terms = {0};
