@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/map.h"
 #include "experiment/configuration.h"
+#include "record/dataset.h"
 
 #define DEFAULT_RUNS 30
 
@@ -119,13 +119,6 @@ static int add_config(struct dc_pool *pool, const struct experiment_file *file,
     /* Unswept, so that the points of a sweep are one workload's. */
     if (values.len && !option_find(&settings, "name"))
         config.name = dc_join(pool, &workload->command, " ");
-    dc_each (earlier, &experiment->configs) {
-        if (dc_same(earlier->name, config.name) &&
-            !dc_pairs_difference(pool, &earlier->parameters, &values, NULL)) {
-            dc_fail(error, DC_USAGE, "two workloads are called '%s'", config.name);
-            return dc_remedy(error, "Give each a name of its own.");
-        }
-    }
     dc_append(pool, &experiment->configs, config);
     return 0;
 }
@@ -162,6 +155,22 @@ static int sweep(struct dc_pool *pool, const struct experiment_file *file,
     return 0;
 }
 
+static int check_names(struct dc_pool *pool, const struct dc_experiment *experiment,
+                       struct dc_error *error)
+{
+    struct dc_map seen = {.type = &dc_key_map};
+    struct dc_key *keys = dc_new(pool, struct dc_key, experiment->configs.len);
+    for (size_t i = 0; i < experiment->configs.len; i++) {
+        const struct dc_configuration *config = &experiment->configs.at[i];
+        keys[i] = (struct dc_key){.workload = config->name, .parameters = config->parameters};
+        if (dc_map_number(pool, &seen, &keys[i]) != i) {
+            dc_fail(error, DC_USAGE, "two workloads are called '%s'", config->name);
+            return dc_remedy(error, "Give each a name of its own.");
+        }
+    }
+    return 0;
+}
+
 int configs_from_file(struct dc_pool *pool, struct experiment_file *file, const setting_list *flags,
                       struct dc_experiment *experiment, struct dc_error *error)
 {
@@ -180,5 +189,5 @@ int configs_from_file(struct dc_pool *pool, struct experiment_file *file, const 
     dc_each (workload, &file->workloads)
         if (sweep(pool, file, workload, experiment, error))
             return -1;
-    return 0;
+    return check_names(pool, experiment, error);
 }

@@ -83,12 +83,14 @@ size_t plot_sources_add(struct dc_table *sources, const char *label,
     struct dc_pool *pool = sources->pool;
     struct dc_summary kept = {.dataset = summary->dataset, .findings = summary->findings};
     dc_strings commands = {0};
+    struct dc_map seen = {0};
     dc_each (row, &summary->rows) {
         if (!is_wanted(filter, &row->series->key))
             continue;
         dc_append(pool, &kept.rows, *row);
-        if (row->series->method.command)
-            dc_add_once(pool, &commands, "%s", row->series->method.command);
+        const char *command = row->series->method.command;
+        if (command && dc_map_number(pool, &seen, command) == commands.len)
+            dc_append(pool, &commands, command);
     }
     struct dc_page page = summary_page(pool, &kept, false);
     dc_table_add_row(sources);

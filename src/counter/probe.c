@@ -1,5 +1,6 @@
 #include "counter/probe.h"
 
+#include <inttypes.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -34,6 +35,7 @@ struct dc_probe {
     struct rlimit files;
     size_t descriptors, idle_handle_descriptors, slow_idle_handles;
     DC_ARRAY(struct idle_handle) idle_handles;
+    struct dc_map counting; /* by lasting_name: those that were seen to count */
 };
 
 struct dc_probe *dc_probe_open(struct dc_pool *pool, const struct dc_machine *machine,
@@ -177,6 +179,19 @@ static bool fit_an_empty_pmu(struct dc_pool *pool, const dc_planned_events *even
     return fit;
 }
 
+/* Names an attempt whose success lasts, since it takes no counter; or gives NULL. */
+static const char *lasting_name(struct dc_pool *pool, const dc_planned_events *events)
+{
+    if (events->len != 1 || dc_takes_counter(events->at[0]))
+        return NULL;
+    const struct dc_planned_event *planned = events->at[0];
+    uint64_t hash = planned->privilege;
+    dc_each (target, &planned->targets)
+        hash = dc_hash_bytes(dc_hash_number(hash, (uint64_t)target->cpu), &target->encoding->attr,
+                             sizeof(target->encoding->attr));
+    return dc_format(pool, "%s %" PRIx64, planned->event->name, hash);
+}
+
 enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events *events,
                                 struct dc_reason *why)
 {
@@ -184,6 +199,12 @@ enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events 
     struct dc_fd_group group = {0};
     const struct dc_fd_target *idle = NULL;
     enum dc_status status = DC_STATUS_OK;
+    /* A sweep asks the same at each of its points. */
+    const char *name = lasting_name(set.pool, events);
+    if (name && dc_map_find(&probe->counting, name)) {
+        dc_pool_free(set.pool);
+        return status;
+    }
     dc_each (planned, events)
         keep_open(probe, *planned);
     int failure = dc_fd_groups_open(&set, events, &group);
@@ -203,6 +224,8 @@ enum dc_status dc_probe_attempt(struct dc_probe *probe, const dc_planned_events 
         status = DC_STATUS_NOT_SUPPORTED;
         *why =
             (struct dc_reason){"the counters can't hold these events at once.", "Ask for fewer."};
+    } else if (name) {
+        dc_map_add(probe->pool, &probe->counting, dc_strdup(probe->pool, name));
     }
     dc_pool_free(set.pool);
     return status;

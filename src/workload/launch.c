@@ -82,11 +82,8 @@ static int check_input(const struct dc_workload *workload, struct dc_error *erro
 int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct dc_machine *machine,
                    const struct dc_workload *workload, struct dc_error *error)
 {
-    /* Not zeroed, so that its pages stay untouched. */
-    *launch = (struct dc_launch){.pool = pool,
-                                 .workload = *workload,
-                                 .prepare_timeout_ns = workload->timeout_ns,
-                                 .stack = dc_resize(pool, NULL, DC_LAUNCH_STACK, 1)};
+    *launch = (struct dc_launch){
+        .pool = pool, .workload = *workload, .prepare_timeout_ns = workload->timeout_ns};
     if (workload->controls.on[DC_FIFO] && !workload->timeout_ns)
         launch->workload.timeout_ns = FIFO_TIMEOUT;
     if (check_input(workload, error) || dc_controls_prepare(launch, machine, error) ||

@@ -12,10 +12,7 @@ struct dc_launch {
     uint64_t prepare_timeout_ns; /* the user's own */
     int cpu;                     /* to pin it to, or -1 */
     uint64_t file_limit;         /* on open files, to put back for it; 0 leaves ours */
-    void *stack;
 };
-
-#define DC_LAUNCH_STACK (256 << 10)
 
 /*
  * Checks the input, builds the environment and, unless --prepare may yet make it, finds the

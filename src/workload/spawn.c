@@ -83,13 +83,15 @@ CHILD_CODE static int child_main(void *argument)
 
 static int hold(struct dc_process *process, const struct dc_launch *launch, struct dc_error *error)
 {
+    /* Only one child at a time is short of its exec. */
+    static _Alignas(max_align_t) char stack[256 << 10];
     *process = (struct dc_process){.launch = launch, .holding = 1, .failed_step = STEP_NONE};
     dc_interrupting_signals(&process->watched);
     sigaddset(&process->watched, SIGCHLD);
     /* The kernel clears `holding` and wakes us when the child execs or dies. */
     process->pid =
-        clone(child_main, (char *)launch->stack + DC_LAUNCH_STACK,
-              CLONE_VM | CLONE_CHILD_CLEARTID | SIGCHLD, process, NULL, NULL, &process->holding);
+        clone(child_main, stack + sizeof(stack), CLONE_VM | CLONE_CHILD_CLEARTID | SIGCHLD, process,
+              NULL, NULL, &process->holding);
     if (process->pid > 0)
         return 0;
     process->pid = 0;

@@ -10,7 +10,7 @@ static const char *derived(struct dc_dataset *dataset, const char *formula)
     struct dc_pool *pool = test_pool();
     size_t first = dataset->series.len;
     struct dc_error error;
-    if (dc_derive(dataset, formula, &error))
+    if (dc_derive(dataset, &formula, 1, &error))
         return dc_format(pool, "%d: %s. %s", error.fault, error.cause, error.remedy);
     dc_strings rows = {0};
     for (size_t i = first; i < dataset->series.len; i++) {

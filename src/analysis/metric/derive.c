@@ -6,13 +6,15 @@
 #include "analysis/metric/findings.h"
 #include "event/event.h"
 
+typedef DC_ARRAY(struct dc_series *) series_list;
+
 /* One side of a formula, and the series that it names. */
 struct operand {
     const char *event;
     bool narrowed;
     bool has_all; /* one of its series counts at every privilege */
     enum dc_privilege privilege;
-    DC_ARRAY(struct dc_series *) series;
+    series_list series;
 };
 
 struct operand_reading {
@@ -21,8 +23,16 @@ struct operand_reading {
     size_t reading;
 };
 
+/* The dataset's first `count` series, in lists by the canonical name of their event. */
+struct event_index {
+    struct dc_pool *pool;
+    struct dc_map lists;
+    size_t count;
+};
+
 struct derivation {
     struct dc_dataset *dataset;
+    struct event_index *index;
     struct dc_pool *scratch;
     struct dc_formula formula;
     struct operand left, right;
@@ -35,34 +45,59 @@ static bool is_derived(const struct dc_series *series)
     return dc_same(series->method.source, DC_SOURCE_DERIVED);
 }
 
+static void add_to_list(struct dc_pool *pool, struct dc_map *lists, const void *key,
+                        struct dc_series *series)
+{
+    struct dc_map_entry *entry = dc_map_add(pool, lists, key);
+    if (!entry->value)
+        entry->value = dc_new(pool, series_list, 1);
+    dc_append(pool, (series_list *)entry->value, series);
+}
+
+static series_list list_of(const struct dc_map *lists, const void *key)
+{
+    const series_list *list = dc_map_get(lists, key);
+    return list ? *list : (series_list){0};
+}
+
+/* The series of this event and of its aliases. */
+static series_list series_called(const struct derivation *work, const char *event)
+{
+    struct event_index *index = work->index;
+    for (; index->count < work->dataset->series.len; index->count++) {
+        struct dc_series *series = work->dataset->series.at[index->count];
+        add_to_list(index->pool, &index->lists, dc_event_canonical(index->pool, series->key.event),
+                    series);
+    }
+    return list_of(&index->lists, dc_event_canonical(work->scratch, event));
+}
+
 static int find_operand(struct derivation *work, const char *text, struct operand *operand,
                         struct dc_error *error)
 {
     operand->narrowed =
         dc_event_split_privilege(work->scratch, text, &operand->event, &operand->privilege);
-    struct dc_nearest nearest = {.word = operand->event};
-    DC_ARRAY(struct dc_series *) aliases = {0};
-    dc_each (series, &work->dataset->series) {
+    series_list candidates = series_called(work, operand->event), aliases = {0};
+    dc_each (series, &candidates) {
         const struct dc_key *key = &(*series)->key;
-        if (dc_same(key->event, operand->event) &&
-            (!operand->narrowed || key->privilege == operand->privilege)) {
-            dc_append(work->scratch, &operand->series, *series);
-            operand->has_all |= key->privilege == DC_ALL;
-        }
-        dc_nearest_offer(&nearest, key->event);
         if (operand->narrowed && key->privilege != operand->privilege)
             continue;
         if (dc_same(key->event, operand->event))
             dc_append(work->scratch, &operand->series, *series);
-        else if (!is_derived(*series) && dc_event_same(work->scratch, key->event, operand->event))
+        else if (!is_derived(*series))
             dc_append(work->scratch, &aliases, *series);
     }
     /* The name as typed comes first, and a formula's own name is no alias of anything. */
     if (!operand->series.len || !is_derived(operand->series.at[0]))
         dc_each (series, &aliases)
             dc_append(work->scratch, &operand->series, *series);
+    dc_each (series, &operand->series)
+        operand->has_all |= (*series)->key.privilege == DC_ALL;
     if (operand->series.len)
         return 0;
+    struct dc_nearest nearest = {.word = operand->event};
+    dc_each (series, &work->dataset->series)
+        dc_nearest_offer(&nearest, (*series)->key.event);
     dc_fail(error, DC_USAGE, "can't derive %s: no event is called '%s'", work->formula.name, text);
     if (dc_same(nearest.best, operand->event))
         return dc_remedy(error, "It was not measured at that privilege. Add %s to --events.", text);
@@ -231,18 +266,28 @@ static void pair_by_run(struct derivation *work, struct dc_series *a)
                 combine_series(work, a, work->by_run.at[at].order);
 }
 
-static bool measured_alike(const struct dc_key *a, const struct dc_key *b)
+/* What the rows of one set of runs have in common. */
+static struct dc_key *setting_of(struct dc_pool *pool, const struct dc_key *key)
 {
-    return a->mux == b->mux && dc_same(a->set, b->set) && dc_key_same_configuration(a, b);
+    struct dc_key *setting = dc_new(pool, struct dc_key, 1);
+    *setting = (struct dc_key){
+        .workload = key->workload, .parameters = key->parameters, .set = key->set, .mux = key->mux};
+    return setting;
 }
 
 /* Where an operand has no readings the row still stands, with that operand's status. */
-static void pair_empty(struct derivation *work, struct dc_series *a)
+static void pair_empty(struct derivation *work)
 {
+    struct dc_pool *pool = work->scratch;
+    struct dc_map by_setting = {.type = &dc_key_map};
     dc_each (b, &work->right.series)
-        if ((!a->readings.len || !(*b)->readings.len) && may_pair(work, a, *b) &&
-            measured_alike(&a->key, &(*b)->key))
-            add_result(work, a, *b);
+        add_to_list(pool, &by_setting, setting_of(pool, &(*b)->key), *b);
+    dc_each (a, &work->left.series) {
+        series_list alike = list_of(&by_setting, setting_of(pool, &(*a)->key));
+        dc_each (b, &alike)
+            if ((!(*a)->readings.len || !(*b)->readings.len) && may_pair(work, *a, *b))
+                add_result(work, *a, *b);
+    }
 }
 
 /* Whether all the dataset's formulas of this name are this one, and there is one. */
@@ -269,7 +314,8 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
     const struct dc_formula *formula = &work->formula;
     if (dc_formula_parse(work->scratch, text, &work->formula, error))
         return -1;
-    dc_each (series, &work->dataset->series) {
+    series_list namesakes = series_called(work, formula->name);
+    dc_each (series, &namesakes) {
         if (!dc_same((*series)->key.event, formula->name))
             continue;
         if (is_derived(*series) && is_repeat(work))
@@ -283,8 +329,7 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
     sort_readings(work);
     dc_each (a, &work->left.series)
         pair_by_run(work, *a);
-    dc_each (a, &work->left.series)
-        pair_empty(work, *a);
+    pair_empty(work);
     if (!work->results.len) {
         dc_fail(error, DC_USAGE, "can't derive %s: %s and %s were never counted in one run%s",
                 formula->name, formula->left, formula->right,
@@ -295,21 +340,29 @@ static int derive(struct derivation *work, const char *text, struct dc_error *er
                          "too, with --privilege all. step:: and valgrind:: events share runs "
                          "only with their own kind.");
     }
-    /* Doubts about an operand hold for the result. A mere warning's clause is about its rows only.
-     */
-    dc_each (finding, &work->dataset->findings)
-        if ((*finding)->severity >= ((*finding)->is_clause ? DC_INVALID : DC_WARNING))
-            dc_finding_cover_derived(work->dataset->pool, work->dataset, *finding);
     dc_note_derived(work->dataset, formula, &work->results);
     return 0;
 }
 
-int dc_derive(struct dc_dataset *dataset, const char *formula, struct dc_error *error)
+int dc_derive(struct dc_dataset *dataset, const char *const *formulas, size_t count,
+              struct dc_error *error)
 {
-    struct derivation work = {.dataset = dataset, .scratch = dc_pool_new()};
-    int result = derive(&work, formula, error);
-    dc_pool_free(work.scratch);
-    return result;
+    struct event_index index = {.pool = dc_pool_new()};
+    size_t known = dataset->findings.len;
+    int status = 0;
+    for (size_t i = 0; i < count && !status; i++) {
+        struct derivation work = {.dataset = dataset, .index = &index, .scratch = dc_pool_new()};
+        status = derive(&work, formulas[i], error);
+        dc_pool_free(work.scratch);
+    }
+    dc_pool_free(index.pool);
+    /* Doubts about an operand hold for the result. A warning's clause is about its rows only. */
+    for (size_t i = 0; count && i < known; i++) {
+        struct dc_finding *finding = dataset->findings.at[i];
+        if (finding->severity >= (finding->is_clause ? DC_INVALID : DC_WARNING))
+            dc_finding_cover_derived(dataset->pool, dataset, finding);
+    }
+    return status;
 }
 
 int dc_derive_check(const struct dc_header *header, struct dc_error *error)
@@ -329,9 +382,7 @@ int dc_derive_check(const struct dc_header *header, struct dc_error *error)
             dc_append(dataset->pool, &series[*row]->readings, {.value = 1, .run = dataset->runs});
         dataset->runs++;
     }
-    int status = 0;
-    for (size_t i = 0; i < header->derive.len && !status; i++)
-        status = dc_derive(dataset, header->derive.at[i], error);
+    int status = dc_derive(dataset, header->derive.at, header->derive.len, error);
     dc_dataset_free(dataset);
     return status;
 }

@@ -204,9 +204,8 @@ static int apply_expectation(struct dc_summary *summary, const char *text, struc
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error)
 {
     *summary = (struct dc_summary){.dataset = dataset};
-    dc_each (formula, &dataset->derive)
-        if (dc_derive(dataset, *formula, error))
-            return -1;
+    if (dc_derive(dataset, dataset->derive.at, dataset->derive.len, error))
+        return -1;
     dc_each (series, &dataset->series)
         dc_append(dataset->pool, &summary->rows, dc_describe(*series));
     dc_judge_scaling(summary);

@@ -10,6 +10,9 @@
 
 /* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
 #define SLICE_SLACK 0.05
+/* By default there is a slot for each event, so trying all for each would take quadratic time. */
+#define MAX_SLOTS_TRIED 200U
+#define MAX_COUNTS 100000000
 
 struct replayer {
     const struct dc_replay *replay;
@@ -26,6 +29,8 @@ struct setup {
     struct dc_sharing sharing;
     uint64_t slice_ns;
     size_t stride; /* intervals in a turn */
+    size_t runs;
+    unsigned slots_tried; /* spread evenly over the slots */
 };
 typedef DC_ARRAY(struct setup) setup_list;
 
@@ -37,8 +42,8 @@ static dc_indexes schedule(struct dc_pool *pool, const struct replayer *replayer
     struct dc_rotation rotation =
         dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->slots,
                         dc_random_seed(replayer->replay->seed, run));
-    const struct dc_rotation_group *group =
-        dc_rotation_group_of(&rotation, (unsigned)(run % sharing->slots));
+    size_t slot = run % setup->slots_tried * sharing->slots / setup->slots_tried;
+    const struct dc_rotation_group *group = dc_rotation_group_of(&rotation, (unsigned)slot);
     dc_indexes turns = {0};
     for (size_t turn = 0; turn * setup->stride < replayer->trace.max_intervals; turn++) {
         dc_rotation_turn(&rotation);
@@ -118,13 +123,31 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
     return series;
 }
 
-static size_t runs_of(const struct replayer *replayer, const struct setup *setup)
+static void settle_runs(const struct replayer *replayer, struct setup *setup)
 {
-    if (replayer->replay->runs)
-        return replayer->replay->runs;
-    if (setup->mux == DC_MUX_SHUFFLED)
-        return DC_SHUFFLED_REPLAYS;
-    return DC_MIN(setup->sharing.slots * replayer->trace.max_recordings, DC_MAX_RUNS);
+    setup->slots_tried = setup->sharing.slots;
+    if (replayer->replay->runs) {
+        setup->runs = replayer->replay->runs;
+    } else if (setup->mux == DC_MUX_SHUFFLED) {
+        setup->runs = DC_SHUFFLED_REPLAYS;
+    } else {
+        setup->slots_tried = DC_MIN(setup->slots_tried, MAX_SLOTS_TRIED);
+        setup->runs = setup->slots_tried * replayer->trace.max_recordings;
+    }
+}
+
+static int check_size(const struct replayer *replayer, size_t setups, double runs)
+{
+    double tracks = (double)replayer->trace.tracks.len;
+    if (tracks * (double)setups > DC_MAX_SERIES)
+        dc_fail(replayer->error, DC_USAGE, "the report would be over the limit of %d rows",
+                DC_MAX_SERIES);
+    else if (tracks * runs > MAX_COUNTS)
+        dc_fail(replayer->error, DC_USAGE, "the replay would be over the limit of %d counts",
+                MAX_COUNTS);
+    else
+        return 0;
+    return dc_remedy(replayer->error, "Lower --runs, or list fewer --counters and --slice values.");
 }
 
 static void replay_setup(struct replayer *replayer, const struct setup *setup)
@@ -133,7 +156,7 @@ static void replay_setup(struct replayer *replayer, const struct setup *setup)
     struct dc_series **series = dc_new(replayer->pool, struct dc_series *, trace->tracks.len);
     for (size_t i = 0; i < trace->tracks.len; i++)
         series[i] = add_series(replayer->result, &trace->tracks.at[i], setup);
-    for (size_t run = 0, slots = setup->sharing.slots; run < runs_of(replayer, setup); run++) {
+    for (size_t run = 0, slots = setup->slots_tried; run < setup->runs; run++) {
         struct dc_pool *pool = dc_pool_new();
         dc_indexes turns = schedule(pool, replayer, setup, run);
         for (size_t i = 0; i < trace->tracks.len; i++) {
@@ -224,13 +247,18 @@ static int replay_all(struct replayer *replayer)
     if (!lists.slices.len)
         dc_append(replayer->pool, &lists.slices, replayer->trace.interval_ns);
     setup_list setups = {0};
+    double runs = 0;
     dc_each (mux, &lists.muxes)
         dc_each (sharing, &lists.sharings)
             dc_each (slice, &lists.slices) {
                 struct setup setup = {.mux = *mux, .sharing = settle_sharing(replayer, *sharing)};
                 if (settle_slice(replayer, *slice, &setup))
                     return -1;
+                settle_runs(replayer, &setup);
                 dc_append(replayer->pool, &setups, setup);
+                runs += (double)setup.runs;
+                if (check_size(replayer, setups.len, runs))
+                    return -1;
             }
     dc_each (setup, &setups)
         replay_setup(replayer, setup);
