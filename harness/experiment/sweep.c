@@ -108,8 +108,10 @@ static int add_config(struct dc_pool *pool, const struct experiment_file *file,
     setting_list settings = {0};
     dc_strings command = {0};
     dc_each (setting, &workload->settings)
-        dc_append(pool, &settings,
-                  {setting->option, substitute(pool, setting->value, &values), setting->origin});
+        if (!dc_same(setting->option->name, "parameter"))
+            dc_append(
+                pool, &settings,
+                {setting->option, substitute(pool, setting->value, &values), setting->origin});
     dc_each (word, &workload->command)
         dc_append(pool, &command, substitute(pool, *word, &values));
     struct dc_configuration config = {

@@ -1,9 +1,13 @@
 """Multiplexing error by event and mode."""
+import math
+
 from .chart import Chart, limited
 from .data import Row, grouped, joined
 from .style import FAINT, Axes, Figure, Style, show_shares
 
 MAX_LINES = 48
+# A larger one would flatten the other marks, so it is only written beside them.
+MAX_DRAWN_DISTURBANCE = 1
 
 
 def draw_size(axes: Axes, row: Row, height: float, look: dict[str, str]) -> None:
@@ -20,6 +24,14 @@ def draw_bias(axes: Axes, row: Row, height: float, look: dict[str, str]) -> None
         axes.plot([error["bias_low"], error["bias_high"]], [height] * 2, color=look["color"],
                   linewidth=1)
     axes.plot(error["bias"], height, **look)
+    if row["disturbed"] and abs(error["disturbance"] or math.inf) <= MAX_DRAWN_DISTURBANCE:
+        axes.plot(error["disturbance"], height, "x", color="black", markersize=4, zorder=4)
+
+
+def remarks(row: Row) -> str:
+    runs = row["uncounted"] + row["runs"]
+    return joined(row["uncounted"] and f"no turn in {row['uncounted']} of {runs} runs",
+                  row["disturbed"] and f"disturbed {row['disturbed']}")
 
 
 def draw_lines(figure: Figure, style: Style, lines: list[tuple[str, list[Row]]]) -> None:
@@ -31,9 +43,8 @@ def draw_lines(figure: Figure, style: Style, lines: list[tuple[str, list[Row]]])
             if row["error"]:
                 draw_size(size, row, height, look)
                 draw_bias(bias, row, height, look)
-            if row["uncounted"]:
-                bias.text(1.01, height, f"no turn in {row['uncounted']} of "
-                          f"{row['uncounted'] + row['runs']} runs", color=look["color"], size=7,
+            if remarks(row):
+                bias.text(1.01, height, remarks(row), color=look["color"], size=7,
                           verticalalignment="center", transform=bias.get_yaxis_transform())
     size.set_yticks(range(len(lines)))
     size.set_yticklabels([style.text(name, 60) for name, _ in lines])
@@ -63,6 +74,9 @@ def charts(rows: list[Row]) -> list[Chart]:
     caption = f"Truth: {joined(*dict.fromkeys(error['truth'] for error in errors))}."
     if any(error["noise_floor"] for error in errors):
         caption += " An error up to the black tick is within the workload's own noise."
+    if any(row["disturbed"] for row in rows):
+        caption += (" Disturbed (black cross): multiplexing moved the true count this far from "
+                    "that of unmultiplexed runs, which comes on top of the error.")
     rotations = set(row.rotation() for row in rows)
     if len(rotations) == 1 and rows[0].rotation():
         caption += f" Rotation: {rows[0].rotation()}."

@@ -47,6 +47,9 @@ def draw_panel(name: str, errors: bool, axes: Axes, style: Style, rows: list[Row
                 axes.vlines(position, float(row["min"]), float(row["max"]), color=look["color"])
             elif row["error"]["noise_floor"]:
                 axes.plot(position, row["error"]["noise_floor"], "_", color="black", markersize=9)
+            if errors and row["disturbed"]:
+                axes.annotate(row["disturbed"], (position, height), (0, 5), size=6, ha="center",
+                              textcoords="offset points", color=look["color"])
             if row["uncounted"]:
                 axes.plot(position, height, "o", color="black", fillstyle="none", markersize=9,
                           markeredgewidth=0.6, clip_on=False)
@@ -76,6 +79,8 @@ def chart_of(name: str, counted: list[Row]) -> list[Chart]:
         caption += " Each copy of an event has a line of its own."
     if errors and any(row["error"]["noise_floor"] for row in rows):
         caption += " An error up to the black tick is within the workload's own noise."
+    if any(row["disturbed"] for row in rows):
+        caption += " A figure above a point is a disturbance, which comes on top of that error."
     if any(row["uncounted"] for row in swept):
         caption += " Runs in which the event got no turn are missing: a ring marks where some are."
     return [grid_chart(f"{'Error' if errors else 'Count'} against {axis_name(name, rows)}",

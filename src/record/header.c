@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "record/json.h"
+#include "record/json_list.h"
 
 #define FORMAT "detcount-result"
 
@@ -241,8 +242,33 @@ static void copy_settings_to_rows(struct dc_pool *pool, struct dc_header *header
     dc_pool_free(scratch);
 }
 
-static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
-                  struct dc_error *error)
+static json_t *load(const char *text, struct dc_error *error)
+{
+    json_error_t problem;
+    json_t *json = dc_json_load(text, &problem);
+    if (json)
+        return json;
+    dc_fail(error, DC_USAGE, "the header is not one whole line of JSON (%s)", problem.text);
+    dc_remedy(error, "Use the file as 'detcount run --save' wrote it; if it was pretty-printed, "
+                     "'jq -c .' undoes that.");
+    return NULL;
+}
+
+static int unpack_rows(struct dc_pool *pool, const dc_strings *texts, struct dc_header *header,
+                       struct dc_error *error)
+{
+    dc_each (text, texts) {
+        json_t *json = load(*text, error);
+        int status = json ? unpack_row(pool, json, header, error) : -1;
+        json_decref(json);
+        if (status)
+            return -1;
+    }
+    return 0;
+}
+
+static int unpack(struct dc_pool *pool, json_t *json, const dc_strings *row_texts,
+                  struct dc_header *header, struct dc_error *error)
 {
     json_t *rows = json_object_get(json, "rows"), *passes = json_object_get(json, "passes");
     json_t *findings = json_object_get(json, "findings"), *item;
@@ -250,15 +276,14 @@ static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
     if (check_requirements(pool, json, error) ||
         dc_json_unpack(pool, json, header_fields, header, error))
         return -1;
-    if (!json_is_array(rows) || !json_is_array(passes) ||
+    if (!json_is_array(rows) || json_array_size(rows) || !json_is_array(passes) ||
         (findings && !json_is_null(findings) && !json_is_array(findings)))
         return refuse_damage("\"rows\", \"passes\" or \"findings\" is not a list", error);
     json_array_foreach (json_object_get(json, "experiment"), i, item)
         if (dc_json_unpack(pool, item, config_fields, dc_push(pool, &header->configs), error))
             return -1;
-    json_array_foreach (rows, i, item)
-        if (unpack_row(pool, item, header, error))
-            return -1;
+    if (unpack_rows(pool, row_texts, header, error))
+        return -1;
     json_array_foreach (passes, i, item)
         if (dc_json_unpack(pool, item, pass_fields, dc_push(pool, &header->passes), error))
             return -1;
@@ -274,8 +299,8 @@ static int unpack(struct dc_pool *pool, json_t *json, struct dc_header *header,
     return check_numbers(header, error);
 }
 
-static int read_json(struct dc_pool *pool, json_t *json, struct dc_header *header,
-                     struct dc_error *error)
+static int read_json(struct dc_pool *pool, json_t *json, const dc_strings *row_texts,
+                     struct dc_header *header, struct dc_error *error)
 {
     json_int_t version = json_integer_value(json_object_get(json, "version"));
     if (!dc_same(json_string_value(json_object_get(json, "format")), FORMAT) || version < 1) {
@@ -288,22 +313,21 @@ static int read_json(struct dc_pool *pool, json_t *json, struct dc_header *heade
                 version, DC_RESULT_VERSION, DC_VERSION);
         return dc_remedy(error, "Upgrade detcount to read it.");
     }
-    return unpack(pool, json, header, error) ? dc_locate(error, "can't use the header") : 0;
+    return unpack(pool, json, row_texts, header, error) ? dc_locate(error, "can't use the header")
+                                                        : 0;
 }
 
 int dc_header_read(struct dc_pool *pool, const char *line, struct dc_header *header,
                    struct dc_error *error)
 {
-    json_error_t problem;
-    json_t *json = dc_json_load(line, &problem);
-    if (!json) {
-        dc_fail(error, DC_USAGE, "the header is not one whole line of JSON (%s)", problem.text);
-        return dc_remedy(error, "Use the file as 'detcount run --save' wrote it; if it was "
-                                "pretty-printed, 'jq -c .' undoes that.");
-    }
+    struct dc_pool *scratch = dc_pool_new();
+    char *rest = dc_strdup(scratch, line);
+    dc_strings row_texts = dc_json_take_items(scratch, rest, "rows");
+    json_t *json = load(rest, error);
     *header = (struct dc_header){.shard = 1, .shards = 1};
-    int status = read_json(pool, json, header, error);
+    int status = json ? read_json(pool, json, &row_texts, header, error) : -1;
     json_decref(json);
+    dc_pool_free(scratch);
     return status;
 }
 

@@ -24,7 +24,7 @@ static void write_string(FILE *file, const char *text)
         else if (dc_is_control(next.code))
             fprintf(file, "\\u%04x", next.code);
         else
-            fwrite(text, 1, next.length, file);
+            fwrite_unlocked(text, 1, next.length, file);
         text += next.length;
     }
     fputc('"', file);

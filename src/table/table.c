@@ -50,7 +50,7 @@ struct dc_cell *dc_table_add_row(struct dc_table *table)
 const struct dc_column *dc_table_column(const struct dc_table *table, const char *name)
 {
     dc_each (column, &table->columns)
-        if (dc_same(column->name, name))
+        if (*column->name == *name && dc_same(column->name, name))
             return column;
     return NULL;
 }
@@ -117,16 +117,19 @@ static bool has_value(const struct dc_table *table, size_t column, const bool *k
 
 struct dc_table *dc_table_view(const struct dc_table *table, const char *columns, const bool *keep)
 {
-    dc_strings names = dc_split(table->pool, columns, ',');
+    struct dc_pool *scratch = dc_pool_new();
+    dc_strings names = dc_split(scratch, columns, ',');
     dc_indexes picked = {0};
     dc_each (name, &names) {
         bool if_varies = **name == '?', if_present = **name == '+';
         size_t column = index_of(table, *name + (if_varies || if_present));
         if ((!if_varies || dc_table_varies(table, column, keep)) &&
             (!if_present || has_value(table, column, keep)))
-            dc_append(table->pool, &picked, column);
+            dc_append(scratch, &picked, column);
     }
-    return dc_table_pick(table, &picked, keep);
+    struct dc_table *view = dc_table_pick(table, &picked, keep);
+    dc_pool_free(scratch);
+    return view;
 }
 
 dc_strings dc_finding_lines(struct dc_pool *pool, const struct dc_findings *findings,

@@ -68,15 +68,15 @@ static struct libscols_table *lay_out(const struct dc_canvas *canvas, const stru
 /* libsmartcols measures text by the locale, but ours is UTF-8 whatever the user's says. */
 static char *aligned_text(struct libscols_table *layout)
 {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    static locale_t utf8; /* kept, since loading it costs more than a small table does */
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "en_US.UTF-8", (locale_t)0);
     locale_t before = uselocale(utf8);
     char *text = NULL;
     must(scols_print_table_to_string(layout, &text) == 0 && text);
     uselocale(before);
-    if (utf8)
-        freelocale(utf8);
     return text;
 }
 
@@ -128,7 +128,10 @@ void dc_render_text(const struct dc_canvas *canvas, const struct dc_page *page)
     const char *gap = page->heading.len ? "\n" : "";
     dc_each (section, &page->sections) {
         fputs(gap, canvas->file);
-        print_table(canvas, *section);
+        struct dc_canvas own = *canvas;
+        own.pool = dc_pool_new();
+        print_table(&own, *section);
+        dc_pool_free(own.pool);
         gap = "\n";
     }
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
