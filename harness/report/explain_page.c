@@ -1,6 +1,7 @@
 #include "report/explain_page.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "report/cells.h"
 #include "report/explain_text.h"
@@ -162,6 +163,27 @@ static void add_functions(struct explain_layout *layout, const struct dc_explain
                               dc_planned_label(pool, subject->planned), profile->runs));
 }
 
+/* A name that a name= term gave means nothing without the other terms. */
+static const char *spelling_of(const struct explain_layout *layout, const struct dc_event *event)
+{
+    dc_each (set, &layout->explainer->experiment.configs.at->sets) {
+        dc_strings items = dc_events_split(layout->pool, set->value);
+        dc_each (item, &items) {
+            char *text = dc_strdup(layout->pool, *item + (**item == '{'));
+            text[strcspn(text, "}")] = '\0';
+            dc_events events = {0};
+            struct dc_error ignored;
+            if (!strstr(text, "name=") ||
+                dc_events_parse(layout->explainer->session.host.catalog, text, &events, &ignored))
+                continue;
+            dc_each (named, &events)
+                if (dc_same(named->name, event->name))
+                    return text;
+        }
+    }
+    return event->name;
+}
+
 static const char *run_command_for(const struct explain_layout *layout,
                                    const struct dc_explain_subject *subject,
                                    dc_control_set controls)
@@ -172,7 +194,7 @@ static const char *run_command_for(const struct explain_layout *layout,
     struct dc_pool *pool = layout->pool;
     const char *privilege = dc_privilege_names[subject->planned->privilege];
     const char *const start[] = {"detcount",    "run",
-                                 "-e",          subject->planned->event->name,
+                                 "-e",          spelling_of(layout, subject->planned->event),
                                  "--privilege", privilege,
                                  "--mux",       "off",
                                  "--stabilize", controls_text(layout->explainer, controls)};

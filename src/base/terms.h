@@ -3,6 +3,10 @@
 
 #include "base/error.h"
 
+/* Rows in one dataset. The planner and the readers refuse more. */
+#define DC_MAX_SERIES 262144
+#define DC_MAX_RUNS 10000000 /* in one experiment, over all its passes */
+
 enum dc_privilege { DC_USER, DC_KERNEL, DC_ALL };
 enum dc_mux { DC_MUX_OFF, DC_MUX_KERNEL, DC_MUX_EMULATED, DC_MUX_SHUFFLED, DC_MUX_ON };
 enum dc_truth { DC_TRUTH_AUTO, DC_TRUTH_TWIN, DC_TRUTH_SEPARATE, DC_TRUTH_STEP, DC_TRUTH_REPLAY };

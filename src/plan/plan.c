@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "plan/planner.h"
+#include "plan/size.h"
 
 /* Stepping is slow and repeats well; where it is only a truth, a few runs are enough. */
 #define STEPPED_TRUTH_ROUNDS 3
@@ -260,6 +261,7 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
                                  .error = error};
     const struct dc_pair default_set = {"default", NULL};
     uint64_t rounds = 0;
+    struct dc_plan_size size = {0};
     *plan = (struct dc_plan){0};
     dc_each (text, &experiment->derive)
         if (dc_formula_parse(pool, *text, dc_push(pool, &planner.formulas), error))
@@ -270,6 +272,9 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
         dc_each (set, &config->sets)
             if (plan_set(&planner, config, set, &rounds))
                 return -1;
+        if (dc_plan_size_add(&size, experiment, (size_t)(config - experiment->configs.at), plan,
+                             error))
+            return -1;
         if (config->scope.system_wide)
             dc_plan_finding(&planner, DC_CODE_SYSTEM_WIDE,
                             "With -a or -C, everything on those CPUs counts while the workload "

@@ -9,9 +9,6 @@
 #include "record/fields.h"
 #include "record/functions.h"
 
-/* Rows in one dataset. Readers refuse input past it. */
-#define DC_MAX_SERIES 262144
-
 /* What identifies a row. Each member has a line in record/fields.c. */
 struct dc_key {
     const char *workload, *set; /* the set is "default" unless it was named */

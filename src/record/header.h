@@ -5,7 +5,6 @@
 #include "record/estimate.h"
 
 #define DC_RESULT_VERSION 2
-#define DC_MAX_RUNS 10000000 /* in one experiment, over all its passes */
 #define DC_MAX_SHARDS 10000
 
 struct dc_header_row {

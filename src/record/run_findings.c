@@ -27,6 +27,8 @@ static bool *shards_present(struct dc_pool *pool, const struct dc_run_index *ind
 {
     const struct dc_header *header = &(*results)->header;
     bool *present = NULL;
+    if (header->shards == 1)
+        return NULL;
     dc_each (other, &index->sets) {
         if (!dc_header_is_sibling_shard(pool, header, &(*other)->header))
             continue;

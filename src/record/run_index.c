@@ -29,6 +29,43 @@ static int check_poolable(struct dc_pool *pool, const struct dc_result_set *earl
     return 0;
 }
 
+static const char *shard_name(struct dc_pool *pool, const struct dc_header *header)
+{
+    return dc_format(pool, "%" PRIu64 "/%" PRIu64, header->shard, header->shards);
+}
+
+/* The earlier sets agree among themselves, so a few stand for all. */
+static int check_against_earlier(struct dc_pool *pool, const struct dc_run_index *index,
+                                 const struct dc_header *header, struct dc_error *error)
+{
+    const struct dc_result_set *others[] = {dc_map_get(&index->by_id, header->id),
+                                            index->sets.len ? index->sets.at[0] : NULL,
+                                            index->of_other_host};
+    for (size_t i = 0; i < DC_LENGTH(others); i++)
+        if (others[i] && check_poolable(pool, others[i], header, error))
+            return -1;
+    for (const struct dc_result_set *other = dc_map_get(&index->by_shard, shard_name(pool, header));
+         other; other = other->same_shard)
+        if (check_poolable(pool, other, header, error))
+            return -1;
+    return 0;
+}
+
+static void index_set(struct dc_pool *pool, struct dc_run_index *index,
+                      struct dc_result_set *results)
+{
+    const struct dc_header *header = &results->header;
+    dc_append(pool, &index->sets, results);
+    dc_map_add(pool, &index->by_id, header->id)->value = results;
+    if (dc_pairs_difference(pool, &header->machine, &index->sets.at[0]->header.machine, NULL))
+        index->of_other_host = results;
+    if (header->shards > 1) {
+        struct dc_map_entry *entry = dc_map_add(pool, &index->by_shard, shard_name(pool, header));
+        results->same_shard = entry->value;
+        entry->value = results;
+    }
+}
+
 /* An alias joins an earlier file's row, unless another row of its own file has `taken` that. */
 static struct dc_series *find_earlier(struct dc_dataset *dataset, const struct dc_key *key,
                                       struct dc_map *taken)
@@ -79,9 +116,8 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
     struct dc_pool *pool = dataset->pool;
     if (!dataset->run_index)
         dataset->run_index = dc_new(pool, struct dc_run_index, 1);
-    dc_each (earlier, &dataset->run_index->sets)
-        if (check_poolable(pool, *earlier, header, error))
-            return NULL;
+    if (check_against_earlier(pool, dataset->run_index, header, error))
+        return NULL;
 
     struct dc_result_set *results = dc_new(pool, struct dc_result_set, 1);
     results->header = *header;
@@ -99,16 +135,18 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
     results->passes = dc_new(pool, struct dc_pass_runs, header->passes.len);
     for (size_t pass = 0; pass < header->passes.len; pass++) {
         struct dc_pass_runs *runs = &results->passes[pass];
-        runs->done = dc_new(pool, bool, header->passes.at[pass].rounds);
-        for (uint64_t round = 0; round < header->passes.at[pass].rounds; round++)
-            runs->missing += dc_header_has_run(header, pass, round);
+        const struct dc_header_pass *planned = &header->passes.at[pass];
+        uint64_t shards = header->shards;
+        uint64_t first = (header->shard - 1 + shards - planned->first_shard % shards) % shards;
+        runs->missing = (planned->rounds + shards - 1 - first) / shards;
+        runs->done = dc_new(pool, bool, planned->rounds);
         results->planned += runs->missing;
     }
     if (!dataset->machine.len)
         dataset->machine = header->machine;
     add_all_once(pool, &dataset->derive, &header->derive);
     add_all_once(pool, &dataset->expect, &header->expect);
-    dc_append(pool, &dataset->run_index->sets, results);
+    index_set(pool, dataset->run_index, results);
     return results;
 }
 

@@ -16,13 +16,16 @@ struct dc_result_set {
     struct dc_header header;
     const char *name;
     uint64_t planned, present, exited;
-    bool is_cut;                 /* its file ends within a run */
-    struct dc_series **series;   /* for each row of the header */
-    struct dc_pass_runs *passes; /* for each pass of the header */
+    bool is_cut;                            /* its file ends within a run */
+    struct dc_series **series;              /* for each row of the header */
+    struct dc_pass_runs *passes;            /* for each pass of the header */
+    const struct dc_result_set *same_shard; /* an earlier set with its shard's number, or NULL */
 };
 
 struct dc_run_index {
     DC_ARRAY(struct dc_result_set *) sets;
+    struct dc_map by_id, by_shard;             /* the latest set of each */
+    const struct dc_result_set *of_other_host; /* than the first set, or NULL */
     struct dc_run_tally tally;
 };
 

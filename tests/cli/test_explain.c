@@ -77,6 +77,16 @@ static void finds_address_randomisation_and_its_command_works(void **state)
                           "no-aslr -- ./moody address\n");
 }
 
+static void the_command_spells_out_a_renamed_event(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    need_controls("no-aslr");
+    json_t *report = shell_json("detcount explain --format json --privilege user "
+                                "-e software/config=2,name=pf/ -- touch-pages 1");
+    assert_contains(shell_ok("%s", text_at(find_row(report, "event=pf"), "command")).out, "pf ");
+}
+
 static void finds_controls_that_work_only_together(void **state)
 {
     (void)state;
@@ -246,6 +256,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_address_randomisation_and_its_command_works),
+        cmocka_unit_test(the_command_spells_out_a_renamed_event),
         cmocka_unit_test(finds_controls_that_work_only_together),
         cmocka_unit_test(two_threads_need_pin_and_fifo),
         cmocka_unit_test(finds_the_hash_seed_of_a_stepped_count),

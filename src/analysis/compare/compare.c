@@ -82,15 +82,22 @@ struct difference_search {
     bool several_workloads;
 };
 
-/* Lists it, once, if two of its values are known and differ. */
-static bool add_difference(struct difference_search *search, struct dc_difference difference)
+/* Whether two of them are known and differ. */
+static bool values_differ(const dc_strings *values)
 {
     const char *known = NULL;
-    bool differ = false;
-    dc_each (value, &difference.values) {
-        differ |= *value && known && !dc_same(*value, known);
+    dc_each (value, values) {
+        if (*value && known && !dc_same(*value, known))
+            return true;
         known = *value ? *value : known;
     }
+    return false;
+}
+
+/* Lists it, once, if its values differ. */
+static bool add_difference(struct difference_search *search, struct dc_difference difference)
+{
+    bool differ = values_differ(&difference.values);
     if (differ && dc_map_number(search->pool, &search->listed, difference.what) ==
                       search->comparison->differences.len)
         dc_append(search->pool, &search->comparison->differences, difference);
@@ -140,11 +147,15 @@ static void compare_field(struct difference_search *search, const struct dc_fiel
         if (dc_same(name, "command") && is_named_by_command(line, sides))
             continue;
         struct dc_difference difference = {.name = name, .what = name};
-        if (search->several_workloads && line->key.workload)
-            difference.what = dc_format(pool, "%s of %s", name, line->key.workload);
         for (size_t side = 0; side < sides; side++)
             dc_append(pool, &difference.values,
                       line->rows[side] ? value_of(pool, field, line->rows[side]) : NULL);
+        if (!values_differ(&difference.values)) {
+            dc_release(difference.values.at);
+            continue;
+        }
+        if (search->several_workloads && line->key.workload)
+            difference.what = dc_format(pool, "%s of %s", name, line->key.workload);
         add_difference(search, difference);
     }
 }
