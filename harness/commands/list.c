@@ -142,7 +142,7 @@ static void add_kind(struct list_layout *layout, const char *kind, const char *t
         is_sampled |= !event->tried && !layout->is_borrowed;
     }
     bool is_long = dc_same(kind, "perf") || dc_same(kind, "libpfm4") || dc_same(kind, "cache");
-    if (!count || (layout->is_overview && layout->is_borrowed && dc_same(kind, "tracepoint")))
+    if (!count)
         return;
     if (layout->is_overview && dc_same(kind, "tracepoint")) {
         fold_tracepoints(layout, keep, count, opening);

@@ -55,7 +55,8 @@ dc_known_events dc_catalog_list(struct dc_catalog *catalog, const char *glob)
     if (!dc_is_known_system(glob))
         dc_pfm_list(catalog, glob, &all);
     dc_reference_list(catalog, &all);
-    dc_tracepoint_list(catalog, glob, &all);
+    if (!dc_machine_is_borrowed(catalog->machine))
+        dc_tracepoint_list(catalog, glob, &all);
     const char *other = with_colons(pool, glob);
     struct dc_map seen = {0}; /* where perf and libpfm4 both have an event, perf's comes first */
     dc_each (known, &all) {

@@ -78,8 +78,10 @@ int dc_modifiers_reject(const char *letters, struct dc_error *error);
 
 /* "uncore_imc" for "uncore_imc_3": the name that covers all its boxes. */
 const char *dc_pmu_family(struct dc_pool *pool, const struct dc_pmu *pmu);
-/* "0x11c4", or with a config1 "0x12a/0x10001". */
-const char *dc_configs_text(struct dc_pool *pool, const struct perf_event_attr *attr);
+bool dc_same_configs(const struct perf_event_attr *a, const struct perf_event_attr *b);
+/* Notes on the event that perf's encoding is used where libpfm4 has another. */
+void dc_lookup_overrule(struct dc_lookup *lookup, const struct perf_event_attr *used,
+                        const struct perf_event_attr *overruled);
 /* A copy in lower case. */
 char *dc_lower(struct dc_pool *pool, const char *text);
 /* Decimal, or hexadecimal after 0x. */

@@ -12,8 +12,8 @@
 static const struct generic {
     const char *name, *alias;
     uint32_t type, config;
-    const char *constant; /* libpfm4 and PAPI know the event by this */
-    const char *description;
+    const char *constant;    /* libpfm4 and PAPI know the event by this */
+    const char *description; /* NULL for one that is not worth listing */
 } generics[] = {
     {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), "core clock cycles"},
     {"instructions", NULL, HARDWARE(INSTRUCTIONS), "retired instructions"},
@@ -39,6 +39,7 @@ static const struct generic {
     {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS), "unaligned accesses the kernel mended"},
     {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), "instructions the kernel emulated"},
     {"dummy", NULL, SOFTWARE(DUMMY), "counts nothing"},
+    {"bpf-output", NULL, SOFTWARE(BPF_OUTPUT), NULL},
 };
 
 enum { SPELLINGS = 6, LOAD = 1 << 0, STORE = 1 << 1, PREFETCH = 1 << 2 };
@@ -164,6 +165,8 @@ static void list_cache(struct dc_pool *pool, size_t index, dc_known_events *know
 void dc_generic_list(struct dc_pool *pool, bool aliases, dc_known_events *known)
 {
     for (const struct generic *it = generics; it < generics + DC_LENGTH(generics); it++) {
+        if (!it->description)
+            continue;
         const char *origin = it->type == PERF_TYPE_HARDWARE ? "generic" : "software";
         *dc_push(pool, known) = (struct dc_known_event){it->name, it->description, origin};
         if (aliases && it->alias)

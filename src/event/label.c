@@ -39,8 +39,24 @@ const char *dc_labels_text(struct dc_pool *pool, const dc_encoding_labels *label
     return dc_join(pool, &parts, ", ");
 }
 
-const char *dc_configs_text(struct dc_pool *pool, const struct perf_event_attr *attr)
+static const char *configs_text(struct dc_pool *pool, const struct perf_event_attr *attr)
 {
     return attr->config1 ? dc_format(pool, "0x%llx/0x%llx", attr->config, attr->config1)
                          : dc_format(pool, "0x%llx", attr->config);
+}
+
+bool dc_same_configs(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+    return a->config == b->config && a->config1 == b->config1;
+}
+
+void dc_lookup_overrule(struct dc_lookup *lookup, const struct perf_event_attr *used,
+                        const struct perf_event_attr *overruled)
+{
+    struct dc_pool *pool = lookup->pool;
+    lookup->event.remark_code = DC_CODE_ENCODING_DIFFERS;
+    lookup->event.remark =
+        (struct dc_reason){dc_format(pool, "perf's encoding, %s, is used; libpfm4's is %s.",
+                                     configs_text(pool, used), configs_text(pool, overruled)),
+                           NULL};
 }

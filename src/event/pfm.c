@@ -141,10 +141,9 @@ static int correct(struct dc_lookup *lookup, const struct pfm_name *name, const 
         return 0;
     right.config = erratum->config;
     right.config1 = erratum->config1;
-    const char *wrong = dc_configs_text(pool, &plain);
-    if (dc_same(wrong, dc_configs_text(pool, &right)))
+    if (dc_same_configs(&plain, &right))
         return 0;
-    if (!dc_same(wrong, dc_configs_text(pool, attr))) {
+    if (!dc_same_configs(&plain, attr)) {
         dc_fail(lookup->error, DC_USAGE,
                 "libpfm4 encodes this event wrongly, and it can be corrected only where it stands "
                 "alone");
@@ -152,11 +151,7 @@ static int correct(struct dc_lookup *lookup, const struct pfm_name *name, const 
                          right.config, right.config1);
     }
     lookup->event.from = "corrected";
-    lookup->event.remark_code = DC_CODE_ENCODING_DIFFERS;
-    lookup->event.remark =
-        (struct dc_reason){dc_format(pool, "perf's encoding, %s, is used; libpfm4's is %s.",
-                                     dc_configs_text(pool, &right), wrong),
-                           NULL};
+    dc_lookup_overrule(lookup, &right, attr);
     *attr = right;
     return 0;
 }

@@ -75,6 +75,13 @@ static int matches(struct dc_pool *pool, const char *pattern, const char *cpuid)
     return found;
 }
 
+static const char *unquoted(struct dc_pool *pool, const char *cell)
+{
+    return *cell == '"' && dc_ends_with(cell + 1, "\"")
+               ? dc_strndup(pool, cell + 1, strlen(cell) - 2)
+               : cell;
+}
+
 /* After a header, each line of the map is "pattern,version,folder,type". The first match counts. */
 static int look_up(struct dc_pool *pool, const char *map, const char *cpuid, const char **folder,
                    struct dc_error *error)
@@ -87,7 +94,7 @@ static int look_up(struct dc_pool *pool, const char *map, const char *cpuid, con
         if (!**line || **line == '#')
             continue;
         dc_strings cells = dc_split(pool, *line, ',');
-        int found = cells.len < 3 ? -1 : matches(pool, cells.at[0], cpuid);
+        int found = cells.len < 3 ? -1 : matches(pool, unquoted(pool, cells.at[0]), cpuid);
         if (found < 0) {
             dc_fail(error, DC_USAGE,
                     "%s:%td: not a pattern, a version and a folder, with commas between", map,
@@ -95,7 +102,7 @@ static int look_up(struct dc_pool *pool, const char *map, const char *cpuid, con
             return dc_remedy(error, DC_TABLES_REMEDY);
         }
         if (found) {
-            *folder = cells.at[2];
+            *folder = unquoted(pool, cells.at[2]);
             return 0;
         }
     }

@@ -154,15 +154,9 @@ static void compare_with_libpfm4(struct dc_lookup *lookup, const char *name)
     struct perf_event_attr theirs;
     if (event->kind != DC_EVENT_CORE || !dc_pfm_encodes(lookup->catalog, name, &theirs))
         return;
-    dc_each (ours, &event->encodings) {
-        if (ours->attr.type != theirs.type ||
-            (ours->attr.config == theirs.config && ours->attr.config1 == theirs.config1))
-            continue;
-        event->remark_code = DC_CODE_ENCODING_DIFFERS;
-        event->remark.text = dc_format(
-            lookup->pool, "perf's encoding, %s, is used; libpfm4's is %s.",
-            dc_configs_text(lookup->pool, &ours->attr), dc_configs_text(lookup->pool, &theirs));
-    }
+    dc_each (ours, &event->encodings)
+        if (ours->attr.type == theirs.type && !dc_same_configs(&ours->attr, &theirs))
+            dc_lookup_overrule(lookup, &ours->attr, &theirs);
 }
 
 static int encode_on_each_pmu(struct dc_lookup *lookup, const char *name,

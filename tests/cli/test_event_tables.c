@@ -196,8 +196,18 @@ static void perf_wins_over_libpfm4_which_alone_is_corrected(void **state)
     prefix = text("LIBPFM_FORCE_PMU=spr %s", with_perf("exit 1"));
     assert_string_equal(listed(prefix, "uops_retired.ms"), "cpu:0x4c2/0x8 corrected");
     assert_fails(shell("%s detcount list arith:idiv_active:c=3", prefix), 2, "0x10008b0");
-    assert_finding(shell_json("%s detcount list l2_rqsts.all_code_rd --format json", prefix),
+    assert_finding(shell_json("%s detcount list l2_rqsts.all_code_rd.c=1 --format json", prefix),
                    "encoding-unchecked", NULL);
+}
+
+static void a_processor_that_libpfm4_lacks_is_named(void **state)
+{
+    (void)state;
+    need_x86();
+    json_t *document =
+        shell_json("LIBPFM_FORCE_PMU=ix86arch %s detcount list l2_rqsts.miss --format json",
+                   with_perf("exit 1"));
+    assert_contains(text_at(find_row(document, "status=not-supported"), "why"), SPR);
 }
 
 static void write_tables(void)
@@ -205,7 +215,7 @@ static void write_tables(void)
     shell_ok("rm -rf t; mkdir -p t/arch/x86/a t/arch/x86/b t/arch/arm64/arm/c");
     write_file("t/arch/x86/mapfile.csv", "Family-model,Version,Filename,EventType\n"
                                          "GenuineIntel-6-55-[0-4],v1,a,core\n"
-                                         "GenuineIntel-6-(55|9A),v1,b,core\n");
+                                         "\"GenuineIntel-6-(55|9A)\",v1,\"b\",core\n");
     write_file(
         "t/arch/x86/a/x.json",
         "[{\"EventName\": \"FAR.READS\", \"EventCode\": \"0xB7, 0xBB\", \"UMask\": \"0x1\","
@@ -283,6 +293,7 @@ int main(void)
         cmocka_unit_test(a_run_asks_perf_only_for_a_name_and_only_of_this_machine),
         cmocka_unit_test(a_broken_perf_is_named),
         cmocka_unit_test(perf_wins_over_libpfm4_which_alone_is_corrected),
+        cmocka_unit_test(a_processor_that_libpfm4_lacks_is_named),
         cmocka_unit_test(a_folder_of_tables_serves_in_place_of_perf),
         cmocka_unit_test(every_command_refuses_bad_tables),
         cmocka_unit_test(runs_with_other_encodings_do_not_pool),
