@@ -141,6 +141,7 @@ static struct dc_exec_watch *exec_watch_for(struct dc_runner *runner, const stru
 
 static int attempt(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
 {
+    struct dc_exec_watch *execs = exec_watch_for(runner, job);
     uint64_t prepare_left = 0;
     dc_pool_free(runner->scratch);
     runner->scratch = dc_pool_new();
@@ -150,7 +151,7 @@ static int attempt(struct dc_runner *runner, struct dc_job *job, struct dc_error
     if (prepare(runner, job->launch, &prepare_left, error))
         return -1;
     dc_was_suspended(); /* so far that has done no harm */
-    if (execute(runner, job, exec_watch_for(runner, job), error))
+    if (execute(runner, job, execs, error))
         return -1;
     job->run.outcome.prepare_left = prepare_left;
     return job->may_fail ? 0 : dc_check_outcome(&job->launch->workload, &job->run.outcome, error);

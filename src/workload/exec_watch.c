@@ -58,18 +58,6 @@ static bool is_same_address(const void *a, const void *b)
     return a == b;
 }
 
-struct dc_exec_watch *dc_exec_watch_new(const struct dc_machine *machine)
-{
-    static const struct dc_map_type by_address = {hash_address, is_same_address};
-    struct dc_pool *pool = dc_pool_new();
-    struct dc_exec_watch *watch = dc_new(pool, struct dc_exec_watch, 1);
-    watch->pool = pool;
-    watch->machine = machine;
-    watch->verdicts.type = &by_address;
-    watch->rings = dc_new(pool, struct dc_ring, machine->cpus.len);
-    return watch;
-}
-
 static void close_events(struct dc_exec_watch *watch)
 {
     for (size_t i = 0; i < watch->machine->cpus.len; i++)
@@ -112,6 +100,25 @@ static bool open_events(struct dc_exec_watch *watch)
     }
     /* If a child inherited all our events, the kernel could swap its copies with ours. */
     return open_event(watch, idle, -1) >= 0;
+}
+
+static void ensure_events(struct dc_exec_watch *watch)
+{
+    if (!watch->fds.len && !open_events(watch))
+        close_events(watch);
+}
+
+struct dc_exec_watch *dc_exec_watch_new(const struct dc_machine *machine)
+{
+    static const struct dc_map_type by_address = {hash_address, is_same_address};
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_exec_watch *watch = dc_new(pool, struct dc_exec_watch, 1);
+    watch->pool = pool;
+    watch->machine = machine;
+    watch->verdicts.type = &by_address;
+    watch->rings = dc_new(pool, struct dc_ring, machine->cpus.len);
+    ensure_events(watch);
+    return watch;
 }
 
 static size_t rings_of(const struct dc_exec_watch *watch)
@@ -193,8 +200,7 @@ void dc_exec_watch_begin(struct dc_exec_watch *watch, const struct dc_workload *
         close_events(watch);
         return;
     }
-    if (!watch->fds.len && !open_events(watch))
-        close_events(watch);
+    ensure_events(watch);
     /* What --prepare and other runs left. */
     for (size_t i = 0; i < rings_of(watch); i++)
         read_ring(watch, &watch->rings[i]);

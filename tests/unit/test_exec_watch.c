@@ -61,11 +61,12 @@ static void lost_records_are_told_and_raise_no_alarm(void **state)
 static void events_that_will_not_open_are_told(void **state)
 {
     (void)state;
-    struct dc_exec_watch *watch = dc_exec_watch_new(this_machine());
+    const struct dc_machine *machine = this_machine();
     struct dc_run_outcome outcome;
     struct rlimit files;
     assert_int_equal(getrlimit(RLIMIT_NOFILE, &files), 0);
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, files.rlim_max}), 0);
+    struct dc_exec_watch *watch = dc_exec_watch_new(machine);
     pass_a_run(watch, &one, NULL, &outcome);
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &files), 0);
     assert_true(outcome.unwatched);
