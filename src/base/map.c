@@ -12,12 +12,16 @@ uint64_t dc_hash_number(uint64_t hash, uint64_t number)
 
 uint64_t dc_hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {
-    for (size_t at = 0; at < length; at += sizeof(hash)) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)bytes + at, DC_MIN(sizeof(word), length - at));
+    const unsigned char *at = bytes;
+    uint64_t word;
+    size_t left = length;
+    for (; left >= sizeof(word); left -= sizeof(word), at += sizeof(word)) {
+        memcpy(&word, at, sizeof(word));
         hash = dc_hash_number(hash, word);
     }
-    return dc_hash_number(hash, length);
+    for (word = 0; left--;)
+        word = word << 8 | at[left];
+    return dc_hash_number(dc_hash_number(hash, word), length);
 }
 
 uint64_t dc_hash_text(uint64_t hash, const char *text)

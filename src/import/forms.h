@@ -7,6 +7,7 @@
 struct dc_perf_stat;
 
 struct dc_perf_stat *dc_perf_stat_open(struct dc_reader *reader);
+/* 1 if the line is a count, otherwise 0. */
 int dc_perf_stat_take_line(struct dc_perf_stat *stat);
 /* Whether any line so far was certainly perf stat's. */
 bool dc_perf_stat_has_begun(const struct dc_perf_stat *stat);

@@ -85,21 +85,26 @@ static int read_lines(struct dc_reader *reader)
     bool is_report = false;
     int got;
     while ((got = dc_reader_next(reader)) > 0) {
-        const char *text = reader->line.text;
         bool begun = dc_perf_stat_has_begun(stat);
+        /* Once perf's output has begun, most lines are its counts. */
+        int taken = begun ? dc_perf_stat_take_line(stat) : 0;
+        if (taken < 0)
+            return -1;
+        if (taken)
+            continue;
+        const char *text = reader->line.text;
         if (dc_perf_script_recognise(text))
             return read_listing(reader, stat);
         if (is_prefixed_listing(text))
             return dc_refuse(reader, "Remove it from each line.",
                              "perf script's listing stands behind a prefix");
-        /* Among many counts, a header is only looked for where it could be one. */
-        if ((!begun || !strpbrk(text, "0123456789")) && dc_readings_recognise(text))
+        if (dc_readings_recognise(text))
             return read_table(reader, stat);
         if (strstr(text, "\"detcount-result\""))
             return dc_refuse(reader, "Use the file as run --save wrote it, with its header first.",
                              "other text stands before the header of this result file");
         is_report |= !begun && (strstr(text, "\"detcount-") || strstr(text, ",raw_mean,"));
-        if (!is_report && dc_perf_stat_take_line(stat) < 0)
+        if (!begun && !is_report && dc_perf_stat_take_line(stat) < 0)
             return -1;
     }
     if (got == 0)

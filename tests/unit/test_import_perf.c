@@ -99,6 +99,7 @@ static void places_and_old_forms_are_read(void **state)
     assert_rows("S0;4;5;;cs;9;100.00;;\n", "cs on S0 5");
     assert_rows("gzip-497,5,,cs,9,100.00,,\n", "cs on gzip-497 5");
     assert_rows("5,,cs,/user.slice,9,100.00,,\n", "cs on /user.slice 5");
+    assert_rows("5, , cpu/a=1, b=2/, 9, 100.00, , \n", "cpu/a=1,b=2/ 5");
     assert_rows("1234567,cycles\n", "cycles 1234567");
     assert_rows(HEADING "             1,200 M-Hz i915/frequency/\n"
                         "                 7      unc_m.all [uncore_imc_4]\n" ENDING,

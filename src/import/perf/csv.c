@@ -87,12 +87,12 @@ static struct dc_span joined(const struct dc_perf_row *row, size_t first, size_t
                             (size_t)(end.at - row->field[first].at) + end.length};
 }
 
-/* A space in a name comes only before the PMU that --no-merge adds. */
+/* A space in a name comes only before the PMU that --no-merge adds, or after a term's comma. */
 static bool is_name(struct dc_span name)
 {
     bool has_letter = false;
     for (size_t i = 0; i < name.length; i++) {
-        if (name.at[i] == ' ' && name.at[i + 1] != '[')
+        if (name.at[i] == ' ' && name.at[i + 1] != '[' && !(i && name.at[i - 1] == ','))
             return false;
         has_letter |= isalpha((unsigned char)name.at[i]) || (unsigned char)name.at[i] > 0x7f;
     }

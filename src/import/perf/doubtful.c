@@ -86,8 +86,9 @@ int dc_perf_doubtful_take(struct dc_perf_doubtful *doubtful, struct dc_reader *r
         wait_with(doubtful, line, scanned);
         doubtful->has_mark |= dc_prefix_skip(doubtful->before, prefix) != doubtful->before;
     }
-    size_t kept = scanned->kind == DC_PERF_COUNT ? 0 : sizeof(doubtful->before) - 1;
-    *(char *)mempcpy(doubtful->before, line->text, DC_MIN(kept, line->length)) = '\0';
+    *doubtful->before = '\0';
+    if (scanned->kind != DC_PERF_COUNT)
+        strncat(doubtful->before, line->text, sizeof(doubtful->before) - 1);
     return 0;
 }
 

@@ -43,7 +43,9 @@ static struct dc_span unit_of(const struct dc_perf_count *count)
 /* On hybrid CPUs, perf prints cycles:u as cpu_core/cycles:u/. */
 static const char *event_text(struct dc_pool *pool, struct dc_span event)
 {
-    const char *text = span_text(pool, event), *colon = strrchr(text, ':');
+    /* Whatever put a space after each separator did so between the terms too. */
+    dc_strings terms = dc_split(pool, span_text(pool, event), ',');
+    const char *text = dc_join(pool, &terms, ","), *colon = strrchr(text, ':');
     size_t letters = colon ? strspn(colon + 1, "ukhpPGHDI") : 0;
     if (!letters || !dc_same(colon + 1 + letters, "/") || strchr(text, '/') > colon)
         return text;

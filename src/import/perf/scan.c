@@ -35,8 +35,8 @@ static void parse(dc_perf_parser *usual, struct dc_perf_context *context, const 
 static bool took_prefix(const struct dc_perf_scanned *scanned)
 {
     const struct dc_perf_count *count = &scanned->count;
-    return count->time >= EPOCH ||
-           (scanned->form != dc_perf_parse_json && dc_prefix_has_mark(count->place));
+    return count->time >= EPOCH || (count->place.length && scanned->form != dc_perf_parse_json &&
+                                    dc_prefix_has_mark(count->place));
 }
 
 /* Most words of a program's output need no parsing. */

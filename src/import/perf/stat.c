@@ -323,7 +323,7 @@ int dc_perf_stat_take_line(struct dc_perf_stat *stat)
         return -1;
     switch (scanned.kind) {
     case DC_PERF_COUNT:
-        return take_count(stat, &scanned);
+        return take_count(stat, &scanned) < 0 ? -1 : 1;
     case DC_PERF_DAMAGED:
     case DC_PERF_GARBLED:
         return refuse_line(stat, scanned.text, scanned.kind);

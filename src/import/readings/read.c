@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "import/cumulative.h"
+#include "import/digits.h"
 #include "import/forms.h"
 #include "import/readings/row.h"
 
@@ -342,8 +343,9 @@ static int read_tables(struct readings_table *table)
     int got = 1;
     for (; got > 0; got = dc_reader_next(reader)) {
         const char *text = reader->line.text;
-        if (dc_readings_recognise(text) ? start_table(table) < 0
-                                        : *text != '#' && take_row(table) < 0)
+        if (!dc_is_digit(*text) && dc_readings_recognise(text)
+                ? start_table(table) < 0
+                : *text != '#' && take_row(table) < 0)
             return -1;
     }
     if (got < 0 || finish_table(table) < 0)

@@ -40,6 +40,9 @@ static const char *find_total(const struct dc_readings_layout *layout, const cha
     if (layout->first_is_ignored && !*run && strlen(first) > 3 && dc_names_total(first))
         return first;
     const char *event = dc_readings_cell(layout, layout->event).text;
+    /* A numbered run is no total, whatever its event is called. */
+    if (dc_is_digit(*run))
+        return NULL;
     bool is_ours = *dc_readings_cell(layout, layout->source).text;
     return !is_ours && !strpbrk(event, ".-_/") && dc_names_total(event) ? event : NULL;
 }
