@@ -131,20 +131,20 @@ def cost(command: Command, status: int) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--detcount", type=os.path.abspath, default="build/detcount")
+    parser.add_argument("--detcount", default="build/detcount")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--only", default="", help="the cases whose names hold this")
     options = parser.parse_args()
     print(f"| Work | Size | CPU time, at most {MAX_SECONDS} s | Memory, at most {MAX_MEGABYTES} MB "
           f"| Against a tenth, at most {MAX_GROWTH} x | |\n|---|--:|--:|--:|--:|---|")
-    missed = False
+    detcount, missed = os.path.abspath(options.detcount), False
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["DETCOUNT_PYTHON"] = "true"  # so that `plot` only writes its input
-        for name, size, status, arguments in cases(Inputs(options.detcount)):
+        for name, size, status, arguments in cases(Inputs(detcount)):
             if options.only not in name:
                 continue
-            small, large = ([options.detcount, *arguments(n)] for n in (size // 10, size))
+            small, large = ([detcount, *arguments(n)] for n in (size // 10, size))
             pairs = [(cost(small, status), cost(large, status)) for _ in range(options.rounds)]
             seconds, megabytes = min(pair[1] for pair in pairs)
             growth = min(pair[1][0] / pair[0][0] for pair in pairs)
@@ -152,7 +152,7 @@ def main() -> int:
             missed |= not met
             print(f"| {name} | {size:,} | {seconds:.2f} s | {megabytes:.0f} MB | {growth:.1f} x "
                   f"| {'met' if met else 'missed'} |", flush=True)
-    return missed
+    return int(missed)
 
 
 if __name__ == "__main__":

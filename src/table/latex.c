@@ -155,7 +155,7 @@ void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)
     dc_each (line, &page->heading)
         write_text(canvas, "\\noindent ", *line, "\\par\n");
     dc_each (section, &page->sections)
-        write_table(canvas, *section);
+        dc_render_section(canvas, *section, write_table);
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
     if (!notes.len)
         return;

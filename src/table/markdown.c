@@ -116,7 +116,7 @@ void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *pa
     }
     dc_each (section, &page->sections) {
         fputs(gap, canvas->file);
-        print_table(canvas, *section);
+        dc_render_section(canvas, *section, print_table);
         gap = "\n";
     }
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);

@@ -31,3 +31,14 @@ struct dc_table *dc_findings_table(struct dc_pool *pool, const dc_notes *notes);
 void dc_write_json_rows(FILE *file, const struct dc_table *table);
 /* One value as JSON, on one line. */
 void dc_write_json(FILE *file, const struct dc_cell *cell);
+
+/* Draws one table with a pool of its own, so that memory does not grow with their number. */
+static inline void dc_render_section(const struct dc_canvas *canvas, const struct dc_table *table,
+                                     void (*draw)(const struct dc_canvas *,
+                                                  const struct dc_table *))
+{
+    struct dc_canvas own = *canvas;
+    own.pool = dc_pool_new();
+    draw(&own, table);
+    dc_pool_free(own.pool);
+}

@@ -28,6 +28,11 @@ struct dc_table *dc_table_spread(const struct dc_table *table)
             dc_append(pool, &parts, j ? names.at[j - 1] : NULL);
         }
     }
+    if (origins.len == table->columns.len) {
+        struct dc_table *same = dc_new(pool, struct dc_table, 1);
+        *same = *table;
+        return same;
+    }
     struct dc_table *spread = dc_table_pick(table, &origins, NULL);
     for (size_t i = 0; i < parts.len; i++) {
         if (!parts.at[i])

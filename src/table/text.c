@@ -128,10 +128,7 @@ void dc_render_text(const struct dc_canvas *canvas, const struct dc_page *page)
     const char *gap = page->heading.len ? "\n" : "";
     dc_each (section, &page->sections) {
         fputs(gap, canvas->file);
-        struct dc_canvas own = *canvas;
-        own.pool = dc_pool_new();
-        print_table(&own, *section);
-        dc_pool_free(own.pool);
+        dc_render_section(canvas, *section, print_table);
         gap = "\n";
     }
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
