@@ -1,15 +1,17 @@
 #include "record/line.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/dataset.h"
+#include "record/json.h"
 #include "record/line_functions.h"
 
-/* Every value that we write, but for "functions", is a whole number or a list of lists of numbers.
+/* Every value that we write, but for "functions" and "identity", is a whole number or a list of
+ * lists of numbers.
  */
 
 static const char *const ending_keys[] = {"exit", "signal", "timed_out", "stopped"};
@@ -90,6 +92,16 @@ static void write_functions(FILE *out, const struct dc_run *run)
     json_decref(functions);
 }
 
+static void write_identity(FILE *out, const struct dc_series *identity)
+{
+    json_t *json = json_object();
+    dc_each_field (field, DC_ROLE_IDENTITY)
+        json_object_update_new(json, dc_json_pack((struct dc_field[]){*field, {0}}, identity));
+    fputs(",\"identity\":", out);
+    json_dumpf(json, out, JSON_COMPACT);
+    json_decref(json);
+}
+
 char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
 {
     char *text;
@@ -106,6 +118,8 @@ char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
     for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
         write_counts(out, run, &count_lists[i]);
     write_turns(out, run);
+    if (run->identity)
+        write_identity(out, run->identity);
     write_functions(out, run);
     dc_each (mark, &run->marks)
         fprintf(out, "%s[%" PRIu64 ",%" PRIu64 "]", mark == run->marks.at ? ",\"marks\":[" : ",",
@@ -258,6 +272,22 @@ static bool skip_value(struct line_scanner *in)
     return found;
 }
 
+static bool take_identity(struct line_scanner *in)
+{
+    json_error_t end;
+    struct dc_error ignored;
+    struct dc_series *identity = dc_new(in->pool, struct dc_series, 1);
+    json_t *json = json_loads(in->at, JSON_DISABLE_EOF_CHECK, &end);
+    bool sound = json_is_object(json);
+    dc_each_field (field, DC_ROLE_IDENTITY)
+        sound = sound && !dc_json_unpack(in->pool, json, (struct dc_field[]){*field, {0}}, identity,
+                                         &ignored);
+    json_decref(json);
+    in->at += sound ? end.position : 0;
+    in->run->identity = identity;
+    return sound;
+}
+
 static bool take_member(struct line_scanner *in)
 {
     if (!take(in, '"'))
@@ -284,6 +314,8 @@ static bool take_member(struct line_scanner *in)
         return take_lists(in, take_mark, NULL);
     if (take_key(in, "functions"))
         return !in->functions && (in->functions = take_json(in, JSON_REJECT_DUPLICATES));
+    if (take_key(in, "identity"))
+        return take_identity(in);
     /* A later release added it. Its name is skipped as a string, from the opening quote. */
     in->at--;
     return skip_value(in) && take(in, ':') && skip_value(in);

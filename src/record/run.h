@@ -69,6 +69,8 @@ struct dc_run_outcome {
     uint64_t unwatched;    /* 1 if such a process may have gone unnoticed */
 };
 
+struct dc_series;
+
 struct dc_run {
     uint64_t pass, round;
     struct dc_run_outcome outcome;
@@ -76,5 +78,8 @@ struct dc_run {
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */
     DC_ARRAY(struct dc_mark) marks;
+    /* Its DC_ROLE_IDENTITY fields, where neither the header nor an earlier run has them; or NULL.
+     */
+    const struct dc_series *identity;
     dc_strings names; /* what its functions point to, where it was read from a file */
 };
