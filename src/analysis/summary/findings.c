@@ -33,7 +33,8 @@ static bool is_from(const struct dc_row *row, const char *source)
 static void zero_count(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
-    if (!row->runs || row->min != 0 || row->max != 0 || row->invalid)
+    bool implausible = row->invalid && dc_finding_is(row->invalid, DC_CODE_IMPLAUSIBLE);
+    if (!row->runs || row->min != 0 || row->max != 0 || implausible)
         return;
     if (series->method.filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER)
         dc_observe(observer, DC_CODE_ALWAYS_ZERO,
