@@ -77,6 +77,8 @@ static struct program programs[] = {
      "call 1f; movl $0x90240c8b, 1f; call 1f; exit_process;"
      "1: nop; nop; nop; nop; ret",
      ""},
+    {"patches-ahead",
+     "lea 1f(%rip), %rax; nop; movl $0x90240c8b, (%rax); 1: nop; nop; nop; nop; exit_process", ""},
     {"generates-code",
      MAP("7", "0x22", "$-1") "movl $0xc3909090, (%rax); call *%rax;"
                              "movl $0xc3240c8b, (%rax); call *%rax; exit_process",

@@ -4,8 +4,8 @@
 
 #define COUNTERS_IN_A_SLAB 8192
 
-struct object {
-    struct object *next;
+struct code_object {
+    struct code_object *next;
     const HChar *path;
     struct block *blocks;
 };
@@ -17,7 +17,7 @@ struct slab {
     ULong counters[COUNTERS_IN_A_SLAB];
 };
 
-static struct object *objects;
+static struct code_object *objects;
 static struct slab *slabs;
 static VgHashTable *blocks;
 static XArray *numbered;
@@ -38,12 +38,12 @@ const HChar *object_at(Addr address, ULong *offset)
 }
 
 /* The one found moves to the front, since the next block is likely to be in it too. */
-static struct object *find_object(const HChar *path)
+static struct code_object *find_object(const HChar *path)
 {
-    struct object **link = &objects;
+    struct code_object **link = &objects;
     while (*link && VG_(strcmp)((*link)->path, path))
         link = &(*link)->next;
-    struct object *object = *link;
+    struct code_object *object = *link;
     if (object) {
         *link = object->next;
     } else {
@@ -79,7 +79,7 @@ const struct block *block_for(const struct stretch *stretch)
         UChar room[sizeof(struct block) + MAX_BLOCK_INSTRUCTIONS * (1 + MAX_INSTRUCTION_SIZE)];
     } scratch;
     struct block *wanted = &scratch.block;
-    struct object *object = find_object(object_at(stretch->start, &wanted->offset));
+    struct code_object *object = find_object(object_at(stretch->start, &wanted->offset));
     SizeT size = sizeof(*wanted) + stretch->instructions + stretch->size;
     tl_assert(size <= sizeof(scratch));
     wanted->by_address.key = stretch->start;
@@ -118,7 +118,7 @@ void blocks_zero(void)
         VG_(memset)(slab->counters, 0, slab->used * sizeof(*slab->counters));
 }
 
-static void send_object(const struct object *object)
+static void send_object(const struct code_object *object)
 {
     struct message message;
     message_start(&message, DC_DBI_BLOCKS, object->path);
@@ -142,7 +142,7 @@ static void send_object(const struct object *object)
 
 void blocks_send(void)
 {
-    for (const struct object *object = objects; object; object = object->next)
+    for (const struct code_object *object = objects; object; object = object->next)
         send_object(object);
     blocks_zero();
 }

@@ -15,7 +15,7 @@ struct stretch {
 
 struct block {
     VgHashNode by_address;
-    const struct object *object;
+    const struct code_object *object;
     struct block *next_in_object;
     ULong *count;
     ULong offset;

@@ -23,6 +23,7 @@
 /* The core is linked statically, so a Valgrind that lacks one of these fails the build. */
 extern Int VG_(fd_hard_limit); /* the workload can't touch descriptors from here on */
 extern UWord *VG_(client_auxv);
+extern VexControl vex_control; /* the copy of VG_(clo_vex_control) that is in use */
 Int VG_(fcntl)(Int fd, Int command, Addr argument);
 Bool VG_(is_exiting)(ThreadId thread);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);

@@ -1,5 +1,7 @@
 #include "backend/dbi/tool/translate.h"
 
+#define MAX_STORE_SIZE 32
+
 DECLARE_WRAPPER(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *arguments);
 DECLARE_WRAPPER(IRSB *, do_iropt_BB, IRSB *code, void *specialise, void *needs_precision,
                 VexRegisterUpdates updates, Addr address, VexArch architecture);
@@ -11,6 +13,8 @@ static Bool handles_faults, has_shared_code;
 /* Of the translation under way. */
 static VexRegisterUpdates precision;
 static Bool may_hide_fault;
+static Addr code_end;
+static Int until_patch;
 
 static Bool may_change(Addr address)
 {
@@ -22,34 +26,47 @@ static Bool may_change(Addr address)
     return has_shared_code || !path || VG_(strstr)(path, " (deleted)");
 }
 
-/* Gives a bit for each extent that must be checked for changes whenever it runs. */
+/* Says whether to check the code for changes whenever it runs. Unchased, it has one extent. */
 static UInt choose(void *closure, VexRegisterUpdates *updates, const VexGuestExtents *extents)
 {
     (void)closure;
     *updates = precision;
-    UInt checked = 0;
-    for (UInt i = 0; i < extents->n_used; i++)
-        checked |= (UInt)may_change(extents->base[i]) << i;
-    return checked;
+    code_end = extents->base[0] + extents->len[0];
+    return may_change(extents->base[0]);
 }
 
 struct hazards {
     UInt loads, divisions;
+    Int until_patch; /* instructions up to the first that stores into later ones, or 0 */
 };
+
+static Bool stores_into(const IRStmt *statement, Addr start, Addr end)
+{
+    const IRExpr *target = statement->tag == Ist_Store ? statement->Ist.Store.addr : NULL;
+    return target && target->tag == Iex_Const && target->Iex.Const.con->Ico.U64 < end &&
+           target->Iex.Const.con->Ico.U64 + MAX_STORE_SIZE > start;
+}
 
 /* Of an unrolled loop, only the first round. */
 static struct hazards hazards_of(const IRSB *code, Addr start)
 {
     struct hazards found = {0};
-    for (Int i = 0, rounds = 0; i < code->stmts_used && rounds < 2; i++) {
+    Addr next = start;
+    for (Int i = 0, instructions = 0; i < code->stmts_used; i++) {
         const IRStmt *statement = code->stmts[i];
-        rounds += statement->tag == Ist_IMark && statement->Ist.IMark.addr == start;
-        if (statement->tag != Ist_WrTmp)
-            continue;
-        const IRExpr *value = statement->Ist.WrTmp.data;
-        found.loads += value->tag == Iex_Load;
-        found.divisions += value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
-                           value->Iex.Binop.op <= Iop_DivModU32to32;
+        if (statement->tag == Ist_IMark) {
+            if (statement->Ist.IMark.addr != next)
+                break;
+            next += statement->Ist.IMark.len;
+            instructions++;
+        } else if (statement->tag == Ist_WrTmp) {
+            const IRExpr *value = statement->Ist.WrTmp.data;
+            found.loads += value->tag == Iex_Load;
+            found.divisions += value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+                               value->Iex.Binop.op <= Iop_DivModU32to32;
+        } else if (!found.until_patch && stores_into(statement, next, code_end)) {
+            found.until_patch = instructions;
+        }
     }
     return found;
 }
@@ -60,7 +77,9 @@ IRSB *WRAPPER(do_iropt_BB)(IRSB *code, void *specialise, void *needs_precision,
 {
     struct hazards before = hazards_of(code, address);
     code = WRAPPED(do_iropt_BB)(code, specialise, needs_precision, updates, address, architecture);
-    may_hide_fault = before.divisions || hazards_of(code, address).loads < before.loads;
+    struct hazards after = hazards_of(code, address);
+    may_hide_fault = before.divisions || after.loads < before.loads;
+    until_patch = after.until_patch;
     return code;
 }
 
@@ -70,10 +89,15 @@ VexTranslateResult WRAPPER(LibVEX_Translate)(VexTranslateArgs *arguments)
     arguments->needs_self_check = choose;
     precision = handles_faults ? VexRegUpdAllregsAtMemAccess : VexRegUpdUnwindregsAtMemAccess;
     VexTranslateResult result = WRAPPED(LibVEX_Translate)(arguments);
-    if (!may_hide_fault)
+    if (!may_hide_fault && !until_patch)
         return result;
+    /* Code is checked only when a translation is entered, so one must end where it is patched. */
+    const Int longest = vex_control.guest_max_insns;
+    vex_control.guest_max_insns = until_patch ? until_patch : longest;
     precision = VexRegUpdAllregsAtEachInsn;
-    return WRAPPED(LibVEX_Translate)(arguments);
+    result = WRAPPED(LibVEX_Translate)(arguments);
+    vex_control.guest_max_insns = longest;
+    return result;
 }
 
 /* Valgrind optimises again after instrumenting, which can't improve a counter. */
