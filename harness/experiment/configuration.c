@@ -52,8 +52,8 @@ const struct option_group workload_options = {
         {"ignore-failure", 'i', OPTION_FLAG, NULL,
          "Count a run that exits non-zero, and go on past one that is killed"},
         {"stabilize", 0, OPTION_LIST, "LIST",
-         "Any of no-aslr, fixed-env, pin, pin=CPU, no-thp, hash-seeds, fifo and all (all but "
-         "fifo)"},
+         "Any of no-aslr, fixed-env, pin, pin=CPU, no-thp, hash-seeds, fifo, portable-libc and "
+         "all (all but those two)"},
         {"env", 0, OPTION_REPEATED, "NAME[=VALUE]", "Set a variable, or keep it under fixed-env"},
         {0},
     },
