@@ -72,6 +72,11 @@ static struct program programs[] = {
                     "8: mov $3, %edx; 2: mov %rbx, %rdi; mov $4096, %esi; sys(mprotect); ret",
      ""},
     {"child-faults", FORK "push %rax; nop; movb $0, 0; nop; exit_process", ""},
+    {"child-execs-and-faults",
+     "cmpl $1, (%rsp); je 1f;" FORK EXEC_ARGUMENTS "1: push %rax; movb $0, 0; nop; exit_process",
+     "./child-execs-and-faults"},
+    {"child-runs-old-code",
+     "mov %rsp, %rbx; call 1f;" FORK "xor %ebx, %ebx; call 1f; 1: nop; nop; incb (%rbx); ret", ""},
     {"child-divides", FORK "push %rax; nop; div %eax; push %rax; exit_process", ""},
     {"changes-its-file",
      "call 1f; movl $0x90240c8b, 1f; call 1f; exit_process;"

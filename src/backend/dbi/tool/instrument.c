@@ -7,6 +7,7 @@
 
 #include "backend/dbi/tool/blocks.h"
 #include "backend/dbi/tool/pipe.h"
+#include "backend/dbi/tool/translate.h"
 #include "backend/instruction_class.h"
 
 /* A thread keeps the number of the block that it is in as its first shadow register. */
@@ -46,8 +47,9 @@ static void end_block(struct translation *t)
     if (!t->retired.instructions)
         return;
     const struct block *block = block_for(&t->retired);
-    t->out->stmts[t->opening] =
-        IRStmt_Put(SHADOW_SET * t->layout->total_sizeB, mkIRExpr_HWord(block->number));
+    if (translate_care() > FAULT_ENDS_RUN)
+        t->out->stmts[t->opening] =
+            IRStmt_Put(SHADOW_SET * t->layout->total_sizeB, mkIRExpr_HWord(block->number));
     add_to_counter(t->out, block, mkIRExpr_HWord(1));
     t->retired.instructions = t->retired.size = 0;
     t->opening = -1;

@@ -9,6 +9,9 @@
 #include "backend/dbi/tool/startup.h"
 #include "backend/dbi/tool/translate.h"
 
+/* The tool gives this option to itself, in every process but the command's own. */
+#define CHILD_OPTION "--child"
+
 DECLARE_WRAPPER(Int, vgPlain_check_executable, Bool *is_privileged, const HChar *path, Bool allow);
 
 static Int inherited_pipe = -1;
@@ -27,19 +30,21 @@ static Bool take_option(const HChar *argument)
     const HChar *name = value_of(argument, DC_DBI_ARGV0_OPTION);
     inherited_pipe = pipe ? (Int)VG_(strtoll10)(pipe, NULL) : inherited_pipe;
     argv0 = name ? name : argv0;
-    return pipe || name;
+    if (value_of(argument, CHILD_OPTION))
+        translate_with_care(FAULT_ENDS_PROCESS);
+    return pipe || name || value_of(argument, CHILD_OPTION);
 }
 
-/* Changes an option for the tool that the next exec starts. */
+/* Sets an option for the tool that the next exec starts. */
 static void pass_on(const HChar *option, const HChar *value)
 {
+    XArray *arguments = VG_(args_for_valgrind);
     HChar *changed = VG_(malloc)("option", VG_(strlen)(option) + VG_(strlen)(value) + 1);
     VG_(sprintf)(changed, "%s%s", option, value);
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
-        HChar **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
-        if (value_of(*argument, option))
-            *argument = changed;
-    }
+    for (Word i = VG_(sizeXA)(arguments); i--;)
+        if (value_of(*(HChar **)VG_(indexXA)(arguments, i), option))
+            VG_(removeIndexXA)(arguments, i);
+    VG_(addToXA)(arguments, &changed);
 }
 
 static void print_usage(void)
@@ -59,9 +64,17 @@ static void start(void)
     has_started = True;
 }
 
+/* In the parent, so that code is translated again once and not in each child. */
+static void before_fork(ThreadId thread)
+{
+    (void)thread;
+    translate_with_care(FAULT_ENDS_PROCESS);
+}
+
 static void forked(ThreadId thread)
 {
     (void)thread;
+    pass_on(CHILD_OPTION, "");
     blocks_zero();
     announce(DC_DBI_FORKED, NULL);
 }
@@ -146,7 +159,7 @@ static void set_up(void)
     VG_(track_start_client_code)(enter_translations);
     VG_(track_stop_client_code)(leave_translations);
     VG_(track_pre_deliver_signal)(before_handler);
-    VG_(atfork)(NULL, NULL, forked);
+    VG_(atfork)(before_fork, NULL, forked);
     /* Chasing runs instructions past a branch before it knows that they are reached. */
     VG_(clo_vex_control).guest_chase = False;
 }

@@ -9,12 +9,25 @@ DECLARE_WRAPPER(IRSB *, cprop_BB, IRSB *code);
 DECLARE_WRAPPER(void, sanityCheckIRSB, const IRSB *code, const HChar *caller, Bool is_flat,
                 IRType word);
 
-static Bool handles_faults, has_shared_code;
+static enum fault_care care;
+static Bool has_code, has_shared_code;
 /* Of the translation under way. */
 static VexRegisterUpdates precision;
 static Bool may_hide_fault;
 static Addr code_end;
 static Int until_patch;
+
+enum fault_care translate_care(void)
+{
+    return care;
+}
+
+void translate_with_care(enum fault_care wanted)
+{
+    if (wanted > care && has_code)
+        VG_(discard_translations)(0, ~0ULL, "care");
+    care = VG_MAX(care, wanted);
+}
 
 static Bool may_change(Addr address)
 {
@@ -83,11 +96,16 @@ IRSB *WRAPPER(do_iropt_BB)(IRSB *code, void *specialise, void *needs_precision,
     return code;
 }
 
-/* To count up to a fault takes the program counter. To go on after one takes every register. */
 VexTranslateResult WRAPPER(LibVEX_Translate)(VexTranslateArgs *arguments)
 {
+    static const VexRegisterUpdates needed[] = {
+        [FAULT_ENDS_RUN] = VexRegUpdSpAtMemAccess,
+        [FAULT_ENDS_PROCESS] = VexRegUpdUnwindregsAtMemAccess,
+        [FAULT_IS_HANDLED] = VexRegUpdAllregsAtMemAccess,
+    };
+    has_code = True;
     arguments->needs_self_check = choose;
-    precision = handles_faults ? VexRegUpdAllregsAtMemAccess : VexRegUpdUnwindregsAtMemAccess;
+    precision = needed[care];
     VexTranslateResult result = WRAPPED(LibVEX_Translate)(arguments);
     if (!may_hide_fault && !until_patch)
         return result;
@@ -130,8 +148,6 @@ void translate_note_call(UInt number, const UWord *arguments)
     if (number == __NR_mprotect && arguments[2] & VKI_PROT_EXEC && arguments[2] & VKI_PROT_WRITE &&
         !may_change(arguments[0]))
         VG_(discard_translations)(arguments[0], arguments[1], "writable");
-    if (number == __NR_rt_sigaction && !handles_faults && installs_fault_handler(arguments)) {
-        handles_faults = True;
-        VG_(discard_translations)(0, ~0ULL, "handler");
-    }
+    if (number == __NR_rt_sigaction && installs_fault_handler(arguments))
+        translate_with_care(FAULT_IS_HANDLED);
 }
