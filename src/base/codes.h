@@ -7,9 +7,11 @@
 // clang-format off
 #define DC_CODES(X) \
     /* Planning */ \
+    X(COUNTER_SHARED, "counter-shared", DC_WARNING, 0) \
     X(COUNTERS_BUSY, "counters-busy", DC_WARNING, 0) \
     X(ENCODING_DIFFERS, "encoding-differs", DC_INFO, 0) \
     X(ENCODING_UNCHECKED, "encoding-unchecked", DC_INFO, 0) \
+    X(DEAD_COUNTER, "dead-counter", DC_WARNING, 0) \
     X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
     X(NOT_MULTIPLEXED, "not-multiplexed", DC_INFO, 0) \
     X(OPTION_UNUSED, "option-unused", DC_INFO, 0) \

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 const struct dc_encoding dc_dummy_encoding = {
     .attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY}};
 
@@ -37,6 +39,12 @@ struct dc_count dc_counter_read(int fd)
 {
     struct dc_count count;
     return read(fd, &count, sizeof(count)) == sizeof(count) ? count : (struct dc_count){0};
+}
+
+void dc_work_a_moment(void)
+{
+    for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
+        continue;
 }
 
 void dc_counters_enable(const dc_fds *fds)

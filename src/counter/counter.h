@@ -7,6 +7,9 @@
 #include "event/event.h"
 #include "record/run.h"
 
+/* Long, so that a probe takes no sample; and within what every PMU accepts. */
+#define DC_PROBE_PERIOD (1 << 20)
+
 typedef DC_ARRAY(int) dc_fds;
 
 /* The encoding at a privilege, to be read with dc_counter_read. It starts enabled. */
@@ -19,6 +22,9 @@ extern const struct dc_encoding dc_dummy_encoding;
 int dc_counter_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader);
 /* All 0 if it can't be read, as with a pinned event that did not fit. */
 struct dc_count dc_counter_read(int fd);
+
+/* In user mode, and long enough for a counter on this thread to show whether it runs. */
+void dc_work_a_moment(void);
 
 void dc_counters_enable(const dc_fds *fds);
 void dc_counters_disable(const dc_fds *fds);

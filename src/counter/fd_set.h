@@ -26,8 +26,9 @@ struct dc_fd_set {
 };
 
 enum {
-    DC_GROUP_STARTS = 1 << 0, /* counts from the start; otherwise it waits for its turn */
-    DC_GROUP_PINNED = 1 << 1, /* the kernel may not rotate it */
+    DC_GROUP_STARTS = 1 << 0,  /* counts from the start; otherwise it waits for its turn */
+    DC_GROUP_PINNED = 1 << 1,  /* the kernel may not rotate it */
+    DC_GROUP_OF_TASK = 1 << 2, /* without events: it keeps the task's time on that CPU */
 };
 
 /* 0, or minus the errno. A group without events keeps time only, on `cpu` or -1 for the task. */

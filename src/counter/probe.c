@@ -1,12 +1,11 @@
 #include "counter/probe.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "counter/core_type.h"
 #include "counter/refusal.h"
 #include "machine/sysfs.h"
 #include "plan/plan.h"
@@ -117,8 +116,7 @@ idle_target(const struct dc_fd_set *set, const struct dc_fd_group *group, const 
                 dc_append(set->pool, &all, {target, event->fds[i], dc_counter_read(event->fds[i])});
         }
     }
-    for (uint64_t until = dc_now() + 20 * DC_US; dc_now() < until;)
-        continue;
+    dc_work_a_moment();
     dc_each (one, &all) {
         struct dc_count before = one->before, after = dc_counter_read(one->fd);
         if (after.running <= before.running ||
@@ -133,20 +131,14 @@ static const struct dc_fd_target *idle_target_on_any_core(const struct dc_probe 
                                                           const struct dc_fd_set *set,
                                                           const struct dc_fd_group *group)
 {
-    cpu_set_t allowed;
     const struct dc_fd_target *idle = idle_target(set, group, NULL);
-    if (!set->hybrid || sched_getaffinity(0, sizeof(allowed), &allowed))
-        return idle;
     dc_each (pmu, &probe->machine->pmus) {
-        cpu_set_t of_type;
-        CPU_ZERO(&of_type);
-        dc_each (cpu, &pmu->cpus)
-            if (pmu->kind == DC_PMU_CORE && *cpu < CPU_SETSIZE && CPU_ISSET(*cpu, &allowed))
-                CPU_SET(*cpu, &of_type);
-        if (!idle && CPU_COUNT(&of_type) && sched_setaffinity(0, sizeof(of_type), &of_type) == 0)
-            idle = idle_target(set, group, pmu);
+        cpu_set_t allowed;
+        if (idle || !set->hybrid || pmu->kind != DC_PMU_CORE || !dc_move_to_type(pmu, &allowed))
+            continue;
+        idle = idle_target(set, group, pmu);
+        dc_move_back(&allowed);
     }
-    sched_setaffinity(0, sizeof(allowed), &allowed);
     return idle;
 }
 

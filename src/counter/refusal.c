@@ -108,6 +108,15 @@ static dc_strings on_other_core_types(struct dc_pool *pool, const struct dc_even
     return names.len < event->encodings.len ? names : (dc_strings){0};
 }
 
+/* As precise events and IBS do. */
+static bool opens_with_period(const struct dc_planned_event *planned)
+{
+    struct dc_encoding sampled = *planned->targets.at->encoding;
+    sampled.attr.sample_period = DC_PROBE_PERIOD;
+    return try_open(planned->targets.at->encoding, planned->privilege) &&
+           !try_open(&sampled, planned->privilege);
+}
+
 static struct dc_reason unsupported(const struct dc_refusals *context,
                                     const struct dc_planned_event *planned, int cause)
 {
@@ -137,6 +146,9 @@ static struct dc_reason unsupported(const struct dc_refusals *context,
             dc_format(context->pool,
                       "Count %s, and keep the workload on that type with --stabilize pin=CPU.",
                       dc_join(context->pool, &partial, " or "))};
+    if (cause == EINVAL && opens_with_period(planned))
+        return (struct dc_reason){"it can only be sampled.",
+                                  "Use 'detcount sample', or count an event that is not precise."};
     if (cause == EINVAL && planned->privilege != DC_ALL &&
         try_open(planned->targets.at->encoding, DC_ALL) == 0)
         return (struct dc_reason){"its PMU can't tell user from kernel.",

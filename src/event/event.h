@@ -29,6 +29,9 @@ struct dc_encoding {
     const struct dc_pmu *pmu; /* set for core and uncore events where the machine has the PMU */
 };
 
+/* Whether AMD's instruction-based sampling takes it. Linux sends every precise event there. */
+bool dc_is_ibs(const struct dc_machine *machine, const struct dc_encoding *encoding);
+
 struct dc_event {
     const char *name; /* as typed, less its privilege modifier */
     enum dc_event_kind kind;

@@ -32,6 +32,16 @@ int dc_modifiers_reject(const char *letters, struct dc_error *error)
                             "e (exclusive), G (guest), H (host) and I (not idle).");
 }
 
+bool dc_is_ibs(const struct dc_machine *machine, const struct dc_encoding *encoding)
+{
+    bool is_precise =
+        encoding->attr.precise_ip && encoding->pmu && encoding->pmu->kind == DC_PMU_CORE;
+    dc_each (pmu, &machine->pmus)
+        if (dc_starts_with(pmu->name, "ibs_") && (is_precise || pmu->type == encoding->attr.type))
+            return true;
+    return false;
+}
+
 int dc_modifiers_apply(struct dc_lookup *lookup)
 {
     const char *letters = lookup->modifiers;
@@ -53,6 +63,8 @@ int dc_modifiers_apply(struct dc_lookup *lookup)
     dc_each (encoding, &lookup->event.encodings) {
         struct perf_event_attr *attr = &encoding->attr;
         attr->precise_ip = precision ? precision : attr->precise_ip;
+        if (dc_is_ibs(lookup->machine, encoding))
+            lookup->event.filter = DC_FILTER_REFUSED;
         attr->pinned |= strchr(letters, 'D') != NULL;
         attr->exclusive |= strchr(letters, 'e') != NULL;
         attr->exclude_idle |= strchr(letters, 'I') != NULL;

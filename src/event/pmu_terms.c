@@ -265,7 +265,9 @@ int dc_pmu_terms_encode(struct dc_lookup *lookup, const struct dc_pmu *pmu, cons
         else if (!is_event && !(dc_same(term->name, "name") && term->value))
             dc_append(lookup->pool, &fields, *term);
     }
-    if (encoder.is_generic ? fields.len : !encoder.has_alias && !fields.len) {
+    /* A PMU such as ibs_op is one event itself. */
+    bool is_empty = !encoder.has_alias && !fields.len && pmu->kind != DC_PMU_OTHER;
+    if (encoder.is_generic ? fields.len : is_empty) {
         dc_fail(lookup->error, DC_USAGE, "%s",
                 fields.len ? "a generic event takes no terms" : "no event is between the slashes");
         return dc_remedy(lookup->error, "Give its code, as in %s/config=0x3c/.", pmu->name);

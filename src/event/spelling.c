@@ -19,9 +19,9 @@ static const char user_systems[] = "syscalls uprobes probe_* sdt_*";
 /* PMUs, and libpfm4's and perf's names for their events. */
 static const char unfiltered_pmus[] =
     "msr power power_core rapl uncore_* unc_* *_unc *_unc_* cstate_* amd_l2 amd_l3 amd_nb amd_df "
-    "amd_umc* amd_iommu* amd64_*_l3 amd64_rapl arm_cmn* arm_dsu* hisi_* smmuv3_* i915";
-static const char core_pmus[] =
-    "cpu cpu_core cpu_atom cpu_lowpower armv8_* armv9_* apple_*_pmu ibs_op ibs_fetch";
+    "amd_umc* amd_iommu* amd64_*_l3 amd64_rapl arm_cmn* arm_dsu* hisi_* smmuv3_* i915 ibs_op "
+    "ibs_fetch";
+static const char core_pmus[] = "cpu cpu_core cpu_atom cpu_lowpower armv8_* armv9_* apple_*_pmu";
 static const char tracing_pmus[] = "kprobe uprobe breakpoint intel_pt intel_bts arm_spe* cs_etm";
 static const char perf_timers[] = "duration_time user_time system_time";
 

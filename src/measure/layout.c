@@ -8,14 +8,6 @@
 #include "measure/by_function.h"
 #include "plan/by_function.h"
 
-/* A task's event that only some of a hybrid machine's core types have. */
-static bool is_of_one_core_type(const struct dc_machine *machine,
-                                const struct dc_planned_event *planned)
-{
-    return planned->event->kind == DC_EVENT_CORE && planned->targets.len &&
-           planned->targets.at->cpu < 0 && planned->targets.len < machine->core_pmus;
-}
-
 static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machine *machine,
                                      const struct dc_plan_cell *cell,
                                      const struct dc_planned_event *planned)
@@ -50,20 +42,17 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .by_function = dc_is_split(cell, planned),
         .passes = cell->off_passes,
         .order = planned->order,
+        .round_turns = planned->round_turns,
         .first_slice_ns = cell->first_slice_ns,
     };
     struct dc_header_row row = {
         .series = {.key = key, .method = method, .status = planned->status, .why = planned->why},
         .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
-    if (planned->status == DC_STATUS_OK && is_of_one_core_type(machine, planned)) {
-        bool scaled = cell->mux != DC_MUX_OFF && planned->order;
-        row.combine = scaled ? DC_COMBINE_RAW : DC_COMBINE_UNSCALED;
-        row.series.why.text =
-            scaled ? "belongs to one core type, and scaling can't tell time on another from "
-                     "rotation, so the estimate is for a run wholly on that type."
-                   : "counts only while the workload is on its core type. The rest of the time is "
-                     "not multiplexing, so the count is not scaled.";
+    if (planned->status == DC_STATUS_OK && planned->is_of_some_cores) {
+        row.combine = dc_needs_type_clock(planned) ? DC_COMBINE_ON_TYPE : DC_COMBINE_UNSCALED;
+        row.series.why.text = "counts only while the workload is on its core type. The rest of the "
+                              "time is not multiplexing, so the count is not scaled up for it.";
         row.series.why.remedy = "Keep the workload there with --stabilize pin=CPU.";
     }
     return row;
@@ -73,18 +62,12 @@ static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
                      const struct dc_plan_cell *cell, const dc_pairs *settings,
                      struct dc_header *header)
 {
-    dc_planned_events rotated = {0};
-    dc_each (planned, &cell->events)
-        if ((*planned)->order)
-            dc_append(pool, &rotated, *planned);
-    size_t round_turns = cell->slots - rotated.len + dc_group_sizes(pool, &rotated).len;
     dc_each (each, &cell->events) {
         struct dc_planned_event *planned = *each;
         if (!planned->recorded)
             continue;
         planned->row = header->rows.len;
         struct dc_header_row row = describe(pool, machine, cell, planned);
-        row.series.method.round_turns = planned->order ? (unsigned)round_turns : 0;
         dc_method_take_settings(pool, &row.series.method, settings);
         dc_each (place, &planned->places) {
             row.series.key.place = *place;
@@ -118,6 +101,16 @@ static void add_remarks(struct dc_pool *pool, const struct dc_plan_cell *cell,
     }
 }
 
+static void invalidate_dead_rows(struct dc_pool *pool, const struct dc_plan_cell *cell,
+                                 struct dc_header *header)
+{
+    dc_each (planned, &cell->events)
+        if ((*planned)->meets_dead_counter && (*planned)->recorded)
+            for (size_t i = 0; i < (*planned)->places.len; i++)
+                dc_add_dead_rotation(pool, &header->findings,
+                                     &header->rows.at[(*planned)->row + i].series.key);
+}
+
 int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
                const struct dc_machine *machine, const struct dc_plan *plan,
                struct dc_header *header, struct dc_error *error)
@@ -146,6 +139,8 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
     /* Findings point at rows, which have now stopped moving. */
     dc_each (cell, &plan->cells)
         add_remarks(pool, *cell, header);
+    dc_each (cell, &plan->cells)
+        invalidate_dead_rows(pool, *cell, header);
     uint64_t runs = 0;
     dc_each (pass, &plan->passes) {
         struct dc_header_pass laid = {.rounds = pass->rounds, .first_shard = pass->first_shard};

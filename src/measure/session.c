@@ -4,9 +4,22 @@
 #include "plan/by_function.h"
 #include "workload/supervise.h"
 
-static enum dc_status check(void *host, const dc_planned_events *events, struct dc_reason *why)
+static enum dc_status check(void *context, const dc_planned_events *events, struct dc_reason *why)
 {
-    return dc_host_check(host, events, why);
+    struct dc_session *session = context;
+    enum dc_status status = dc_host_check(&session->host, events, why);
+    if (status != DC_STATUS_OK || session->experiment->uses_dead_counters ||
+        !dc_meets_dead_counter(&session->dead, events))
+        return status;
+    *why = (struct dc_reason){"Linux gives it a dead counter, which stays at 0.",
+                              "'detcount doctor' shows what counts here."};
+    return events->len == 1 ? DC_STATUS_NOT_COUNTED : DC_STATUS_NOT_SUPPORTED;
+}
+
+static unsigned dead_counters(void *context, const struct dc_pmu *pmu)
+{
+    struct dc_session *session = context;
+    return session->experiment->uses_dead_counters ? 0 : dc_dead_count(&session->dead, pmu);
 }
 
 int dc_session_launch(const struct dc_session *session, const struct dc_workload *workload,
@@ -63,13 +76,14 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
         .runner.machine = machine,
     };
     struct dc_host *host = &session->host;
+    session->dead = (struct dc_dead_counters){.pool = pool, .catalog = host->catalog};
     /* A sampled event takes a descriptor for each CPU, and one for its twin. */
     bool samples = ability == DC_SAMPLES_KERNEL_EVENTS;
     dc_each (config, &experiment->configs)
         samples |= config->by_function;
     size_t each = samples ? machine->cpus.len + 1 : 1;
-    const struct dc_prober prober = {host, check, dc_probe_descriptors(host->probe) / each,
-                                     host->no_kernel};
+    const struct dc_prober prober = {session, check, dc_probe_descriptors(host->probe) / each,
+                                     host->no_kernel, dead_counters};
     if (dc_plan_make(pool, experiment, machine, host->catalog, &prober, &session->plan, error) ||
         dc_lay_out(pool, experiment, machine, &session->plan, &session->header, error))
         return -1;

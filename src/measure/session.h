@@ -1,6 +1,7 @@
 /* Plans an experiment on this machine and carries it out. */
 #pragma once
 
+#include "counter/dead.h"
 #include "measure/runner.h"
 #include "record/run_index.h"
 
@@ -8,6 +9,7 @@ struct dc_session {
     struct dc_pool *pool;
     const struct dc_experiment *experiment;
     struct dc_host host;
+    struct dc_dead_counters dead;
     struct dc_plan plan;
     struct dc_header header;
     struct dc_launch *launches; /* for each configuration */

@@ -53,7 +53,8 @@ struct dc_experiment {
     DC_ARRAY(struct dc_configuration) configs;
     dc_strings derive, expect;
     uint64_t seed;
-    uint64_t shard, shards; /* from 1; 0 for the whole */
+    uint64_t shard, shards;  /* from 1; 0 for the whole */
+    bool uses_dead_counters; /* to show them, where others plan around them */
 };
 
 /* All that decides what a configuration measures, by option name, for the result file. */

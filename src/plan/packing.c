@@ -38,6 +38,42 @@ bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *
     return status == DC_STATUS_OK;
 }
 
+bool dc_note_dead_counters(const struct dc_planner *planner, const dc_planned_events *events)
+{
+    const struct dc_prober *prober = planner->prober;
+    dc_pmus pmus = prober->dead_counters ? dc_pmus_of(planner->pool, events) : (dc_pmus){0};
+    bool found = false;
+    dc_each (pmu, &pmus) {
+        unsigned dead = prober->dead_counters(prober->context, *pmu);
+        if (!dead)
+            continue;
+        found = true;
+        dc_plan_finding(
+            planner, DC_CODE_DEAD_COUNTER,
+            dc_format(planner->pool,
+                      "The PMU '%s' has %u dead counter%s, which stay%s at 0, as happens when a "
+                      "hypervisor offers more than it backs. Passes and detcount's own rotations "
+                      "use only the others.",
+                      (*pmu)->name, dead, dc_plural(dead), dead == 1 ? "s" : ""),
+            "On the host, stop the NMI watchdog and any profiler, or give the guest fewer "
+            "counters.");
+    }
+    dc_release(pmus.at);
+    return found;
+}
+
+void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
+                          const struct dc_key *row)
+{
+    struct dc_finding finding = dc_finding_of(DC_CODE_DEAD_COUNTER);
+    finding.severity = DC_INVALID;
+    finding.is_urgent = finding.is_clause = true;
+    finding.text = "can't be kept off the dead counter under --mux kernel, where Linux chooses, "
+                   "so the count may be far too low.";
+    finding.remedy = "Use --mux off, emulated or shuffled.";
+    dc_finding_cover(pool, dc_finding_merge(pool, findings, &finding), row);
+}
+
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event)
 {
     const char *name;

@@ -40,6 +40,8 @@ struct dc_prober {
                               struct dc_reason *why);
     size_t descriptors;         /* that one pass may take */
     struct dc_reason no_kernel; /* why only user mode may be counted, where that is so */
+    /* How many of a PMU's counters stay at 0; `attempt` fails what would get one. May be NULL. */
+    unsigned (*dead_counters)(void *context, const struct dc_pmu *pmu);
 };
 
 int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
@@ -52,6 +54,10 @@ void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes)
 /* `text`, with who is likely to hold a counter that isn't free. */
 struct dc_reason dc_busy_counters(struct dc_pool *pool, const struct dc_machine *machine,
                                   const char *text);
+
+/* Marks as invalid the row of an event that meets a dead counter in the kernel's rotation. */
+void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
+                          const struct dc_key *row);
 
 /* The size of each {group} in order, with 1 for an event outside any. */
 dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events);

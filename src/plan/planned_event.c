@@ -141,6 +141,8 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
     } else {
         dc_each (encoding, &event->encodings)
             add_target(pool, planned, encoding, -1, NULL);
+        planned->is_of_some_cores =
+            event->kind == DC_EVENT_CORE && event->encodings.len < machine->core_pmus;
     }
     if (!planned->places.len)
         dc_append(pool, &planned->places, NULL);
@@ -151,6 +153,11 @@ bool dc_takes_counter(const struct dc_planned_event *planned)
 {
     enum dc_event_kind kind = planned->event->kind;
     return kind == DC_EVENT_CORE || kind == DC_EVENT_UNCORE || kind == DC_EVENT_BREAKPOINT;
+}
+
+bool dc_needs_type_clock(const struct dc_planned_event *planned)
+{
+    return planned->is_of_some_cores && planned->order;
 }
 
 const char *dc_planned_source(const struct dc_planned_event *planned)
@@ -171,6 +178,21 @@ size_t dc_descriptors(const dc_planned_events *events)
     dc_each (planned, events)
         total += (*planned)->targets.len;
     return total;
+}
+
+dc_pmus dc_pmus_of(struct dc_pool *pool, const dc_planned_events *events)
+{
+    dc_pmus pmus = {0};
+    dc_each (planned, events) {
+        dc_each (target, &(*planned)->targets) {
+            size_t i = 0;
+            while (i < pmus.len && pmus.at[i] != target->encoding->pmu)
+                i++;
+            if (i == pmus.len && target->encoding->pmu)
+                dc_append(pool, &pmus, target->encoding->pmu);
+        }
+    }
+    return pmus;
 }
 
 dc_planned_events dc_competitors(struct dc_pool *pool, const dc_planned_events *events)

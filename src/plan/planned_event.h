@@ -22,12 +22,18 @@ struct dc_planned_event {
     DC_ARRAY(struct dc_fd_target) targets;
     dc_strings places; /* a name for each of its rows; just NULL unless the scope is split */
 
+    bool is_of_some_cores; /* a task's event that not all of a hybrid machine's core types have */
+
+    bool has_one_counter; /* so it can have no twin; known only where one is wanted */
     bool has_twin;
-    const char *reference; /* the reference event that is its truth, or NULL */
-    unsigned order;        /* its place in a rotation, from 1 */
-    size_t row;            /* its first row in the result file */
+    bool meets_dead_counter; /* in the kernel's rotation */
+    const char *reference;   /* the reference event that is its truth, or NULL */
+    unsigned order;          /* its place in a rotation, from 1 */
+    unsigned round_turns;    /* after which that rotation repeats */
+    size_t row;              /* its first row in the result file */
 };
 typedef DC_ARRAY(struct dc_planned_event *) dc_planned_events;
+typedef DC_ARRAY(const struct dc_pmu *) dc_pmus;
 
 /* The event at `privilege`, unless it has its own, with its targets and places. */
 int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned,
@@ -37,9 +43,13 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
 
 /* Whether it competes for a hardware counter or a debug register. */
 bool dc_takes_counter(const struct dc_planned_event *planned);
+/* Whether its count is scaled to the time on its core types, and not to the whole run. */
+bool dc_needs_type_clock(const struct dc_planned_event *planned);
 const char *dc_planned_source(const struct dc_planned_event *planned);
 /* One twin serves all events that count the same thing. */
 bool dc_count_alike(const struct dc_planned_event *a, const struct dc_planned_event *b);
 size_t dc_descriptors(const dc_planned_events *events);
+/* The core and uncore PMUs that they count on, each once. */
+dc_pmus dc_pmus_of(struct dc_pool *pool, const dc_planned_events *events);
 /* Those that take a counter. */
 dc_planned_events dc_competitors(struct dc_pool *pool, const dc_planned_events *events);

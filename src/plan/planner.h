@@ -27,6 +27,8 @@ void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const 
 
 /* packing.c */
 bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events);
+/* packing.c: whether a PMU of these events has dead counters. If so, a finding says how many. */
+bool dc_note_dead_counters(const struct dc_planner *planner, const dc_planned_events *events);
 /* packing.c: the fewest passes that count every event all the time. */
 int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs);
 /* packing.c: whether a formula's operand is this event. */

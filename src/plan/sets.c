@@ -1,5 +1,6 @@
 /* Which events a set holds on this machine, and which of them count. */
 #include "plan/planner.h"
+#include "plan/top_down.h"
 
 /* Those that don't count here are left out. */
 static const char default_events[] = "instructions,cycles,branches,branch-misses,cache-references,"
@@ -9,8 +10,10 @@ static const char default_events[] = "instructions,cycles,branches,branch-misses
 static void try_alone(const struct dc_planner *planner, struct dc_planned_event *planned)
 {
     const dc_planned_events alone = {&planned, 1, 1};
-    if (planned->status == DC_STATUS_OK)
-        planned->status = planner->prober->attempt(planner->prober->context, &alone, &planned->why);
+    if (planned->status != DC_STATUS_OK)
+        return;
+    planned->status = planner->prober->attempt(planner->prober->context, &alone, &planned->why);
+    dc_note_dead_counters(planner, &alone);
 }
 
 /* 1 if it counts, 0 if not, -1 on an error. */
@@ -105,6 +108,7 @@ int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *co
         dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
         (list ? choose_fallbacks : keep_countable)(planner, config, &listed, privilege, events))
         return -1;
+    *events = dc_group_top_down(planner->pool, events);
     return config->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;
 }
 

@@ -1,5 +1,5 @@
 /* The multiplexed modes: how many counters, for how many slots, and which truth. */
-#include "plan/planner.h"
+#include "plan/capacity.h"
 #include "plan/rotation.h"
 
 static dc_planned_events of_kind(struct dc_pool *pool, const dc_planned_events *events,
@@ -17,80 +17,56 @@ enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *even
 {
     dc_planned_events countable = dc_countable(planner->pool, events);
     dc_planned_events hardware = of_kind(planner->pool, &countable, false);
-    return dc_fit_together(planner, &hardware) ? DC_MUX_EMULATED : DC_MUX_KERNEL;
+    /* Linux would rotate events onto a dead counter. */
+    return dc_fit_together(planner, &hardware) || dc_note_dead_counters(planner, &hardware)
+               ? DC_MUX_EMULATED
+               : DC_MUX_KERNEL;
 }
 
-/* What keeps its counters while the others take turns. */
-struct always_on {
-    dc_planned_events pinned;
-    bool twin;
-};
-
-static struct dc_planned_event *ungrouped(struct dc_pool *pool,
-                                          const struct dc_planned_event *planned)
+/* The first of the events whose twin will take a counter, or NULL. */
+static const struct dc_planned_event *first_twin(struct dc_planner *planner,
+                                                 const struct dc_plan_cell *cell,
+                                                 const dc_planned_events *events)
 {
-    struct dc_event *event = dc_new(pool, struct dc_event, 1);
-    struct dc_planned_event *lone = dc_new(pool, struct dc_planned_event, 1);
-    *event = *planned->event;
-    *lone = *planned;
-    event->group = -1;
-    lone->event = event;
-    return lone;
+    const struct dc_planned_event *first = NULL;
+    dc_each (each, events) {
+        struct dc_planned_event *planned = *each;
+        if (cell->config->truth != DC_TRUTH_TWIN || !dc_takes_counter(planned))
+            continue;
+        planned->has_one_counter =
+            planned->event->kind != DC_EVENT_BREAKPOINT &&
+            dc_copies_that_fit(planner, planned, 2, &(struct dc_always_on){0}) < 2;
+        if (!first && !planned->has_one_counter)
+            first = planned;
+    }
+    return first;
 }
 
-/* The twin, if there is one, is of the first. */
-static bool fit_beside(struct dc_planner *planner, const dc_planned_events *events,
-                       const struct always_on *always_on)
+/* Puts the events in the first slots of a rotation. */
+static void fill_slots(struct dc_pool *pool, const dc_planned_events *events, size_t slots)
 {
-    struct dc_pool *pool = dc_pool_new();
-    dc_planned_events all = {0}, competitors = dc_competitors(pool, events);
-    dc_each (planned, &always_on->pinned)
-        dc_append(pool, &all, *planned);
-    dc_each (planned, &competitors)
-        dc_append(pool, &all, *planned);
-    if (always_on->twin && competitors.len)
-        dc_append(pool, &all, ungrouped(pool, competitors.at[0]));
-    bool fits = dc_fit_together(planner, &all);
-    dc_pool_free(pool);
-    return fits;
-}
-
-/* Tries `size` neighbours from `first` on, going round. A window may cut through a group. */
-static bool window_fits(struct dc_planner *planner, const dc_planned_events *competitors,
-                        size_t first, size_t size, const struct always_on *always_on)
-{
-    struct dc_pool *pool = dc_pool_new();
-    dc_planned_events window = {0};
-    for (size_t i = 0; i < size; i++)
-        dc_append(pool, &window, ungrouped(pool, competitors->at[(first + i) % competitors->len]));
-    bool fits = fit_beside(planner, &window, always_on);
-    dc_pool_free(pool);
-    return fits;
-}
-
-/* The most that fit at once wherever the rotation stands. */
-static unsigned capacity(struct dc_planner *planner, const dc_planned_events *competitors,
-                         const struct always_on *always_on)
-{
-    size_t size = 0;
-    while (size < competitors->len && window_fits(planner, competitors, 0, size + 1, always_on))
-        size++;
-    for (size_t first = 1; first < competitors->len; first++)
-        while (size && !window_fits(planner, competitors, first, size, always_on))
-            size--;
-    return (unsigned)size;
+    size_t turns = slots - events->len + dc_group_sizes(pool, events).len;
+    for (size_t i = 0; i < events->len; i++) {
+        events->at[i]->order = (unsigned)i + 1;
+        events->at[i]->round_turns = (unsigned)turns;
+    }
 }
 
 static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *cell,
                        const dc_planned_events *events)
 {
     enum dc_truth truth = cell->config->truth;
+    dc_strings without = {0};
     dc_each (each, events) {
         struct dc_planned_event *planned = *each;
         bool is_free = !dc_takes_counter(planned);
         bool rotates = planned->order || (is_free && planned->event->group >= 0);
         planned->has_twin = planned->recorded && rotates && !planned->reference &&
                             truth != DC_TRUTH_SEPARATE && (is_free || truth == DC_TRUTH_TWIN);
+        if (planned->has_twin && planned->has_one_counter) {
+            planned->has_twin = false;
+            dc_add_once(planner->pool, &without, "%s", planned->event->name);
+        }
         if (planned->has_twin && !is_free)
             dc_plan_finding(planner, DC_CODE_TWIN_TAKES_COUNTER,
                             "A twin of a hardware event takes a counter, so events take turns "
@@ -98,6 +74,13 @@ static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *ce
                             "smaller than without --truth twin.",
                             NULL);
     }
+    if (without.len)
+        dc_plan_finding(planner, DC_CODE_SEPARATE_TRUTH,
+                        dc_format(planner->pool,
+                                  "A twin needs a second counter that can count its event. There "
+                                  "is none for %s, whose truth is from separate runs.",
+                                  dc_join_prose(planner->pool, &without, 6)),
+                        NULL);
 }
 
 static void refuse_extra_breakpoints(struct dc_planner *planner, const dc_planned_events *events)
@@ -130,11 +113,11 @@ static dc_packs groups_of(struct dc_pool *pool, const dc_planned_events *events)
 
 /* A twin is pinned, so a group that does not fit beside it would never run. */
 static int check_room_for_twin(struct dc_planner *planner, const dc_planned_events *events,
-                               const struct always_on *always_on)
+                               const struct dc_always_on *always_on)
 {
     dc_packs groups = groups_of(planner->pool, events);
     dc_each (group, &groups) {
-        if (!always_on->twin || fit_beside(planner, group, always_on))
+        if (!always_on->twin || dc_fit_beside(planner, group, always_on))
             continue;
         dc_fail(planner->error, DC_CANNOT, "no counter is left for a twin beside %s%s",
                 group->len > 1 ? "the {group} of " : "", group->at[0]->event->name);
@@ -151,7 +134,7 @@ static bool is_pinned(const dc_planned_events *group)
 
 /* Linux places the pinned groups first, in order. Gives the events that it is left to rotate. */
 static dc_planned_events place_pinned(struct dc_planner *planner, const dc_planned_events *events,
-                                      struct always_on *always_on)
+                                      struct dc_always_on *always_on)
 {
     dc_planned_events flexible = {0};
     dc_packs groups = groups_of(planner->pool, events);
@@ -159,7 +142,7 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
         dc_each (group, &groups) {
             if (is_pinned(group) != pinned)
                 continue;
-            bool fits = !always_on->pinned.len || fit_beside(planner, group, always_on);
+            bool fits = !always_on->pinned.len || dc_fit_beside(planner, group, always_on);
             dc_each (planned, group) {
                 if (!fits) {
                     (*planned)->status = DC_STATUS_NOT_COUNTED;
@@ -177,18 +160,56 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
     return flexible;
 }
 
+/* The events that count on a PMU. With `narrowed`, copies of them that count on no other. */
+static dc_planned_events on_pmu(struct dc_pool *pool, const dc_planned_events *events,
+                                const struct dc_pmu *pmu, bool narrowed)
+{
+    dc_planned_events chosen = {0};
+    dc_each (planned, events) {
+        struct dc_planned_event *copy = dc_new(pool, struct dc_planned_event, 1);
+        *copy = **planned;
+        copy->targets = (__typeof__(copy->targets)){0};
+        dc_each (target, &(*planned)->targets)
+            if (target->encoding->pmu == pmu)
+                dc_append(pool, &copy->targets, *target);
+        if (copy->targets.len)
+            dc_append(pool, &chosen, narrowed ? copy : *planned);
+    }
+    return chosen;
+}
+
+/* Linux rotates each PMU by itself, and only one that is overfilled. */
+static void rotate_on_pmu(struct dc_planner *planner, const dc_planned_events *flexible,
+                          const struct dc_pmu *pmu, const struct dc_always_on *always_on)
+{
+    dc_planned_events narrowed = on_pmu(planner->pool, flexible, pmu, true);
+    if (dc_fit_beside(planner, &narrowed, always_on))
+        return;
+    dc_planned_events rotated = on_pmu(planner->pool, flexible, pmu, false);
+    fill_slots(planner->pool, &rotated, rotated.len);
+    if (dc_note_dead_counters(planner, &narrowed))
+        dc_each (planned, &rotated)
+            (*planned)->meets_dead_counter = true;
+}
+
 static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
                            const dc_planned_events *events)
 {
-    struct always_on always_on = {0};
+    struct dc_always_on always_on = {0};
     refuse_extra_breakpoints(planner, events);
-    dc_planned_events countable = dc_countable(planner->pool, events);
+    dc_planned_events countable = dc_countable(planner->pool, events), rotated = {0};
     dc_planned_events flexible = place_pinned(planner, &countable, &always_on);
     if (cell->config->counters || cell->config->slice_ns)
         dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
                         "--counters and --slice don't apply to --mux kernel, where Linux decides.",
                         NULL);
-    if (!flexible.len || fit_beside(planner, &flexible, &always_on)) {
+    dc_pmus pmus = dc_pmus_of(planner->pool, &flexible);
+    dc_each (pmu, &pmus)
+        rotate_on_pmu(planner, &flexible, *pmu, &always_on);
+    dc_each (planned, &flexible)
+        if ((*planned)->order)
+            dc_append(planner->pool, &rotated, *planned);
+    if (!rotated.len) {
         dc_plan_finding(
             planner, DC_CODE_NOT_MULTIPLEXED,
             "Under --mux kernel nothing needs multiplexing, so there is no error to give: Linux "
@@ -196,15 +217,12 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
             "List more of those, or use --mux emulated.");
         return 0;
     }
-    for (size_t i = 0; i < flexible.len; i++)
-        flexible.at[i]->order = (unsigned)i + 1;
-    always_on.twin = cell->config->truth == DC_TRUTH_TWIN;
-    if (check_room_for_twin(planner, &flexible, &always_on))
+    always_on.twin = first_twin(planner, cell, &rotated);
+    if (check_room_for_twin(planner, &rotated, &always_on))
         return -1;
-    cell->counters = capacity(planner, &flexible, &always_on);
-    cell->slots = (unsigned)flexible.len;
-    const struct dc_pmu *pmu = flexible.at[0]->targets.at->encoding->pmu;
-    cell->slice_ns = pmu ? pmu->mux_ns : 0;
+    cell->counters = dc_neighbours_that_fit(planner, &rotated, &always_on);
+    cell->slots = (unsigned)rotated.len;
+    cell->slice_ns = rotated.at[0]->targets.at->encoding->pmu->mux_ns;
     countable = dc_countable(planner->pool, events);
     give_twins(planner, cell, &countable);
     return 0;
@@ -228,14 +246,48 @@ static int choose_slots(struct dc_planner *planner, struct dc_plan_cell *cell, s
     return 0;
 }
 
+/* Whether events that are not neighbours can meet in a turn. */
+static bool mixes(struct dc_pool *pool, const struct dc_plan_cell *cell, const dc_indexes *groups)
+{
+    return cell->mux == DC_MUX_SHUFFLED && cell->counters < cell->slots &&
+           dc_rotation_new(pool, cell->mux, groups, cell->counters, cell->slots,
+                           (struct dc_random){0})
+                   .groups_on != 1;
+}
+
+/* Lowers the counters, but not below `least`, until whatever is shuffled into one turn fits. */
+static void keep_rivals_apart(struct dc_planner *planner, struct dc_plan_cell *cell,
+                              const dc_planned_events *events, unsigned least,
+                              const struct dc_always_on *always_on)
+{
+    struct dc_pool *pool = planner->pool;
+    dc_indexes groups = dc_group_sizes(pool, events);
+    if (!mixes(pool, cell, &groups))
+        return;
+    dc_planned_events competitors = dc_competitors(pool, events);
+    dc_strings rivals = {0};
+    unsigned safe = dc_any_that_fit(planner, &competitors, cell->counters, always_on, &rivals);
+    while (cell->counters > DC_MAX(safe, least) && mixes(pool, cell, &groups))
+        cell->counters--;
+    if (cell->counters > safe && mixes(pool, cell, &groups))
+        dc_plan_finding(planner, DC_CODE_COUNTER_SHARED,
+                        dc_format(pool,
+                                  "%s can't all count at once, since only some counters take them. "
+                                  "When they are shuffled into one turn, they and other events "
+                                  "lose part of it.",
+                                  dc_join_prose(pool, &rivals, 6)),
+                        dc_format(pool, "Measure them in separate sets%s.",
+                                  cell->config->counters ? ", or leave out --counters" : ""));
+}
+
 static int choose_counters(struct dc_planner *planner, struct dc_plan_cell *cell,
-                           const dc_planned_events *events)
+                           const dc_planned_events *events, const struct dc_always_on *always_on)
 {
     struct dc_pool *pool = planner->pool;
     unsigned asked = cell->config->counters, holds = DC_MAX_SLOTS, largest = 1;
     dc_planned_events competitors = dc_competitors(pool, events);
-    bool with_twin = cell->config->truth == DC_TRUTH_TWIN;
-    unsigned fitting = capacity(planner, &competitors, &(struct always_on){.twin = with_twin});
+    bool with_twin = always_on->twin;
+    unsigned fitting = dc_neighbours_that_fit(planner, &competitors, always_on);
     if (fitting < competitors.len)
         holds = fitting;
     dc_indexes groups = dc_group_sizes(pool, events);
@@ -255,6 +307,7 @@ static int choose_counters(struct dc_planner *planner, struct dc_plan_cell *cell
         return dc_remedy(planner->error, "Lower --counters%s.",
                          with_twin ? ", or use --truth separate" : "");
     }
+    keep_rivals_apart(planner, cell, events, asked ? asked : largest, always_on);
     return 0;
 }
 
@@ -262,9 +315,8 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
                              const dc_planned_events *events)
 {
     dc_planned_events breakpoints = of_kind(planner->pool, events, true);
-    const struct always_on always_on = {.twin = cell->config->truth == DC_TRUTH_TWIN};
-    cell->shares_breakpoints =
-        breakpoints.len && !window_fits(planner, &breakpoints, 0, breakpoints.len, &always_on);
+    const struct dc_always_on always_on = {.twin = first_twin(planner, cell, &breakpoints)};
+    cell->shares_breakpoints = !dc_fit_beside(planner, &breakpoints, &always_on);
     dc_each (planned, &breakpoints) {
         if (cell->shares_breakpoints && (*planned)->privilege != breakpoints.at[0]->privilege) {
             dc_fail(planner->error, DC_USAGE,
@@ -285,7 +337,9 @@ static uint64_t default_slice(const struct dc_machine *machine, enum dc_mux mux)
 static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cell,
                             const dc_planned_events *events)
 {
-    if (choose_slots(planner, cell, events->len) || choose_counters(planner, cell, events) ||
+    const struct dc_always_on always_on = {.twin = first_twin(planner, cell, events)};
+    if (choose_slots(planner, cell, events->len) ||
+        choose_counters(planner, cell, events, &always_on) ||
         place_breakpoints(planner, cell, events))
         return -1;
     cell->slice_ns = cell->config->slice_ns ? cell->config->slice_ns
@@ -303,11 +357,9 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
                                   cell->counters, 2 * cell->counters));
         return 0;
     }
-    for (size_t i = 0; i < events->len; i++)
-        events->at[i]->order = (unsigned)i + 1;
+    fill_slots(planner->pool, events, cell->slots);
     give_twins(planner, cell, events);
-    return check_room_for_twin(planner, events,
-                               &(struct always_on){.twin = cell->config->truth == DC_TRUTH_TWIN});
+    return check_room_for_twin(planner, events, &always_on);
 }
 
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
@@ -319,8 +371,12 @@ int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
         return -1;
 
     size_t needed = dc_descriptors(&events) + cell->slots - DC_MIN(cell->slots, events.len);
-    dc_each (planned, &events)
+    size_t type_clocks = 0;
+    dc_each (planned, &events) {
         needed += (*planned)->has_twin ? (*planned)->targets.len : 0;
+        type_clocks = dc_needs_type_clock(*planned) ? planner->machine->cpus.len : type_clocks;
+    }
+    needed += type_clocks;
     if (needed <= planner->prober->descriptors)
         return 0;
     dc_fail(planner->error, DC_CANNOT, "--mux %s needs %zu open files, and only %zu are to be had",

@@ -3,7 +3,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", NULL};
+const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", "on-type", NULL};
 
 static struct dc_reading add_raw(const struct dc_count *counts, size_t count, uint64_t whole_ns)
 {
@@ -21,9 +21,22 @@ static struct dc_reading add_raw(const struct dc_count *counts, size_t count, ui
     return sum;
 }
 
+/* Scaled to the workload's time on the event's core type, which the last count holds. */
+static struct dc_reading add_on_type(const struct dc_count *counts, size_t count, uint64_t whole_ns)
+{
+    struct dc_count clock = counts[count - 1];
+    if (!clock.running)
+        return (struct dc_reading){.value = NAN};
+    if (whole_ns && clock.enabled > clock.running)
+        whole_ns = (uint64_t)dc_scale(whole_ns, clock.running, clock.enabled);
+    return add_raw(counts, count - 1, whole_ns ? whole_ns : clock.running);
+}
+
 struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum dc_combine combine,
                               uint64_t whole_ns)
 {
+    if (combine == DC_COMBINE_ON_TYPE && count)
+        return add_on_type(counts, count, whole_ns);
     if (combine != DC_COMBINE_SCALED) {
         struct dc_reading sum = add_raw(counts, count, whole_ns);
         if (combine == DC_COMBINE_UNSCALED && !whole_ns && sum.running)

@@ -9,6 +9,7 @@ enum dc_combine {
     DC_COMBINE_SCALED,   /* each is scaled, then they are added: CPUs, sockets, boxes */
     DC_COMBINE_RAW,      /* they share one task's time, so they are added first: core types */
     DC_COMBINE_UNSCALED, /* it exists on one core type; time on another is not multiplexing */
+    DC_COMBINE_ON_TYPE,  /* the same, rotated: a last count's `running` is the time on that type */
 };
 extern const char *const dc_combine_names[];
 

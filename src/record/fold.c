@@ -91,8 +91,9 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
                                                             interval.low * series->method.scale,
                                                             interval.high * series->method.scale});
 
-    struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, combine, 0);
-    if (is_whole(&twin, &entry->twin, combine, run))
+    enum dc_combine of_twin = combine == DC_COMBINE_ON_TYPE ? DC_COMBINE_UNSCALED : combine;
+    struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, of_twin, 0);
+    if (is_whole(&twin, &entry->twin, of_twin, run))
         dc_series_set_truth(dataset, series, twin.value * series->method.scale);
     dc_each (count, &entry->opening)
         series->opening_count += (double)count->raw;

@@ -59,6 +59,8 @@ static void refuses_what_cannot_work(void **state)
     (void)state;
     assert_fails(guest("--with absent true"), 2, "absent: no such file");
     assert_fails(guest("--fetch ../x true"), 2, "within /work");
+    assert_fails(guest("--dead-counter true"), 2, "need --pmu");
+    assert_fails(guest("--pmu alderlake --cpus 1 true"), 2, "--cpus 2");
     assert_fails(guest("--phase 4000 true"), 2, "0 to 3999");
     assert_fails(guest("--cpus 3 --sockets 2 true"), 2, "multiple of --sockets");
 }

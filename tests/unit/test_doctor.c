@@ -175,6 +175,7 @@ static void counters_that_only_open_are_not_claimed(void **state)
     assert_string_equal(check_of(&report, "counters").summary,
                         "6 open at once, but only 4 of them count");
     assert_int_equal(check_of(&report, "counters").state, DC_CHECK_MISSING);
+    assert_int_equal(check_of(&report, "counters").code, DC_CODE_DEAD_COUNTER);
     report.cores.at->counters = 0;
     assert_int_equal(check_of(&report, "counters").code, DC_CODE_KNOWN_COUNT);
     assert_contains(dc_doctor_verdict(test_pool(), &report), "do not count here");

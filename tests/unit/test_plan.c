@@ -68,7 +68,8 @@ static struct planned plan(struct request request)
     const struct dc_prober prober = {&counters,
                                      attempt,
                                      request.descriptors ? request.descriptors : 1000,
-                                     {request.no_kernel, NULL}};
+                                     {request.no_kernel, NULL},
+                                     NULL};
     const struct dc_machine *machine = made_up_machine("xeon");
     struct dc_catalog *catalog = dc_catalog_open(pool, machine, dc_backend_providers(pool));
     if (!dc_plan_make(pool, &experiment, machine, catalog, &prober, &planned.plan,

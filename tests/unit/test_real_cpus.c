@@ -39,7 +39,7 @@ static uint64_t emulated_slice(const struct dc_machine *machine)
     dc_append(pool, &config.sets, {"default", "r1,r2"});
     dc_append(pool, &config.muxes, DC_MUX_EMULATED);
     const struct dc_experiment experiment = {.configs = {&config, 1, 1}};
-    const struct dc_prober prober = {NULL, anything_counts, 1000, {0}};
+    const struct dc_prober prober = {.attempt = anything_counts, .descriptors = 1000};
     struct dc_catalog *catalog = dc_catalog_open(pool, machine, dc_backend_providers(pool));
     struct dc_plan plan;
     struct dc_error error;

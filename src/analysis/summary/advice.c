@@ -43,6 +43,9 @@ void dc_observe_turns(const struct dc_observer *observer, const struct dc_row *r
     if (key->mux == DC_MUX_OFF || dc_same(series->method.source, DC_SOURCE_DERIVED) ||
         !series->readings.len)
         return;
+    /* The workload was never on its core type, which has a finding of its own. */
+    if (series->why.text && row->seconds == 0)
+        return;
     if (row->uncounted && dc_same(series->method.source, DC_SOURCE_IMPORT))
         dc_observe(observer, DC_CODE_NO_TURN,
                    "got no turn in some runs, which are uncounted, not 0.",

@@ -4,6 +4,7 @@
 #include "backend/backend.h"
 #include "backend/perf/turns.h"
 #include "base/clock.h"
+#include "counter/core_type.h"
 
 /* The counts that -I may keep for one run: 24 bytes each. */
 #define MAX_MARKED_COUNTS 4000000
@@ -13,6 +14,7 @@ struct counting {
     struct dc_fd_set set;
     struct dc_turns *turns; /* where detcount multiplexes; otherwise `fixed` has the events */
     struct dc_fd_group fixed, clock;
+    dc_type_clocks type_clocks;
     const struct dc_event_fds **twins; /* for each event */
 };
 
@@ -84,6 +86,8 @@ static int open_counters(struct dc_job *job, struct counting *counting)
         status = dc_fd_group_open(&counting->set, &(dc_planned_events){0},
                                   counting->events->at[0]->targets.at->cpu, DC_GROUP_STARTS,
                                   &counting->clock);
+    if (!status)
+        status = dc_type_clocks_open(&counting->set, counting->events, &counting->type_clocks);
     if (status)
         return status;
     return job->rotation ? dc_turns_open(job, &counting->set, &counting->turns)
@@ -153,6 +157,9 @@ static void read_events(const struct dc_job *job, enum moment moment)
             for (size_t place = 0; counting->turns && place < planned->places.len; place++)
                 entries[place].turns = dc_turns_sums(counting->turns, i, place);
         }
+        if (moment != AFTER_FIRST_ROUND && dc_needs_type_clock(planned))
+            dc_append(job->pool, moment == AT_MARK ? &entries->marks : &entries->counts,
+                      dc_type_clocks_read(&counting->type_clocks, planned));
         entries += planned->places.len;
     }
 }

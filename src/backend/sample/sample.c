@@ -3,9 +3,6 @@
 #include "backend/sample/sampler.h"
 #include "base/number.h"
 
-/* Long, so that a probe takes no sample; and within what every PMU accepts. */
-#define PROBE_PERIOD (1 << 20)
-
 struct sampling {
     struct dc_sampler sampler;
     struct dc_address_maps maps;
@@ -21,7 +18,7 @@ static struct dc_planned_event *with_period(struct dc_pool *pool,
     dc_each (target, &planned->targets) {
         struct dc_encoding *encoding = dc_new(pool, struct dc_encoding, 1);
         *encoding = *target->encoding;
-        encoding->attr.sample_period = PROBE_PERIOD;
+        encoding->attr.sample_period = DC_PROBE_PERIOD;
         dc_append(pool, &copy->targets, {encoding, target->cpu, target->place});
     }
     return copy;

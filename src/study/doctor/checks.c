@@ -86,9 +86,12 @@ static void check_counters(struct checker *checker)
     } else if (core->counters < core->opened) {
         const char *summary = dc_format(pool, "%d open at once, but only %d of them count",
                                         core->opened, core->counters);
-        advise(add(checker, "counters", DC_CHECK_MISSING, summary), DC_CODE_KNOWN_COUNT,
-               "The other counters give nonsense with no error.",
-               dc_format(pool, "Measure at most %d hardware events in a --set.", core->counters));
+        advise(add(checker, "counters", DC_CHECK_MISSING, summary), DC_CODE_DEAD_COUNTER,
+               "The other counters give nonsense with no error. 'detcount run' plans around those "
+               "that stay at 0.",
+               dc_format(pool,
+                         "With perf or --mux kernel, count at most %d hardware events at once.",
+                         core->counters));
     } else {
         const char *more =
             dc_format(pool, ", and one %sfor %s", core->dedicated.len > 1 ? "each " : "",

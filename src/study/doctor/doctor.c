@@ -96,7 +96,7 @@ static int measure(const struct doctor *doctor, struct dc_known_test *copies, si
         dc_append(pool, &names, copies->event);
     const char *events =
         count > 1 ? dc_format(pool, "{%s}", dc_join(pool, &names, ",")) : copies->event;
-    struct dc_experiment experiment = {0};
+    struct dc_experiment experiment = {.uses_dead_counters = true};
     dc_append(pool, &experiment.configs, config_of(doctor, copies, copies->workload, events, runs));
     if (copies->baseline)
         dc_append(pool, &experiment.configs,
@@ -150,6 +150,13 @@ static const struct dc_known_test *sound_test(const struct dc_doctor_report *rep
     return NULL;
 }
 
+static size_t hold_copies(struct dc_host *host, dc_planned_events *held, const char *event)
+{
+    while (held->len < MAX_COUNTERS && dc_try_holding(host, held, event))
+        continue;
+    return held->len;
+}
+
 /* A hypervisor may offer more counters than it backs, so each must also give the known count. */
 static int count_counters(const struct doctor *doctor, struct dc_core_report *core)
 {
@@ -160,25 +167,29 @@ static int count_counters(const struct doctor *doctor, struct dc_core_report *co
         core->counters = core->pmu && status == DC_STATUS_NOT_PERMITTED ? -1 : 0;
         return 0;
     }
+    /* Even if they count wrongly, branches take only the general counters. */
+    const struct dc_known_test *branches = dc_core_test(doctor->report, core, DC_BRANCHES);
     dc_planned_events held = {0};
-    while (held.len < MAX_COUNTERS && dc_try_holding(doctor->host, &held, sound->event))
-        continue;
-    size_t opened = held.len;
+    size_t all = hold_copies(doctor->host, &held, sound->event);
+    size_t opened = all;
+    if (branches != sound && branches->status == DC_STATUS_OK) {
+        held.len = 0;
+        opened = hold_copies(doctor->host, &held, branches->event);
+    }
     for (size_t i = 0; opened && i < DC_LENGTH(dedicated); i++)
         if (dc_try_holding(doctor->host, &held, dc_core_event(doctor->pool, core, dedicated[i])))
             dc_append(doctor->pool, &core->dedicated, dedicated[i]);
 
-    struct dc_known_test *copies = dc_new(doctor->pool, struct dc_known_test, opened);
-    for (size_t i = 0; i < opened; i++) {
+    struct dc_known_test *copies = dc_new(doctor->pool, struct dc_known_test, all);
+    for (size_t i = 0; i < all; i++) {
         copies[i] = *sound;
         copies[i].result.health = DC_HEALTH_UNKNOWN;
     }
-    if (opened && measure(doctor, copies, opened, FEW_RUNS))
+    if (all && measure(doctor, copies, all, FEW_RUNS))
         return -1;
-    core->opened = (int)opened;
-    core->counters = 0;
-    for (size_t i = 0; i < opened; i++)
-        core->counters += dc_test_works(&copies[i]);
+    core->opened = core->counters = (int)opened;
+    for (size_t i = 0; i < all && core->counters; i++)
+        core->counters -= !dc_test_works(&copies[i]);
     return 0;
 }
 

@@ -44,18 +44,10 @@ static struct dc_sample_subject *subject_of(const struct dc_sample_study *study,
     return NULL;
 }
 
-static bool is_of_ibs(const struct dc_machine *machine, uint32_t type)
-{
-    dc_each (pmu, &machine->pmus)
-        if (pmu->type == type && dc_starts_with(pmu->name, "ibs_"))
-            return true;
-    return false;
-}
-
 static enum dc_trigger trigger_of(const struct dc_machine *machine, const struct dc_event *event)
 {
     const struct perf_event_attr *attr = &event->encodings.at->attr;
-    if (is_of_ibs(machine, attr->type))
+    if (dc_is_ibs(machine, event->encodings.at))
         return DC_BY_IBS;
     if (attr->type == PERF_TYPE_SOFTWARE &&
         (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK))
@@ -124,6 +116,21 @@ static struct dc_sampling *row_of(struct dc_sample_study *study, const struct dc
     return dc_sampling_new(study, planned, pass->cell, rate);
 }
 
+static void add_findings(struct dc_sample_study *study, const struct dc_planned_event *planned)
+{
+    struct dc_pool *pool = study->pool;
+    const struct dc_key *key = dc_planned_key(pool, planned);
+    if (!subject_of(study, planned))
+        dc_finding_add_row(pool, &study->findings, DC_CODE_NOT_COUNTED, key,
+                           dc_format(pool, "can't be sampled: %s", planned->why.text),
+                           planned->why.remedy);
+    else if (planned->event->filter == DC_FILTER_REFUSED)
+        dc_finding_add_row(pool, &study->findings, DC_CODE_PRIVILEGE_IGNORED, key,
+                           "its PMU can't tell user from kernel, so it is sampled as 'all'.", NULL);
+    if (planned->meets_dead_counter)
+        dc_add_dead_rotation(pool, &study->findings, key);
+}
+
 static void add_rows(struct dc_sample_study *study, const struct dc_plan_cell *cell)
 {
     dc_each (planned, &cell->events) {
@@ -133,13 +140,9 @@ static void add_rows(struct dc_sample_study *study, const struct dc_plan_cell *c
             struct dc_sampling *row = dc_sampling_new(study, *planned, cell, *rate);
             row->wants_data = study->request->wants_data;
             dc_append(study->pool, &study->rows, row);
-            if (!row->subject)
-                dc_finding_add_row(
-                    study->pool, &study->findings, DC_CODE_NOT_COUNTED,
-                    dc_planned_key(study->pool, *planned),
-                    dc_format(study->pool, "can't be sampled: %s", (*planned)->why.text),
-                    (*planned)->why.remedy);
         }
+        if ((*planned)->recorded)
+            add_findings(study, *planned);
     }
 }
 

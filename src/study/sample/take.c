@@ -12,6 +12,15 @@ static void keep(struct dc_pool *pool, struct dc_sampling *sampling,
         dc_histogram_merge(pool, &sampling->data[view], &event->data[view]);
 }
 
+/* Linux refuses a period that IBS can't hold, or rounds it down and does not say so. */
+static struct dc_sample_rate rate_in_effect(const struct dc_sampling *sampling)
+{
+    struct dc_sample_rate rate = sampling->rate;
+    if (sampling->subject->trigger == DC_BY_IBS && rate.value && !rate.is_frequency)
+        rate.value = DC_MAX(rate.value - rate.value % DC_IBS_STEP, DC_IBS_STEP);
+    return rate;
+}
+
 int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *wanted,
                    const char *purpose, struct dc_error *error)
 {
@@ -26,7 +35,7 @@ int dc_sample_take(struct dc_sample_study *study, const struct dc_sample_pass *w
     dc_each (each, &wanted->samplings) {
         const struct dc_sampling *sampling = *each;
         samples.events[pass.events.len] = (struct dc_event_samples){
-            .rate = sampling->rate,
+            .rate = rate_in_effect(sampling),
             .wants_twin = sampling->subject->trigger != DC_BY_IBS &&
                           (!dc_takes_counter(sampling->planned) || !sampling->rate.value),
             .wants_data = sampling->wants_data,

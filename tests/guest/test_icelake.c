@@ -1,0 +1,59 @@
+/* The Ice Lake model: top-down metrics behind slots. */
+#include "support/models.h"
+
+#define METRICS "topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound"
+#define CROWD ",$(repeat 10 branches)"
+
+static const char *const metrics_count_however_they_are_named_commands[] = {
+    RUN "--mux off -e '{slots," METRICS "}'" KNOWN,
+    RUN "--mux off -e topdown-retiring,instructions,slots,topdown-be-bound" KNOWN,
+    RUN "--mux off -e '{branches,topdown-retiring,slots},topdown-retiring,topdown-retiring'" KNOWN,
+    RUN "--mux off -e '{slots:k,topdown-retiring:u}'" KNOWN,
+    PERF("-e '{slots,topdown-retiring}:u' known-loop"),
+    NULL,
+};
+
+static void metrics_count_however_they_are_named(void **state)
+{
+    assert_known_rows(guest_json(state, 0), "off", 5);
+    json_t *singly = guest_json(state, 1);
+    assert_known_rows(singly, "off", 4);
+    assert_near(number_at(find_row(singly, "event=slots"), "group"),
+                number_at(find_row(singly, "event=topdown-be-bound"), "group"), 0);
+    assert_known_rows(guest_json(state, 2), "off", 5);
+    /* A metric would count in its leader's mode, whatever its own says. */
+    assert_contains(guest_outcome(state, 3).out, "not-supported");
+    assert_contains(guest_ok(state, 4).out, "topdown-retiring=1000006\n");
+}
+
+static const char *const metrics_are_multiplexed_commands[] = {
+    RUN "--mux kernel,emulated,shuffled -e slots,topdown-retiring,topdown-fe-bound" CROWD STEADY,
+    RUN "--mux kernel,shuffled --truth twin -e '{slots,topdown-retiring}'" CROWD STEADY,
+    NULL,
+};
+
+static void metrics_are_multiplexed(void **state)
+{
+    json_t *report = guest_json(state, 0), *twins = guest_json(state, 1);
+    /* An event counts for over 50 ms, of which exec, exit and switches take 2 at most. */
+    assert_scaled_rows(report, "kernel", 13, 0.05);
+    assert_scaled_rows(report, "emulated", 13, 0.1);
+    assert_scaled_rows(report, "shuffled", 13, 0.1);
+    assert_no_finding(report, "counter-shared", NULL);
+    assert_scaled_rows(twins, "kernel", 12, 0.05);
+    assert_scaled_rows(twins, "shuffled", 12, 0.1);
+    assert_string_equal(text_at(find_row(twins, "event=slots mux=kernel"), "error.truth"),
+                        "separate");
+    assert_string_equal(text_at(find_row(twins, "event=branches mux=kernel"), "error.truth"),
+                        "twin");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        guest_test(metrics_count_however_they_are_named),
+        guest_test(metrics_are_multiplexed),
+    };
+    guest_prepare(tests, DC_LENGTH(tests), "--pmu icelake --perf --shift 3");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
