@@ -1,0 +1,58 @@
+/* The Zen model: six general counters, and IBS. scripts/conformance runs here too. */
+#include "support/models.h"
+
+#define SAMPLE "detcount sample --format json -r 1 -w 0 --mux off "
+
+static const char *const ibs_samples_commands[] = {
+    SAMPLE "-c 100000 -e ibs_op//" KNOWN,
+    SAMPLE "-c 100003 -e cycles:pp" KNOWN,
+    "perf record -o /dev/null -c 1000000 -e cycles:pp known-loop",
+    "perf record -o /dev/null -c 1000003 -e cycles:pp known-loop",
+    RUN "--mux off -e cycles:pp,ibs_op//,cycles" KNOWN,
+    NULL,
+};
+
+static void ibs_samples(void **state)
+{
+    for (size_t i = 0; i < 2; i++) {
+        json_t *row = find_row(guest_json(state, i), "status=ok privilege=all");
+        assert_true(number_at(row, "truth") > KNOWN_LOOP_INSTRUCTIONS);
+        assert_near(number_at(row, "samples"), number_at(row, "truth") / 100000, 1);
+        assert_finding(guest_json(state, i), "privilege-ignored", NULL);
+    }
+    assert_no_finding(guest_json(state, 0), "period-rounded", NULL);
+    assert_finding(guest_json(state, 1), "period-rounded", NULL);
+    assert_int_equal(guest_outcome(state, 2).status, 0);
+    assert_int_not_equal(guest_outcome(state, 3).status, 0);
+    json_t *counted = guest_json(state, 4);
+    assert_contains(text_at(finding_in(counted, "not-counted", NULL), "remedy"), "detcount sample");
+    find_row(counted, "event=ibs_op// status=not-supported");
+}
+
+static const char *const conformance_says_what_failed_commands[] = {
+    WITH_DEAD("32", "hostname private-name; conformance results 100000"),
+    "ls results/model-of-zen; ! grep -r -e private-name -e /work -e /usr -e /tmp results",
+    "grep FAILED results/model-of-zen/README.md",
+    NULL,
+};
+
+static void conformance_says_what_failed(void **state)
+{
+    assert_int_equal(guest_outcome(state, 0).status, 3);
+    assert_contains(guest_ok(state, 1).out, "cpu-multiplexed.csv");
+    char *failed = guest_ok(state, 2).out;
+    assert_contains(failed, "every counter counts");
+    assert_contains(failed, "--mux kernel");
+    assert_int_equal(dc_split(test_pool(), dc_trim(failed), '\n').len, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        guest_test(ibs_samples),
+        guest_test(conformance_says_what_failed),
+    };
+    guest_prepare(tests, DC_LENGTH(tests),
+                  "--pmu zen --perf --shift 3 --with \"$top/scripts/conformance\"");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
