@@ -197,8 +197,8 @@ static int set_vendor_event(struct encoder *encoder, const struct dc_vendor_even
                       term->name, term->value ? term->value : "1", encoder->pmu->name),
             NULL);
     }
-    char *unit = NULL;
-    double scale = event->scale_unit ? strtod(event->scale_unit, &unit) : 0;
+    char *unit;
+    double scale = strtod(event->scale_unit ? event->scale_unit : "", &unit);
     if (scale > 0 && isfinite(scale)) {
         lookup->event.scale = scale;
         lookup->event.unit = *unit ? unit : NULL;
