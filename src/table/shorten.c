@@ -6,14 +6,14 @@
 
 #define ELLIPSIS "..."
 
-/* The brackets of operator< and operator<< open nothing. */
+/* The brackets of operator< and operator<< open nothing, nor does that of Rust's <T as U>::f. */
 static bool opens(const char *name, const char *at)
 {
     static const char word[] = "operator";
     const size_t length = sizeof(word) - 1;
-    if (*at != '<')
+    if (*at != '<' || at == name)
         return *at == '(';
-    at -= at > name && at[-1] == '<';
+    at -= at[-1] == '<';
     return (size_t)(at - name) < length || memcmp(at - length, word, length) != 0;
 }
 
