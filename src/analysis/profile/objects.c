@@ -7,12 +7,12 @@
 /* Every pair is scored, so past this many on a side the rest stay unpaired. */
 #define MAX_RENAMED 64
 
-struct object {
+struct profiled_object {
     const char *name, *stem;
     dc_strings functions;
     bool is_paired;
 };
-typedef DC_ARRAY(struct object *) object_list;
+typedef DC_ARRAY(struct profiled_object *) object_list;
 
 /* The name without its version numbers. */
 static const char *stem_of(struct dc_pool *pool, const char *name)
@@ -31,10 +31,11 @@ static struct dc_map objects_of(struct dc_pool *pool, const struct dc_function_p
     dc_each (each, &profile->sums.entries) {
         const struct dc_function *function = each->key;
         struct dc_map_entry *entry = dc_map_add(pool, &objects, function->object);
-        struct object *object = entry->value;
+        struct profiled_object *object = entry->value;
         if (!object) {
-            object = entry->value = dc_new(pool, struct object, 1);
-            *object = (struct object){function->object, .stem = stem_of(pool, function->object)};
+            object = entry->value = dc_new(pool, struct profiled_object, 1);
+            *object =
+                (struct profiled_object){function->object, .stem = stem_of(pool, function->object)};
         }
         if (!dc_same(function->name, DC_NO_SYMBOL))
             dc_append(pool, &object->functions, function->name);
@@ -48,7 +49,7 @@ static object_list files_only_in(struct dc_pool *pool, const struct dc_map *side
 {
     object_list files = {0};
     dc_each (entry, &side->entries) {
-        struct object *object = entry->value;
+        struct profiled_object *object = entry->value;
         if (*object->name != '[' && !dc_map_find(other, object->name) && files.len < MAX_RENAMED)
             dc_append(pool, &files, object);
     }
@@ -56,7 +57,7 @@ static object_list files_only_in(struct dc_pool *pool, const struct dc_map *side
 }
 
 /* The share of their functions that both have. A like name, or both being stripped, adds to it. */
-static double likeness(const struct object *before, const struct object *after,
+static double likeness(const struct profiled_object *before, const struct profiled_object *after,
                        const struct dc_function_profile *to)
 {
     size_t shared = 0, all = before->functions.len + after->functions.len;
@@ -72,16 +73,16 @@ struct dc_map dc_pair_objects(struct dc_pool *pool, const struct dc_function_pro
     struct dc_map earlier = objects_of(pool, from), later = objects_of(pool, to), renamed = {0};
     object_list gone = files_only_in(pool, &earlier, &later);
     object_list come = files_only_in(pool, &later, &earlier);
-    struct candidate {
-        struct object *before, *after;
+    struct pairing {
+        struct profiled_object *before, *after;
         double likeness;
     };
-    DC_ARRAY(struct candidate) candidates = {0};
+    DC_ARRAY(struct pairing) candidates = {0};
     dc_each (before, &gone)
         dc_each (after, &come)
             dc_append(pool, &candidates, {*before, *after, likeness(*before, *after, to)});
     for (;;) {
-        const struct candidate *best = NULL;
+        const struct pairing *best = NULL;
         dc_each (next, &candidates)
             if (!next->before->is_paired && !next->after->is_paired &&
                 next->likeness > (best ? best->likeness : 0))
