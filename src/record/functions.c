@@ -78,12 +78,33 @@ void dc_function_profile_add(struct dc_pool *pool, struct dc_map *names,
     profile->runs++;
 }
 
+struct entry_totals {
+    unsigned __int128 whole, parts;
+};
+
+static struct entry_totals totals_of(const struct dc_entry *entry)
+{
+    struct entry_totals totals = {0};
+    dc_each (count, &entry->counts)
+        totals.whole += count->raw;
+    dc_each (function, &entry->functions)
+        totals.parts += function->count;
+    return totals;
+}
+
 bool dc_functions_add_up(const struct dc_entry *entry)
 {
-    unsigned __int128 whole = 0, parts = 0;
-    dc_each (count, &entry->counts)
-        whole += count->raw;
-    dc_each (function, &entry->functions)
-        parts += function->count;
-    return parts == whole && whole <= INT64_MAX;
+    struct entry_totals totals = totals_of(entry);
+    return totals.parts == totals.whole && totals.whole <= INT64_MAX;
+}
+
+void dc_functions_add_remainder(struct dc_pool *pool, struct dc_entry *entry)
+{
+    struct entry_totals totals = totals_of(entry);
+    if (totals.parts > totals.whole)
+        totals.parts = entry->functions.len = 0;
+    if (totals.parts < totals.whole)
+        dc_append(pool, &entry->functions,
+                  {dc_lost_samples.name, dc_lost_samples.object,
+                   (uint64_t)(totals.whole - totals.parts)});
 }

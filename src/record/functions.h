@@ -38,3 +38,5 @@ void dc_function_profile_add(struct dc_pool *pool, struct dc_map *names,
                              struct dc_function_profile *profile, const dc_function_counts *counts);
 
 bool dc_functions_add_up(const struct dc_entry *entry);
+/* Makes them add up, with lost samples. If they are over the count, none of them is believed. */
+void dc_functions_add_remainder(struct dc_pool *pool, struct dc_entry *entry);

@@ -145,6 +145,24 @@ static void functions_of_another_shape_are_refused(void **state)
             dc_line_read(test_pool(), dc_format(test_pool(), form, damaged[i]), &run, &error), -1);
 }
 
+static void what_was_not_recorded_is_a_named_remainder(void **state)
+{
+    (void)state;
+    static const struct {
+        uint64_t recorded, lost;
+        size_t functions;
+    } cases[] = {{10, 0, 1}, {7, 3, 2}, {11, 10, 1}};
+    for (size_t i = 0; i < DC_LENGTH(cases); i++) {
+        struct dc_entry entry = {.counts = {&(struct dc_count){10, 1, 1}, 1, 1}};
+        dc_append(test_pool(), &entry.functions, {"f", "a", cases[i].recorded});
+        dc_functions_add_remainder(test_pool(), &entry);
+        assert_true(dc_functions_add_up(&entry));
+        assert_int_equal(entry.functions.len, cases[i].functions);
+        const struct dc_function_count *last = &entry.functions.at[entry.functions.len - 1];
+        assert_int_equal(dc_same(last->function, DC_LOST_SAMPLES) ? last->count : 0, cases[i].lost);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +172,7 @@ int main(void)
         cmocka_unit_test(two_builds_pair_under_other_file_names),
         cmocka_unit_test(a_line_has_each_name_once_and_keeps_its_bytes),
         cmocka_unit_test(functions_of_another_shape_are_refused),
+        cmocka_unit_test(what_was_not_recorded_is_a_named_remainder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

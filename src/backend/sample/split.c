@@ -121,22 +121,15 @@ static void fill_entry(const struct dc_job *job, const struct split_event *event
     const struct splitting *splitting = job->state;
     const struct dc_histogram *samples = &event->by_location;
     struct dc_entry *entry = &job->run.entries.at[event->entry];
-    uint64_t rest = 0;
-    dc_each (count, &entry->counts)
-        rest += count->raw;
     /* After a missed exec or mapping, any sample may have been given another's name. */
-    bool is_sound =
-        samples->weight <= (double)rest && !dc_sampler_lost_sideband(&splitting->sampler);
+    bool is_sound = !dc_sampler_lost_sideband(&splitting->sampler);
     for (size_t i = 0; is_sound && i < samples->bins.len; i++) {
         const struct dc_location *location = splitting->locations.all.at[i];
-        uint64_t count = DC_MIN((uint64_t)samples->bins.at[i].weight, rest);
+        uint64_t count = (uint64_t)samples->bins.at[i].weight;
         if (count)
             dc_append(job->pool, &entry->functions, {location->symbol, location->object, count});
-        rest -= count;
     }
-    if (rest)
-        dc_append(job->pool, &entry->functions,
-                  {dc_lost_samples.name, dc_lost_samples.object, rest});
+    dc_functions_add_remainder(job->pool, entry);
 }
 
 static int read_counts(struct dc_job *job, struct dc_error *error)
