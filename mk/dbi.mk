@@ -14,7 +14,7 @@ DBI_CFLAGS := -std=gnu11 $(WARNINGS) -Isrc $(patsubst -I%,-isystem %,$(call valg
               -fno-builtin -fno-pie -fno-stack-protector -fno-strict-aliasing
 DBI_WRAPPED := vgPlain_check_executable vgPlain_di_notify_mmap vgPlain_getenv \
                LibVEX_Translate cprop_BB do_iropt_BB sanityCheckIRSB
-DBI_LDFLAGS := -static -no-pie -nostdlib -u _start $(DBI_WRAPPED:%=-Wl,--wrap=%) \
+DBI_LDFLAGS := -static -nostdlib -u _start $(DBI_WRAPPED:%=-Wl,--wrap=%) \
                -Wl,-Ttext-segment=$(call valgrind_says,--variable=valt_load_address)
 
 # valgrind.pc leaves out libgcc-sup. A new Valgrind is linked anew.

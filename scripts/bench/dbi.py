@@ -41,7 +41,7 @@ def cpu_seconds(command: Command, folder: Path) -> float:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"This failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def race(detcount: Path, program: Command, folder: Path, rounds: int) -> dict[str, float]:

@@ -201,7 +201,7 @@ static void a_missing_pmu_points_here_and_takes_no_substitute(void **state)
         find_row(parse_json(outcome.out), "event=instructions source=perf_event");
         return;
     }
-    assert_fails(outcome, 4, "valgrind::instructions");
+    assert_fails(outcome, 4, "dbi::instructions");
     assert_int_equal(json_array_size(field(parse_json(outcome.out), "rows")), 1);
 }
 

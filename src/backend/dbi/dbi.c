@@ -221,14 +221,14 @@ static int verify(struct dc_job *job, struct dc_error *error)
 {
     struct dbi_run *run = job->state;
     const struct dc_run_outcome *outcome = &job->run.outcome;
-    bool came_late = false;
+    bool had_children_left = outcome->left_running;
     while (receive(run))
-        came_late = true;
+        had_children_left = true;
     if (run->tally.undecoded)
         note_fault(run, dc_format(job->pool, "can't decode the code at %s", run->tally.undecoded),
                    "Ask for dbi::instructions alone");
-    if (outcome->ending == DC_EXITED && (!run->was_whole || came_late))
-        note_missing_part(run, came_late || outcome->left_running);
+    if (outcome->ending == DC_EXITED && (!run->was_whole || had_children_left))
+        note_missing_part(run, had_children_left);
     if (!run->fault.text)
         return 0;
     dc_fail(error, DC_CANNOT, "can't count %.200s with dbi:: events: %.600s",
