@@ -260,6 +260,8 @@ static int report(struct run *run, struct dc_error *error)
 static int measure(struct run *run, struct dc_error *error)
 {
     const struct dc_header *header = &run->session.header;
+    if (dc_session_identify(&run->session, run->dataset->runs > 0, error))
+        return -1;
     struct dc_result_set *results =
         run->writer ? dc_writer_start(run->writer, header, given(run, "seed"), error)
                     : dc_result_set_open(run->dataset, header, "this run", error);
@@ -270,6 +272,9 @@ static int measure(struct run *run, struct dc_error *error)
             return -1;
     print_urgent(&header->findings);
     print_urgent(&run->dataset->findings);
+    if (results->present && results->present == results->planned)
+        print_warning("%s is complete already, so no run is made. This reports its saved runs.",
+                      results->name);
 
     const struct dc_run_sink sink = {save_run, run};
     run->session.runner.progress = (struct dc_progress){progress_show, &run->progress};

@@ -24,7 +24,9 @@
     /* Runs */ \
     X(CHILDREN_KILLED, "children-killed", DC_INVALID, DC_URGENT) \
     X(COUNTERS_LOST, "counters-lost", DC_INVALID, DC_URGENT) \
+    X(ENVIRONMENT_DIFFERS, "environment-differs", DC_WARNING, DC_URGENT) \
     X(INCOMPLETE, "incomplete", DC_WARNING, 0) \
+    X(INPUT_VARIES, "input-varies", DC_WARNING, DC_URGENT) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \
     X(CORE_TYPES, "core-types", DC_WARNING, 0) \
@@ -62,6 +64,7 @@
     X(UNITS_DIFFER, "units-differ", DC_WARNING, 0) \
     /* Comparisons and gates */ \
     X(ESTIMATE, "estimate", DC_WARNING, 0) \
+    X(EXECUTABLE_DIFFERS, "executable-differs", DC_INFO, 0) \
     X(GATE_SCOPE, "gate-scope", DC_INFO, 0) \
     X(GATE_SKIPPED, "gate-skipped", DC_INFO, 0) \
     X(MACHINE_DIFFERS, "machine-differs", DC_WARNING, 0) \

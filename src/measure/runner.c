@@ -139,16 +139,25 @@ static struct dc_exec_watch *exec_watch_for(struct dc_runner *runner, const stru
     return runner->execs;
 }
 
-static int attempt(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+int dc_runner_prepare(struct dc_runner *runner, struct dc_launch *launch, uint64_t *left,
+                      struct dc_error *error)
 {
-    struct dc_exec_watch *execs = exec_watch_for(runner, job);
-    uint64_t prepare_left = 0;
     dc_pool_free(runner->scratch);
     runner->scratch = dc_pool_new();
     if (!runner->objects.pool)
         runner->objects.pool = dc_pool_new();
+    int64_t prepared = dc_file_clock();
+    if (prepare(runner, launch, left, error))
+        return -1;
+    return dc_launch_identify(&runner->identifier, launch, prepared, error);
+}
+
+static int attempt(struct dc_runner *runner, struct dc_job *job, struct dc_error *error)
+{
+    struct dc_exec_watch *execs = exec_watch_for(runner, job);
+    uint64_t prepare_left = 0;
     show_progress(runner, job->activity);
-    if (prepare(runner, job->launch, &prepare_left, error))
+    if (dc_runner_prepare(runner, job->launch, &prepare_left, error))
         return -1;
     dc_was_suspended(); /* so far that has done no harm */
     if (execute(runner, job, execs, error))

@@ -1,5 +1,7 @@
 #include "measure/session.h"
 
+#include <string.h>
+
 #include "measure/layout.h"
 #include "plan/by_function.h"
 #include "workload/supervise.h"
@@ -73,7 +75,7 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
         .pool = pool,
         .experiment = experiment,
         .host = dc_host_open(pool, machine, ability),
-        .runner.machine = machine,
+        .runner = {.machine = machine, .identifier.pool = pool},
     };
     struct dc_host *host = &session->host;
     session->dead = (struct dc_dead_counters){.pool = pool, .catalog = host->catalog};
@@ -101,6 +103,54 @@ struct dc_job dc_session_job(const struct dc_session *session, const struct dc_p
     };
 }
 
+static int identify_pass(struct dc_session *session, size_t pass, struct dc_map *versions,
+                         bool prepares, struct dc_error *error)
+{
+    struct dc_job job = dc_session_job(session, &session->plan.passes.at[pass]);
+    if (!job.launch->program && (prepares || !job.launch->workload.prepare) &&
+        dc_runner_prepare(&session->runner, job.launch, &(uint64_t){0}, error))
+        return -1;
+    const char *name = job.backend->provider.name;
+    if (job.backend->version && !dc_map_find(versions, name))
+        dc_map_add(session->pool, versions, name)->value =
+            (void *)job.backend->version(session->pool);
+    dc_each (row, &session->header.passes.at[pass].rows) {
+        struct dc_method *method = &session->header.rows.at[*row].series.method;
+        method->identity = job.launch->identity;
+        method->backend_version = job.backend->version ? dc_map_get(versions, name) : NULL;
+    }
+    return 0;
+}
+
+int dc_session_identify(struct dc_session *session, bool prepares, struct dc_error *error)
+{
+    struct dc_supervision supervision;
+    struct dc_map versions = {0};
+    int status = 0;
+    dc_supervise(&supervision);
+    for (size_t pass = 0; pass < session->plan.passes.len && !status; pass++)
+        status = identify_pass(session, pass, &versions, prepares, error);
+    dc_supervise_end(&supervision);
+    return status;
+}
+
+/* What was measured, if it is news to the result set. `told` is what that last heard, or NULL. */
+static const struct dc_series *news_of(struct dc_session *session, const struct dc_job *job,
+                                       const struct dc_result_set *results,
+                                       const struct dc_series **told)
+{
+    const dc_indexes *rows = &session->header.passes.at[job->run.pass].rows;
+    if (!rows->len)
+        return NULL;
+    const struct dc_series *known = *told ? *told : &results->header.rows.at[*rows->at].series;
+    struct dc_series now = session->header.rows.at[*rows->at].series;
+    now.method.identity = job->launch->identity;
+    dc_each_field (field, DC_ROLE_IDENTITY)
+        if (!dc_field_equal(field, &now, known))
+            return *told = memcpy(dc_new(session->pool, struct dc_series, 1), &now, sizeof(now));
+    return NULL;
+}
+
 /* A configuration's passes stand together. */
 static int warm_up(struct dc_session *session, struct dc_error *error)
 {
@@ -123,6 +173,8 @@ static int run_rounds(struct dc_session *session, struct dc_dataset *dataset,
     const struct dc_plan *plan = &session->plan;
     uint64_t seed = results->header.seed;
     size_t *order = dc_new(session->pool, size_t, plan->passes.len);
+    const struct dc_series **told =
+        dc_new(session->pool, const struct dc_series *, plan->passes.len);
     for (uint64_t round = 0; results->present < results->planned; round++) {
         dc_round_order(seed, round, order, plan->passes.len);
         for (size_t i = 0; i < plan->passes.len; i++) {
@@ -133,8 +185,10 @@ static int run_rounds(struct dc_session *session, struct dc_dataset *dataset,
             struct dc_job job = dc_session_job(session, &plan->passes.at[pass]);
             job.run = (struct dc_run){.pass = pass, .round = round};
             job.random = dc_random_seed(seed, (uint64_t)(pass + 1) << 32 | round);
-            if (dc_runner_run(&session->runner, &job, error) ||
-                (sink && sink->keep(sink->context, &job.run, error)) ||
+            if (dc_runner_run(&session->runner, &job, error))
+                return -1;
+            job.run.identity = news_of(session, &job, results, &told[pass]);
+            if ((sink && sink->keep(sink->context, &job.run, error)) ||
                 dc_result_set_add(dataset, results, &job.run, error))
                 return -1;
         }

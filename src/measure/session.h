@@ -24,6 +24,12 @@ struct dc_session {
 int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment,
                     enum dc_ability ability, struct dc_session *session, struct dc_error *error);
 
+/*
+ * Puts what will be measured in the header. What --prepare may make is left for the first run to
+ * bring, unless this `prepares` it now.
+ */
+int dc_session_identify(struct dc_session *session, bool prepares, struct dc_error *error);
+
 /* For a variant of one of its workloads. Call dc_supervise first. */
 int dc_session_launch(const struct dc_session *session, const struct dc_workload *workload,
                       struct dc_launch *launch, struct dc_error *error);

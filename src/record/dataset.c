@@ -127,17 +127,23 @@ const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *
 {
     struct dc_pool *pool = dataset->pool;
     dc_each_field (field, refused)
-        if (dc_field_conflicts(field, series, other))
+        if (!(field->roles & DC_ROLE_SHOULD_MATCH) && dc_field_conflicts(field, series, other))
             return difference_text(pool, field, other, series);
     dc_each_field (field, DC_ROLE_SHOULD_MATCH)
         if (dc_field_conflicts(field, series, other))
-            dc_finding_add_row(pool, &dataset->findings, DC_CODE_METHOD_DIFFERS, &series->key,
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_ENVIRONMENT_DIFFERS, &series->key,
                                dc_format(pool, "the runs were not all measured alike (%s).",
                                          difference_text(pool, field, other, series)),
-                               "Put them side by side with 'detcount compare'.");
+                               DC_ENVIRONMENT_REMEDY);
+    if (dc_same(other->method.identity.input, DC_VARIES))
+        dc_finding_add_row(pool, &dataset->findings, DC_CODE_INPUT_VARIES, &series->key,
+                           "--prepare makes another input for each run, so the spread is partly "
+                           "the input's.",
+                           "To see the count's own, make the same input each time.");
     /* So that a third file is checked against the second where the first did not say. */
-    dc_each_field (field, DC_ROLE_MATCH_IF_KNOWN | DC_ROLE_SHOULD_MATCH)
-        if (dc_field_is_none(field, series))
+    dc_each_field (field, DC_ROLE_IDENTITY | (refused & DC_ROLE_MATCH_IF_KNOWN))
+        if (dc_field_is_none(field, series) ||
+            (dc_field_varies(field, other) && !dc_field_varies(field, series)))
             dc_field_copy(pool, field, series, other);
     return NULL;
 }

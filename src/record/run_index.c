@@ -1,6 +1,7 @@
 #include "record/run_index.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "record/fold.h"
@@ -79,6 +80,36 @@ static struct dc_series *find_earlier(struct dc_dataset *dataset, const struct d
     return series;
 }
 
+/* Rows of one event are pooled, or are each other's truth, so they must be of one workload. */
+static struct dc_series *first_of_event(struct dc_dataset *dataset, struct dc_series *series)
+{
+    struct dc_key key = dc_key_without(&series->key, DC_ROLE_ROTATION);
+    key.set = NULL;
+    key.mux = key.copy = 0;
+    struct dc_map *events = &dataset->run_index->events;
+    events->type = &dc_key_map;
+    struct dc_map_entry *entry = dc_map_add(dataset->pool, events, &key);
+    if (!entry->value) {
+        entry->key = memcpy(dc_new(dataset->pool, struct dc_key, 1), &key, sizeof(key));
+        entry->value = series;
+    }
+    return entry->value;
+}
+
+static int pool_method(struct dc_dataset *dataset, struct dc_series *series,
+                       const struct dc_series *other, unsigned refused, struct dc_error *error)
+{
+    struct dc_series *first = first_of_event(dataset, series);
+    const char *difference = dc_series_pool_method(dataset, series, other, refused);
+    if (!difference && first != series)
+        difference = dc_series_pool_method(dataset, first, other, DC_ROLE_IDENTITY);
+    if (!difference)
+        return 0;
+    dc_fail(error, DC_USAGE, "'%.300s' was measured differently in earlier runs (%s)",
+            series->key.workload, difference);
+    return dc_remedy(error, SEE_COMPARE);
+}
+
 static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_series *row,
                                    struct dc_map *taken, struct dc_error *error)
 {
@@ -87,15 +118,9 @@ static struct dc_series *adopt_row(struct dc_dataset *dataset, const struct dc_s
         series = dc_dataset_series(dataset, &row->key, row->method.source);
         *series = *row;
         series->truth = DC_TRUTH_TWIN;
-        return series;
     }
-    const char *difference = dc_series_pool_method(dataset, series, row, DC_ROLES_OF_POOLING);
-    if (difference) {
-        dc_fail(error, DC_USAGE, "'%s' was measured differently in an earlier file (%s)",
-                row->key.workload, difference);
-        dc_remedy(error, SEE_COMPARE);
+    if (pool_method(dataset, series, row, DC_ROLES_OF_POOLING, error))
         return NULL;
-    }
     if (row->status == DC_STATUS_OK && series->status != DC_STATUS_OK) {
         series->status = DC_STATUS_OK;
         series->why = row->why;
@@ -182,11 +207,15 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     struct dc_pass_runs *runs = &results->passes[run->pass];
     if (runs->done[run->round])
         return dc_fail(error, DC_USAGE, "this run is in the file twice");
+    const dc_indexes *rows = &header->passes.at[run->pass].rows;
+    for (size_t i = 0; run->identity && i < rows->len; i++)
+        if (pool_method(dataset, results->series[rows->at[i]], run->identity, DC_ROLE_IDENTITY,
+                        error))
+            return -1;
     runs->done[run->round] = true;
     runs->missing--;
     results->present++;
 
-    const dc_indexes *rows = &header->passes.at[run->pass].rows;
     bool exited = run->outcome.ending == DC_EXITED;
     for (size_t i = 0; i < rows->len; i++) {
         struct dc_series *series = results->series[rows->at[i]];

@@ -27,6 +27,7 @@ struct dc_run_index {
     struct dc_map by_id, by_shard;             /* the latest set of each */
     const struct dc_result_set *of_other_host; /* than the first set, or NULL */
     struct dc_run_tally tally;
+    struct dc_map events; /* the first series of each, whatever its set and multiplexing */
 };
 
 /*

@@ -14,8 +14,7 @@
 /* A real-time task that spins can freeze a CPU, so `fifo` never runs without a limit. */
 #define FIFO_TIMEOUT (60 * DC_SECOND)
 
-/* A path of the workload's, as seen from our own folder. */
-static const char *from_here(const struct dc_launch *launch, const char *path)
+const char *dc_launch_from_here(const struct dc_launch *launch, const char *path)
 {
     const char *directory = launch->workload.directory;
     return directory && *path != '/' ? dc_format(launch->pool, "%s/%s", directory, path) : path;
@@ -25,7 +24,7 @@ static const char *from_here(const struct dc_launch *launch, const char *path)
 static int obstacle(const struct dc_launch *launch, const char *path)
 {
     struct stat status;
-    path = from_here(launch, path);
+    path = dc_launch_from_here(launch, path);
     if (stat(path, &status))
         return errno;
     return !S_ISREG(status.st_mode) ? EISDIR : access(path, X_OK) ? errno : 0;
@@ -96,7 +95,8 @@ struct dc_launch dc_launch_other(const struct dc_launch *launch, const char *con
 {
     struct dc_launch other = *launch;
     other.workload.argv = argv;
-    other.path = NULL;
+    other.path = other.program = other.interpreter = NULL;
+    other.identity = (struct dc_identity){0};
     return other;
 }
 
@@ -105,7 +105,7 @@ bool dc_launch_is_privileged(const struct dc_launch *launch)
     struct stat status;
     if (!launch->path)
         return false;
-    const char *path = from_here(launch, launch->path);
+    const char *path = dc_launch_from_here(launch, launch->path);
     return stat(path, &status) == 0 &&
            (status.st_mode & (S_ISUID | S_ISGID) ||
             (geteuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));

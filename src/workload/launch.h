@@ -3,6 +3,7 @@
 
 #include "machine/machine.h"
 #include "plan/experiment.h"
+#include "record/dataset.h"
 
 struct dc_launch {
     struct dc_pool *pool;
@@ -12,6 +13,10 @@ struct dc_launch {
     uint64_t prepare_timeout_ns; /* the user's own */
     int cpu;                     /* to pin it to, or -1 */
     uint64_t file_limit;         /* on open files, to put back for it; 0 leaves ours */
+
+    /* workload/identity.h sets these. The paths are from our own folder. */
+    const char *program, *interpreter;
+    struct dc_identity identity;
 };
 
 /*
@@ -20,6 +25,9 @@ struct dc_launch {
  */
 int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct dc_machine *machine,
                    const struct dc_workload *workload, struct dc_error *error);
+
+/* A path of the workload's, as seen from our own folder. */
+const char *dc_launch_from_here(const struct dc_launch *launch, const char *path);
 
 /* Sets `path`, from PATH and then the bundled workloads. */
 int dc_launch_find(struct dc_launch *launch, struct dc_error *error);

@@ -128,6 +128,16 @@ static bool is_named_by_command(const struct dc_compared_row *line, size_t sides
     return true;
 }
 
+/* Such as an input's name, where its contents are known on every side. */
+static bool is_superseded(const struct dc_field *field, const struct dc_compared_row *line,
+                          size_t sides)
+{
+    bool superseded = field && field->roles & DC_ROLE_STAND_IN;
+    for (size_t side = 0; side < sides && superseded; side++)
+        superseded = !line->rows[side] || !dc_field_is_none(field + 1, line->rows[side]->series);
+    return superseded;
+}
+
 /* With no field, where the row's truth came from. */
 static const char *value_of(struct dc_pool *pool, const struct dc_field *field,
                             const struct dc_row *row)
@@ -144,7 +154,8 @@ static void compare_field(struct difference_search *search, const struct dc_fiel
     const char *name = field ? field->name : "truth";
     size_t sides = search->comparison->sides.len;
     dc_each (line, &search->comparison->lines) {
-        if (dc_same(name, "command") && is_named_by_command(line, sides))
+        if ((dc_same(name, "command") && is_named_by_command(line, sides)) ||
+            is_superseded(field, line, sides))
             continue;
         struct dc_difference difference = {.name = name, .what = name};
         for (size_t side = 0; side < sides; side++)

@@ -5,6 +5,33 @@
 
 enum { MAX_NAMES = 4, MANY_TESTS = 10 };
 
+enum dc_code dc_difference_code(const struct dc_difference *difference)
+{
+    if (dc_same(difference->name, "executable_digest"))
+        return DC_CODE_EXECUTABLE_DIFFERS;
+    for (const struct dc_field *field = dc_row_fields; field->name; field++)
+        if (dc_same(field->name, difference->name))
+            return field->roles & DC_ROLE_SHOULD_MATCH ? DC_CODE_ENVIRONMENT_DIFFERS
+                                                       : DC_CODE_METHOD_DIFFERS;
+    return dc_same(difference->name, "truth") ? DC_CODE_METHOD_DIFFERS : DC_CODE_MACHINE_DIFFERS;
+}
+
+static void add_identity_differences(struct dc_pool *pool, struct dc_findings *findings,
+                                     const struct dc_comparison *comparison, enum dc_code code,
+                                     const char *remedy)
+{
+    dc_strings names = {0};
+    dc_each_field (field, DC_ROLE_IDENTITY)
+        dc_each (difference, &comparison->differences)
+            if (dc_same(difference->name, field->name) && dc_difference_code(difference) == code)
+                dc_add_once(pool, &names, "%s", field->name);
+    if (names.len)
+        dc_finding_add(pool, findings, code,
+                       dc_format(pool, "The sides differ in %s, which may itself move the counts.",
+                                 dc_join_prose(pool, &names, names.len)),
+                       remedy);
+}
+
 static void add_differences(struct dc_pool *pool, struct dc_findings *findings,
                             const struct dc_comparison *comparison)
 {
@@ -25,6 +52,9 @@ static void add_differences(struct dc_pool *pool, struct dc_findings *findings,
                 pool, findings, DC_CODE_METHOD_DIFFERS,
                 "The controls differ, which can move a count's level as well as its spread.", NULL);
     }
+    add_identity_differences(pool, findings, comparison, DC_CODE_METHOD_DIFFERS, NULL);
+    add_identity_differences(pool, findings, comparison, DC_CODE_ENVIRONMENT_DIFFERS,
+                             DC_ENVIRONMENT_REMEDY);
     dc_strings unknown = {0};
     dc_each (side, &comparison->sides)
         if (!side->summary->dataset->machine.len)

@@ -3,6 +3,9 @@
 
 #include "analysis/compare/compare.h"
 
+/* What differs: the executable, the environment, the machine, or else the method. */
+enum dc_code dc_difference_code(const struct dc_difference *difference);
+
 /* Adds each side's own findings, after the labels of the sides that share them. */
 void dc_add_side_findings(struct dc_pool *pool, struct dc_findings *findings,
                           const dc_sides *sides);

@@ -236,6 +236,35 @@ void dc_add_baseline_findings(struct dc_pool *pool, struct dc_findings *findings
     dc_add_side_findings(pool, findings, &(dc_sides){.at = &side, .len = 1});
 }
 
+static void add_differences(struct gate_context *context)
+{
+    static const char differently[] =
+        "The baseline was measured differently, which may itself move the counts";
+    static const struct {
+        enum dc_code code;
+        const char *opening, *remedy;
+    } kinds[] = {
+        {DC_CODE_EXECUTABLE_DIFFERS, "The baseline is of another build", NULL},
+        {DC_CODE_MACHINE_DIFFERS, differently, NULL},
+        {DC_CODE_METHOD_DIFFERS, differently, NULL},
+        {DC_CODE_ENVIRONMENT_DIFFERS, differently, DC_ENVIRONMENT_REMEDY},
+    };
+    struct dc_pool *pool = context->pool;
+    for (size_t i = 0; i < DC_LENGTH(kinds); i++) {
+        dc_strings changes = {0};
+        dc_each (difference, &context->baselines.differences)
+            if (dc_difference_code(difference) == kinds[i].code)
+                dc_append(pool, &changes,
+                          dc_format(pool, "%s was '%s' and is '%s'", difference->what,
+                                    difference->values.at[0], difference->values.at[1]));
+        if (changes.len)
+            dc_finding_add(
+                pool, &context->report.findings, kinds[i].code,
+                dc_format(pool, "%s: %s.", kinds[i].opening, dc_join(pool, &changes, "; ")),
+                kinds[i].remedy);
+    }
+}
+
 static void pair_with_baseline(struct gate_context *context)
 {
     struct dc_pool *pool = context->pool;
@@ -243,20 +272,7 @@ static void pair_with_baseline(struct gate_context *context)
     dc_append(pool, &sides, {"baseline", context->gates->baseline});
     dc_append(pool, &sides, {"now", context->summary});
     context->baselines = dc_compare(pool, sides);
-    dc_strings changes = {0};
-    dc_each (difference, &context->baselines.differences)
-        dc_append(pool, &changes,
-                  dc_format(pool, "%s was '%s' and is '%s'", difference->what,
-                            difference->values.at[0], difference->values.at[1]));
-    if (changes.len)
-        dc_finding_add(
-            pool, &context->report.findings,
-            context->baselines.other_machine ? DC_CODE_MACHINE_DIFFERS : DC_CODE_METHOD_DIFFERS,
-            dc_format(
-                pool,
-                "The baseline was measured differently, which may itself move the counts: %s.",
-                dc_join(pool, &changes, "; ")),
-            NULL);
+    add_differences(context);
     dc_add_baseline_findings(pool, &context->report.findings, context->gates->baseline);
     dc_each (line, &context->baselines.lines)
         if (!line->rows[1] && dc_same(line->key.workload, line->rows[0]->series->key.workload))
