@@ -25,8 +25,10 @@
     X(CHILDREN_KILLED, "children-killed", DC_INVALID, DC_URGENT) \
     X(COUNTERS_LOST, "counters-lost", DC_INVALID, DC_URGENT) \
     X(ENVIRONMENT_DIFFERS, "environment-differs", DC_WARNING, DC_URGENT) \
+    X(EXECS_UNWATCHED, "execs-unwatched", DC_WARNING, 0) \
     X(INCOMPLETE, "incomplete", DC_WARNING, 0) \
     X(INPUT_VARIES, "input-varies", DC_WARNING, DC_URGENT) \
+    X(PREPARE_CHILDREN_KILLED, "prepare-children-killed", DC_WARNING, DC_URGENT) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \
     X(CORE_TYPES, "core-types", DC_WARNING, 0) \

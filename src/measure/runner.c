@@ -175,9 +175,6 @@ static int run(struct dc_runner *runner, struct dc_job *job, struct dc_error *er
         int status = attempt(runner, job, error);
         if ((status && error->fault > DC_SIGNAL) || !dc_was_suspended())
             return status;
-        /* A request holds what the first attempt found. */
-        if (job->request)
-            return dc_fail(error, DC_CANNOT, "detcount was suspended while it took samples");
     }
     dc_fail(error, DC_CANNOT, "detcount was suspended in each of %d attempts at one run",
             MAX_ATTEMPTS);

@@ -28,11 +28,19 @@ static const struct {
                               {"the command ended with children still running. What they would "
                                "have done is not counted, and they were killed.",
                                "Make the command wait for them."}},
+    [DC_RUN_PREPARE_LEFT_CHILDREN] = {DC_CODE_PREPARE_CHILDREN_KILLED,
+                                      {"the --prepare command left processes running, which were "
+                                       "killed before the workload started.",
+                                       "Start a server before detcount, or make --prepare wait."}},
     [DC_RUN_LOST_COUNTERS] = {DC_CODE_COUNTERS_LOST,
                               {"the counters missed part of the workload, so the counts are too "
                                "low. The kernel drops them at a program that is set-uid, such as "
                                "sudo, or that you may run but not read.",
                                "Run detcount as the program's owner, or use a plain copy of it."}},
+    [DC_RUN_UNWATCHED] = {DC_CODE_EXECS_UNWATCHED,
+                          {"detcount could not follow every program that the workload started. A "
+                           "short one that is set-uid or unreadable would be missing unnoticed.",
+                           "Raise 'ulimit -l' and 'ulimit -n', or use an idle machine."}},
 };
 
 uint64_t dc_run_counted_time(const struct dc_run *run)
@@ -56,7 +64,9 @@ unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, 
         [DC_RUN_TIMED_OUT] = outcome->ending == DC_TIMED_OUT,
         [DC_RUN_STOPPED] = outcome->ending == DC_STOPPED,
         [DC_RUN_LEFT_CHILDREN] = exited && outcome->left_running,
+        [DC_RUN_PREPARE_LEFT_CHILDREN] = outcome->prepare_left,
         [DC_RUN_LOST_COUNTERS] = lost_time || (counts_tasks && outcome->lost_at_exec),
+        [DC_RUN_UNWATCHED] = counts_tasks && outcome->unwatched,
     };
     unsigned bits = 0;
     tally->runs++;

@@ -79,6 +79,16 @@ static void a_run_during_which_detcount_was_stopped_is_made_again(void **state)
     assert_string_equal(shell_ok("wc -l <tally").out, "8\n");
 }
 
+static void a_second_attempt_starts_its_samples_afresh(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    shell_ok("rm -f tally once");
+    json_t *report =
+        shell_json("detcount sample -r 1 --period 1 " FAULTS SUSPENDS("touch-pages 5000"));
+    assert_near(number_at(find_row(report, "period=1"), "samples"), 5000, 1000);
+}
+
 static void ctrl_z_for_longer_than_the_time_out_loses_nothing(void **state)
 {
     (void)state;
@@ -103,6 +113,9 @@ static void what_prepare_leaves_running_is_reported(void **state)
 {
     (void)state;
     need_event("page-faults:u");
+    assert_finding(shell_json(RUN "--prepare 'sleep 600 &' -- true"), "prepare-children-killed",
+                   NULL);
+    assert_no_finding(shell_json(RUN "--prepare true -- true"), "prepare-children-killed", NULL);
     assert_fails(shell(RUN "--prepare 'sleep 600 &' -- false"), 1, "--prepare");
     assert_lacks(shell(RUN "--show-output -- false").err, "--show-output");
 }
@@ -126,6 +139,7 @@ int main(void)
         cmocka_unit_test(only_the_workloads_loss_counts),
         cmocka_unit_test(one_loss_is_told_from_thousands_of_ordinary_ends),
         cmocka_unit_test(a_run_during_which_detcount_was_stopped_is_made_again),
+        cmocka_unit_test(a_second_attempt_starts_its_samples_afresh),
         cmocka_unit_test(ctrl_z_for_longer_than_the_time_out_loses_nothing),
         cmocka_unit_test(endless_suspensions_are_an_error),
         cmocka_unit_test(what_prepare_leaves_running_is_reported),

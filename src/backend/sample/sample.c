@@ -68,12 +68,16 @@ static int attach(struct dc_job *job, struct dc_error *error)
     sampling->maps =
         (struct dc_address_maps){.pool = job->pool, .objects = &samples->names->objects};
     for (unsigned i = 0; i < job->pass->events.len; i++) {
-        sampler->wants_data |= samples->events[i].wants_data;
+        struct dc_event_samples *event = &samples->events[i];
+        /* The run may be a second attempt. */
+        *event = (struct dc_event_samples){
+            .rate = event->rate, .wants_twin = event->wants_twin, .wants_data = event->wants_data};
+        sampler->wants_data |= event->wants_data;
         dc_append(job->pool, &sampler->events,
                   {.planned = job->pass->events.at[i],
-                   .rate = samples->events[i].rate,
+                   .rate = event->rate,
                    .starts = !job->rotation || dc_rotation_group_of(job->rotation, i)->on,
-                   .wants_twin = samples->events[i].wants_twin});
+                   .wants_twin = event->wants_twin});
     }
     if (dc_sampler_open(sampler, error))
         return -1;
