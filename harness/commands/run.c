@@ -243,7 +243,8 @@ static int report(struct run *run, struct dc_error *error)
     const struct dc_result_set *results = run->dataset->run_index->sets.at[0];
     if (results->present && !results->exited) {
         dc_fail(error, DC_FAILURE, "every run was killed or timed out");
-        return dc_remedy(error, "See why with --show-output, or raise --timeout.");
+        return dc_remedy(error,
+                         "Raise --timeout, or look in its output, which --show-output passes on.");
     }
     int status = gates_enforce(run->gates, &summary, error);
     bool counted = !results->planned && run->session.plan.passes.len;

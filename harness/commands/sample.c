@@ -143,7 +143,8 @@ static int check_outcome(const struct dc_sample_study *study, struct dc_error *e
         return dc_remedy(error, "'detcount doctor' says what this machine can do.");
     }
     dc_fail(error, DC_FAILURE, "every run was killed or timed out");
-    return dc_remedy(error, "See why with --show-output, or raise --timeout.");
+    return dc_remedy(error,
+                     "Raise --timeout, or look in its output, which --show-output passes on.");
 }
 
 static int carry_out(struct sample *sample, const dc_strings *command, struct dc_error *error)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/dataset.h"
-#include "table/table.h"
+#include "report/cells.h"
 
 /* `columns` follow those of the key. */
 struct dc_table *keyed_table_new(struct dc_pool *pool, const struct dc_column *columns,
@@ -12,15 +12,5 @@ void keyed_table_add_fields(struct dc_table *table, unsigned role);
 /* The row borrows from the key. NULL leaves its cells empty. */
 void keyed_table_add_row(struct dc_table *table, const struct dc_key *key);
 
-/* These set cells of the last row. */
+/* Sets cells of the last row. */
 void keyed_table_set_fields(struct dc_table *table, unsigned role, const void *row);
-
-static inline void set_text(struct dc_table *table, const char *column, const char *text)
-{
-    dc_table_set(table, column, dc_text_cell(text));
-}
-
-static inline void set_number(struct dc_table *table, const char *column, long double number)
-{
-    dc_table_set(table, column, dc_number_cell(number));
-}

@@ -100,13 +100,13 @@ int dc_perf_list_events(struct dc_pool *pool, const struct dc_machine *machine,
     static const char *const as_json[] = {"list", "--json", "--deprecated", "pmu", NULL};
     static const char *const as_text[] = {"list", "--details", "--deprecated", "pmu", NULL};
     char *output;
-    enum dc_perf_outcome outcome = dc_perf_ask(pool, machine, as_json, &output, error);
-    if (outcome == DC_PERF_UNUSABLE)
+    enum dc_program_outcome outcome = dc_perf_ask(pool, machine, as_json, &output, error);
+    if (outcome == DC_PROGRAM_UNUSABLE)
         return -1;
-    if (outcome == DC_PERF_ANSWERED && read_json(pool, output, events)) {
+    if (outcome == DC_PROGRAM_ANSWERED && read_json(pool, output, events)) {
         dc_release(output);
     } else {
-        if (dc_perf_ask(pool, machine, as_text, &output, error) != DC_PERF_ANSWERED)
+        if (dc_perf_ask(pool, machine, as_text, &output, error) != DC_PROGRAM_ANSWERED)
             return -1;
         read_text(pool, output, events);
     }

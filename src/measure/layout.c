@@ -127,31 +127,20 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
     stamp(pool, header);
     dc_each (config, &experiment->configs)
         dc_append(pool, &header->configs, dc_configuration_settings(pool, config));
-    dc_each (cell, &plan->cells) {
+    dc_each (cell, &plan->cells)
         add_rows(pool, machine, *cell,
                  &header->configs.at[(*cell)->config - experiment->configs.at], header);
-        if (header->rows.len > DC_MAX_SERIES) {
-            dc_fail(error, DC_USAGE, "the report would be over the limit of %d rows",
-                    DC_MAX_SERIES);
-            return dc_remedy(error, "Measure fewer events, workloads or places at once.");
-        }
-    }
     /* Findings point at rows, which have now stopped moving. */
     dc_each (cell, &plan->cells)
         add_remarks(pool, *cell, header);
     dc_each (cell, &plan->cells)
         invalidate_dead_rows(pool, *cell, header);
-    uint64_t runs = 0;
     dc_each (pass, &plan->passes) {
         struct dc_header_pass laid = {.rounds = pass->rounds, .first_shard = pass->first_shard};
         dc_each (planned, &pass->events)
             for (size_t place = 0; (*planned)->recorded && place < (*planned)->places.len; place++)
                 dc_append(pool, &laid.rows, (*planned)->row + place);
         dc_append(pool, &header->passes, laid);
-        runs += pass->rounds;
     }
-    if (runs <= DC_MAX_RUNS)
-        return dc_check_by_function(pool, plan, header, error);
-    dc_fail(error, DC_USAGE, "%" PRIu64 " runs in all are over the limit of %d", runs, DC_MAX_RUNS);
-    return dc_remedy(error, "Lower --runs, or split the experiment.");
+    return dc_check_by_function(pool, plan, header, error);
 }

@@ -6,8 +6,8 @@
 
 #include "backend/dbi/protocol.h"
 #include "backend/dbi/tally.h"
-#include "backend/version.h"
 #include "base/own_files.h"
+#include "base/program.h"
 
 #define PIPE_SIZE (1 << 20)
 
