@@ -71,7 +71,8 @@ void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
     finding.text = "can't be kept off the dead counter under --mux kernel, where Linux chooses, "
                    "so the count may be far too low.";
     finding.remedy = "Use --mux off, emulated or shuffled.";
-    dc_finding_cover(pool, dc_finding_merge(pool, findings, &finding), row);
+    dc_finding_cover(pool, &finding, row);
+    dc_finding_merge(pool, findings, &finding);
 }
 
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event)

@@ -155,14 +155,10 @@ int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *co
         dc_append(pool, events, planned);
     }
     dc_planned_events countable = dc_countable(pool, events);
-    dc_indexes sizes = dc_group_sizes(pool, &countable);
-    dc_planned_events group = {countable.at, 0, 0};
-    dc_each (size, &sizes) {
-        group.at += group.len;
-        group.len = *size;
-        if (group.len > 1)
-            try_group(planner, &group);
-    }
+    dc_packs groups = dc_groups_of(pool, &countable);
+    dc_each (group, &groups)
+        if (group->len > 1)
+            try_group(planner, group);
     return 0;
 }
 
@@ -187,4 +183,16 @@ dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events)
         previous = group;
     }
     return sizes;
+}
+
+dc_packs dc_groups_of(struct dc_pool *pool, const dc_planned_events *events)
+{
+    dc_packs groups = {0};
+    dc_indexes sizes = dc_group_sizes(pool, events);
+    struct dc_planned_event **first = events->at;
+    dc_each (size, &sizes) {
+        dc_append(pool, &groups, {first, *size, *size});
+        first += *size;
+    }
+    return groups;
 }

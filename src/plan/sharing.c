@@ -1,6 +1,6 @@
 /* The multiplexed modes: how many counters, for how many slots, and which truth. */
-#include "plan/capacity.h"
 #include "plan/rotation.h"
+#include "plan/twins.h"
 
 static dc_planned_events of_kind(struct dc_pool *pool, const dc_planned_events *events,
                                  bool breakpoints)
@@ -23,25 +23,6 @@ enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *even
                : DC_MUX_KERNEL;
 }
 
-/* The first of the events whose twin will take a counter, or NULL. */
-static const struct dc_planned_event *first_twin(struct dc_planner *planner,
-                                                 const struct dc_plan_cell *cell,
-                                                 const dc_planned_events *events)
-{
-    const struct dc_planned_event *first = NULL;
-    dc_each (each, events) {
-        struct dc_planned_event *planned = *each;
-        if (cell->config->truth != DC_TRUTH_TWIN || !dc_takes_counter(planned))
-            continue;
-        planned->has_one_counter =
-            planned->event->kind != DC_EVENT_BREAKPOINT &&
-            dc_copies_that_fit(planner, planned, 2, &(struct dc_always_on){0}) < 2;
-        if (!first && !planned->has_one_counter)
-            first = planned;
-    }
-    return first;
-}
-
 /* Puts the events in the first slots of a rotation. */
 static void fill_slots(struct dc_pool *pool, const dc_planned_events *events, size_t slots)
 {
@@ -50,37 +31,6 @@ static void fill_slots(struct dc_pool *pool, const dc_planned_events *events, si
         events->at[i]->order = (unsigned)i + 1;
         events->at[i]->round_turns = (unsigned)turns;
     }
-}
-
-static void give_twins(struct dc_planner *planner, const struct dc_plan_cell *cell,
-                       const dc_planned_events *events)
-{
-    enum dc_truth truth = cell->config->truth;
-    dc_strings without = {0};
-    dc_each (each, events) {
-        struct dc_planned_event *planned = *each;
-        bool is_free = !dc_takes_counter(planned);
-        bool rotates = planned->order || (is_free && planned->event->group >= 0);
-        planned->has_twin = planned->recorded && rotates && !planned->reference &&
-                            truth != DC_TRUTH_SEPARATE && (is_free || truth == DC_TRUTH_TWIN);
-        if (planned->has_twin && planned->has_one_counter) {
-            planned->has_twin = false;
-            dc_add_once(planner->pool, &without, "%s", planned->event->name);
-        }
-        if (planned->has_twin && !is_free)
-            dc_plan_finding(planner, DC_CODE_TWIN_TAKES_COUNTER,
-                            "A twin of a hardware event takes a counter, so events take turns "
-                            "having one, a run each, and the share of time left to the others is "
-                            "smaller than without --truth twin.",
-                            NULL);
-    }
-    if (without.len)
-        dc_plan_finding(planner, DC_CODE_SEPARATE_TRUTH,
-                        dc_format(planner->pool,
-                                  "A twin needs a second counter that can count its event. There "
-                                  "is none for %s, whose truth is from separate runs.",
-                                  dc_join_prose(planner->pool, &without, 6)),
-                        NULL);
 }
 
 static void refuse_extra_breakpoints(struct dc_planner *planner, const dc_planned_events *events)
@@ -98,35 +48,6 @@ static void refuse_extra_breakpoints(struct dc_planner *planner, const dc_planne
     }
 }
 
-/* Each {group}, and each event outside any. */
-static dc_packs groups_of(struct dc_pool *pool, const dc_planned_events *events)
-{
-    dc_packs groups = {0};
-    dc_indexes sizes = dc_group_sizes(pool, events);
-    struct dc_planned_event **first = events->at;
-    dc_each (size, &sizes) {
-        dc_append(pool, &groups, {first, *size, *size});
-        first += *size;
-    }
-    return groups;
-}
-
-/* A twin is pinned, so a group that does not fit beside it would never run. */
-static int check_room_for_twin(struct dc_planner *planner, const dc_planned_events *events,
-                               const struct dc_always_on *always_on)
-{
-    dc_packs groups = groups_of(planner->pool, events);
-    dc_each (group, &groups) {
-        if (!always_on->twin || dc_fit_beside(planner, group, always_on))
-            continue;
-        dc_fail(planner->error, DC_CANNOT, "no counter is left for a twin beside %s%s",
-                group->len > 1 ? "the {group} of " : "", group->at[0]->event->name);
-        return dc_remedy(planner->error, "Use --truth separate%s.",
-                         group->len > 1 ? ", or split the group" : "");
-    }
-    return 0;
-}
-
 static bool is_pinned(const dc_planned_events *group)
 {
     return group->at[0]->targets.at->encoding->attr.pinned;
@@ -137,7 +58,7 @@ static dc_planned_events place_pinned(struct dc_planner *planner, const dc_plann
                                       struct dc_always_on *always_on)
 {
     dc_planned_events flexible = {0};
-    dc_packs groups = groups_of(planner->pool, events);
+    dc_packs groups = dc_groups_of(planner->pool, events);
     for (int pinned = 1; pinned >= 0; pinned--) {
         dc_each (group, &groups) {
             if (is_pinned(group) != pinned)
@@ -217,14 +138,14 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
             "List more of those, or use --mux emulated.");
         return 0;
     }
-    always_on.twin = first_twin(planner, cell, &rotated);
-    if (check_room_for_twin(planner, &rotated, &always_on))
+    always_on.twin = dc_first_twin(planner, cell, &rotated);
+    if (dc_check_room_for_twin(planner, &rotated, &always_on))
         return -1;
     cell->counters = dc_neighbours_that_fit(planner, &rotated, &always_on);
     cell->slots = (unsigned)rotated.len;
     cell->slice_ns = rotated.at[0]->targets.at->encoding->pmu->mux_ns;
     countable = dc_countable(planner->pool, events);
-    give_twins(planner, cell, &countable);
+    dc_give_twins(planner, cell, &countable);
     return 0;
 }
 
@@ -315,7 +236,7 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
                              const dc_planned_events *events)
 {
     dc_planned_events breakpoints = of_kind(planner->pool, events, true);
-    const struct dc_always_on always_on = {.twin = first_twin(planner, cell, &breakpoints)};
+    const struct dc_always_on always_on = {.twin = dc_first_twin(planner, cell, &breakpoints)};
     cell->shares_breakpoints = !dc_fit_beside(planner, &breakpoints, &always_on);
     dc_each (planned, &breakpoints) {
         if (cell->shares_breakpoints && (*planned)->privilege != breakpoints.at[0]->privilege) {
@@ -337,7 +258,7 @@ static uint64_t default_slice(const struct dc_machine *machine, enum dc_mux mux)
 static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cell,
                             const dc_planned_events *events)
 {
-    const struct dc_always_on always_on = {.twin = first_twin(planner, cell, events)};
+    const struct dc_always_on always_on = {.twin = dc_first_twin(planner, cell, events)};
     if (choose_slots(planner, cell, events->len) ||
         choose_counters(planner, cell, events, &always_on) ||
         place_breakpoints(planner, cell, events))
@@ -358,8 +279,8 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
         return 0;
     }
     fill_slots(planner->pool, events, cell->slots);
-    give_twins(planner, cell, events);
-    return check_room_for_twin(planner, events, &always_on);
+    dc_give_twins(planner, cell, events);
+    return dc_check_room_for_twin(planner, events, &always_on);
 }
 
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)

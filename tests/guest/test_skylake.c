@@ -139,12 +139,9 @@ static void what_must_use_a_dead_counter_is_no_count(void **state)
 {
     assert_int_equal(guest_outcome(state, 1).status, 4);
     assert_int_equal(guest_outcome(state, 2).status, 0);
-    json_t *report = guest_json(state, 0), *finding;
-    size_t i, invalid = 0;
-    json_array_foreach (field(report, "findings"), i, finding)
-        invalid += dc_same(text_at(finding, "code"), "dead-counter") &&
-                   dc_same(text_at(finding, "severity"), "invalid");
-    assert_int_equal(invalid, 1);
+    for (int code = 11; code <= 16; code++)
+        find_row(guest_json(state, 0),
+                 dc_format(test_pool(), "event=r%d mux=kernel invalid=dead-counter", code));
     find_row(guest_json(state, 3), "event=r148 status=not-counted");
     find_row(guest_json(state, 3), "event=r11 min=1000006");
 }

@@ -1,4 +1,4 @@
-/* CPU detection on x86 machines with model PMUs. Their counts are only time, and are not checked. */
+/* CPU detection on x86 machines with model PMUs. There, events count only time. */
 #include "support/support.h"
 
 /* Leaves doctor.json, and run.json for the event. */
