@@ -79,9 +79,11 @@ static void kept_and_lost_add_up_to_the_truth(void **state)
 {
     (void)state;
     need_event("page-faults:u");
+    /* Stopped, detcount can't empty its ring. SIGTTOU discards the SIGCONT that would tell it. */
     json_t *report =
-        shell_json(FAULTS "-r 1 -c 1 -m 1 -- sh -c 'four-functions 500; kill -STOP $PPID; "
-                          "four-functions 500; kill -CONT $PPID; four-functions 500'");
+        shell_json("trap '' TTOU; " FAULTS "-r 1 -c 1 -m 1 -- sh -c 'four-functions 500; "
+                   "kill -STOP $PPID; four-functions 500; kill -CONT $PPID; kill -TTOU $PPID; "
+                   "four-functions 500'");
     json_t *row = find_row(report, "period=1");
     if (finding_in(report, "data-missing", NULL)) {
         print_message("this kernel does not report every lost sample\n");
