@@ -8,8 +8,8 @@ const struct dc_backend *const dc_backends[] = {
     &dc_perf_backend,
     &dc_sample_backend,
     &dc_split_backend,
-    &dc_step_backend,
     &dc_dbi_backend,
+    &dc_step_backend,
     &dc_valgrind_backend,
     NULL,
 };
