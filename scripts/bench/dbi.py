@@ -27,10 +27,10 @@ PROGRAMS = [
 Command = list[str]
 
 
-def write_inputs(folder: Path) -> None:
+def write_inputs(folder: Path, count: int) -> None:
     draw = random.Random(1)
     words = ["".join(draw.choices("etaoinshrdlu", k=draw.randint(2, 9))) for _ in range(20000)]
-    lines = (" ".join(draw.choices(words, k=8)) + "\n" for _ in range(20000))
+    lines = (" ".join(draw.choices(words, k=8)) + "\n" for _ in range(count))
     (folder / "words").write_text("".join(lines))
     (folder / "sum.c").write_text("int sum(int *a) { return *a ? *a + sum(a + 1) : 0; }\n")
 
@@ -65,13 +65,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--detcount", type=Path, default=Path("build/detcount"))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--lines", type=int, default=20000, help="of the text that is the input")
     arguments = parser.parse_args()
     detcount = arguments.detcount.resolve()
     print("| Program | `dbi::*` | Cachegrind over that | Callgrind over that | `--by-function` |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_inputs(folder)
+        write_inputs(folder, arguments.lines)
         ratios = [race(detcount, program, folder, arguments.rounds) for program in PROGRAMS]
         print("| Target for each | | 1.6 x | 4 x | +20% |")
         mean = statistics.geometric_mean(over["cachegrind"] for over in ratios)

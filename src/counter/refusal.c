@@ -62,21 +62,19 @@ struct dc_reason dc_kernel_ban(const struct dc_refusals *context)
     return paranoid_ban(context, "counting in the kernel", 1);
 }
 
-/* The instruction counts of the back ends that have all these abilities. */
-static const char *substitutes(const struct dc_refusals *context, unsigned abilities)
+/* The count of instructions that works anywhere: the first such back end's. */
+static const char *substitute(const struct dc_refusals *context)
 {
-    dc_strings names = {0};
     dc_each (provider, &context->providers)
-        if (((*provider)->abilities & abilities) == abilities)
-            dc_append(context->pool, &names,
-                      dc_format(context->pool, "%s::instructions", (*provider)->name));
-    return dc_join(context->pool, &names, " or ");
+        if ((*provider)->abilities & DC_NEEDS_NO_PERMISSION)
+            return dc_format(context->pool, "%s::instructions", (*provider)->name);
+    return "instructions on another machine";
 }
 
 /* Not even the dummy event opens. */
 static enum dc_status total_ban(const struct dc_refusals *context, int cause, struct dc_reason *why)
 {
-    const char *other = substitutes(context, DC_NEEDS_NO_PERMISSION);
+    const char *other = substitute(context);
     if (is_seccomp_ban(context->machine, cause)) {
         *why = (struct dc_reason){
             "a seccomp filter forbids perf_event_open, as containers' often do.",
@@ -127,7 +125,7 @@ static struct dc_reason unsupported(const struct dc_refusals *context,
             dc_format(context->pool,
                       "Count %s (also ::branches, ::loads and ::stores), or a software event such "
                       "as page-faults.",
-                      substitutes(context, 0))};
+                      substitute(context))};
     if (kind == DC_EVENT_BREAKPOINT && cause == ENOSPC)
         return (struct dc_reason){"no debug register is free.",
                                   "End the debugger or profiler that holds them."};
