@@ -8,8 +8,11 @@
 #include "counter/decode.h"
 #include "plan/planned_event.h"
 
-/* The longest that a mapped file, which may be about to be deleted, waits to be read. */
-#define DC_DRAIN_PERIOD (10 * DC_MS)
+/*
+ * The longest that a mapped file, which may be about to be deleted, waits to be read. It is out of
+ * step with the timer tick, since Linux skips a rotation if detcount has the workload's CPU then.
+ */
+#define DC_DRAIN_PERIOD (9700 * DC_US)
 
 /* One event. The caller sets the first block. */
 struct dc_sampled_event {
