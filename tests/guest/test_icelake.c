@@ -48,11 +48,22 @@ static void metrics_are_multiplexed(void **state)
                         "twin");
 }
 
+static const char *const doctor_tells_fixed_counters_from_general_commands[] = {
+    "detcount doctor --runs 3 --format json", NULL};
+
+static void doctor_tells_fixed_counters_from_general(void **state)
+{
+    json_t *core = json_array_get(field(guest_json(state, 0), "cores"), 0);
+    assert_near(number_at(core, "counters"), 8, 0);
+    assert_int_equal(json_array_size(field(core, "dedicated")), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(metrics_count_however_they_are_named),
         guest_test(metrics_are_multiplexed),
+        guest_test(doctor_tells_fixed_counters_from_general),
     };
     guest_prepare(tests, DC_LENGTH(tests), "--pmu icelake --perf --shift 3");
     return cmocka_run_group_tests(tests, NULL, NULL);
