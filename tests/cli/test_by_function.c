@@ -79,15 +79,17 @@ static void the_total_is_what_it_would_be_without_the_flag(void **state)
     assert_null(field(plain, "functions"));
 }
 
-static void lost_samples_give_a_finding(void **state)
+static void lost_samples_are_a_named_remainder(void **state)
 {
     (void)state;
     need_event("page-faults:u");
-    json_t *whole = shell_json(SPLIT "-e page-faults --save kept.jsonl -- ./old");
-    assert_no_finding(whole, "samples-lost", NULL);
-    json_t *report = shell_json("sed '2s/\"old\":{/\"[unknown]\":{/; 2s/_Zor1AS_/[lost samples]/' "
-                                "kept.jsonl >lost.jsonl && "
-                                "detcount report lost.jsonl --format json");
+    assert_no_finding(shell_json(SPLIT "-e page-faults -- ./old"), "samples-lost", NULL);
+    /* Stopped, detcount can't empty its rings. SIGTTOU discards the SIGCONT that would tell it. */
+    write_file("flood.sh", "kill -STOP $PPID; for i in $(seq 80); do ./old; done; "
+                           "kill -CONT $PPID; kill -TTOU $PPID");
+    json_t *report =
+        shell_json("trap '' TTOU; " SPLIT "-r 1 --stabilize pin -e page-faults -- sh flood.sh");
+    assert_adds_up(find_row(report, "event=page-faults"), "mean");
     assert_finding(report, "samples-lost", "page-faults");
 }
 
@@ -159,7 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_fault_is_in_a_function_also_after_resuming_shards),
         cmocka_unit_test(the_total_is_what_it_would_be_without_the_flag),
-        cmocka_unit_test(lost_samples_give_a_finding),
+        cmocka_unit_test(lost_samples_are_a_named_remainder),
         cmocka_unit_test(what_cannot_be_split_or_does_not_add_up_is_refused),
         cmocka_unit_test(compare_and_gates_name_the_function_that_changed),
         cmocka_unit_test(exact_counts_change_exactly),
