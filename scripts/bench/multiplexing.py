@@ -109,8 +109,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--slice", help="a fixed turn for shuffled, instead of the default")
     options = parser.parse_args()
-    print("| Program | Time | `emulated` error | `shuffled` error | Ratio | Bias | Intervals that held "
-          "| Half-width over error | Withheld | Slow-down |\n|---" + "|--:" * 9 + "|")
+    print("| Program | Time | `emulated` error | `shuffled` error | Ratio | Bias "
+          "| Intervals that held | Half-width over error | Withheld | Slow-down |\n|---"
+          + "|--:" * 9 + "|")
     results = []
     before = stolen_and_busy_ticks()
     with tempfile.TemporaryDirectory() as folder:
