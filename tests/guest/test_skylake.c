@@ -142,6 +142,8 @@ static void what_must_use_a_dead_counter_is_no_count(void **state)
     for (int code = 11; code <= 16; code++)
         find_row(guest_json(state, 0),
                  dc_format(test_pool(), "event=r%d mux=kernel invalid=dead-counter", code));
+    assert_no_finding(guest_json(state, 0), "in-step", NULL);
+    assert_no_finding(guest_json(state, 0), "order-bias", NULL);
     find_row(guest_json(state, 3), "event=r148 status=not-counted");
     find_row(guest_json(state, 3), "event=r11 min=1000006");
 }

@@ -86,8 +86,9 @@ void dc_observe_order(const struct dc_observer *observer, const struct dc_row *r
     const struct dc_series *series = row->series;
     const struct dc_key *key = &series->key;
     const struct dc_scaling_error *error = &row->error;
-    if ((key->mux != DC_MUX_KERNEL && key->mux != DC_MUX_EMULATED) || !error->runs ||
-        !key->slice_ns || !key->slots || error->mean_abs < LARGE_ERROR ||
+    /* An invalid row's error has a known cause, which is not the workload. */
+    if (row->invalid || (key->mux != DC_MUX_KERNEL && key->mux != DC_MUX_EMULATED) ||
+        !error->runs || !key->slice_ns || !key->slots || error->mean_abs < LARGE_ERROR ||
         error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
         return;
     uint64_t period_ns =
