@@ -27,6 +27,7 @@ static struct dc_reading add_on_type(const struct dc_count *counts, size_t count
     struct dc_count clock = counts[count - 1];
     if (!clock.running)
         return (struct dc_reading){.value = NAN};
+    /* The time that switching took is taken to be spread evenly over the types. */
     if (whole_ns && clock.enabled > clock.running)
         whole_ns = (uint64_t)dc_scale(whole_ns, clock.running, clock.enabled);
     return add_raw(counts, count - 1, whole_ns ? whole_ns : clock.running);
