@@ -1,6 +1,7 @@
 # `make bench` runs the benchmarks in scripts/bench/, one after another; leave the machine idle.
 # BENCHES=speed picks one. TRACES='FILE...' also replays those interval traces.
-BENCHES ?= speed growth multiplexing import reference dbi explain sampling guest $(if $(TRACES),traces)
+BENCHES ?= speed growth multiplexing import reference dbi explain sampling comparing guest \
+           $(if $(TRACES),traces)
 BENCH_ARGUMENTS = --detcount $(BUILD)/detcount
 BENCH_ARGUMENTS_import = $(BUILD)/detcount
 BENCH_ARGUMENTS_traces = $(BENCH_ARGUMENTS) $(TRACES)

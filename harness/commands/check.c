@@ -84,6 +84,11 @@ static int evaluate(struct invocation *invocation, struct gates *gates, input_se
     dc_append(invocation->pool, sets, {.paths = invocation->operands});
     if (inputs_load(sets, settings, false, error))
         return -1;
+    struct dc_map workloads = {0};
+    dc_each (row, &sets->at->summary.rows)
+        dc_map_add(invocation->pool, &workloads, row->series->key.workload);
+    if (gates_check_workloads(gates, workloads.entries.len, error))
+        return -1;
     struct dc_gate_report report = gates_evaluate(gates, &sets->at->summary);
     struct dc_page page = check_page(invocation->pool, &report);
     if (output_print(output, &page, error))
@@ -114,7 +119,8 @@ const struct command check_command = {
     .usage = "FILE... GATE...",
     .examples = "  detcount check runs.jsonl --deterministic instructions:u\n"
                 "  detcount check runs.jsonl --max-error 5% --max-error 'cache-*=20%'\n"
-                "  detcount check new.jsonl --baseline old.jsonl --max-change 1% --junit out.xml\n",
+                "  detcount check new.jsonl --baseline old.jsonl --max-change 1% --junit out.xml\n"
+                "  detcount check two-commands.jsonl --max-increase 2%\n",
     .groups = (const struct option_group *const[]){&gate_options, &analysis_options,
                                                    &output_options, NULL},
     .run = check,

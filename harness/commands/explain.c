@@ -60,10 +60,11 @@ static int carry_out(struct explain *explain, const struct invocation *invocatio
     explain->progress = progress_new(!config.workload.show_output);
     int status = dc_explain(&explain->explainer, &options, &subjects, error);
     progress_clear(&explain->progress);
-    if (status)
+    if (status && !explain->explainer.session.only_cleanup_failed)
         return -1;
     struct dc_page page = explain_page(&explain->explainer, &subjects, settings);
-    return output_print(explain->output, &page, error) ? -1 : check_counted(&subjects, error);
+    return output_print(explain->output, &page, error) || status ? -1
+                                                                 : check_counted(&subjects, error);
 }
 
 static int run_explain(struct invocation *invocation, struct dc_error *error)

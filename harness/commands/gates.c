@@ -15,8 +15,11 @@ const struct option_group gate_options = {
     (const struct option_spec[]){
         {"deterministic", 0, OPTION_REPEATED, "EVENT", "The same count in every run"},
         {"max-cv", 0, LIMIT, "The most that a count may vary: stddev over mean"},
-        {"baseline", 0, OPTION_PATH, "FILE", "Earlier results, for --max-change"},
+        {"baseline", 0, OPTION_PATH, "FILE",
+         "Earlier results, for the next three (the first of several workloads)"},
         {"max-change", 0, LIMIT, "The most that a mean may rise or fall from the baseline's"},
+        {"max-increase", 0, LIMIT, "The most that it may rise; any fall passes"},
+        {"max-decrease", 0, LIMIT, "The most that it may fall; any rise passes"},
         {"max-error", 0, LIMIT, "The largest mean error of a multiplexed count"},
         {"max-worst-error", 0, LIMIT, "The largest error in any one run"},
         {"max-bias", 0, LIMIT, "The largest mean signed error"},
@@ -31,6 +34,7 @@ const struct option_group gate_options = {
 struct gates {
     struct dc_pool *pool;
     struct dc_gates limits;
+    struct setting change;     /* the last gate on a change, or zeroed */
     input_sets baseline;       /* one, or none */
     struct destination *junit; /* NULL once it is written */
 };
@@ -41,6 +45,8 @@ static int read_limits(struct gates *gates, const setting_list *settings, struct
         int kind = dc_term_find(dc_gate_names, setting->option->name);
         if (kind >= 0 && dc_gates_add(gates->pool, &gates->limits, kind, setting->value, error))
             return option_blame(setting, error);
+        if (kind >= 0 && dc_gate_is_on_change(kind))
+            gates->change = *setting;
     }
     uint64_t min_runs = 0;
     if (option_count(settings, "min-runs", 1, UINT32_MAX, &min_runs, error))
@@ -54,11 +60,10 @@ static int refuse_idle_options(const struct gates *gates, const setting_list *se
                                struct dc_error *error)
 {
     const struct setting *baseline = option_find(settings, "baseline");
-    const struct setting *change = option_find(settings, "max-change");
-    if (!baseline != !change) {
-        dc_fail(error, DC_USAGE, "needs %s", baseline ? "--max-change" : "--baseline");
+    if (baseline && !gates->change.option) {
+        dc_fail(error, DC_USAGE, "needs --max-change, --max-increase or --max-decrease");
         dc_remedy(error, "Give both, as in --baseline before.jsonl --max-change 1%%.");
-        return option_blame(baseline ? baseline : change, error);
+        return option_blame(baseline, error);
     }
     const struct setting *idle = option_find(settings, "junit");
     idle = idle ? idle : option_find(settings, "min-runs");
@@ -123,6 +128,23 @@ struct gates *gates_open(struct dc_pool *pool, const setting_list *settings, str
 bool gates_given(const struct gates *gates)
 {
     return gates->limits.list.len;
+}
+
+bool gates_compare_workloads(const struct gates *gates)
+{
+    return gates->change.option && !gates->limits.baseline;
+}
+
+int gates_check_workloads(const struct gates *gates, size_t workloads, struct dc_error *error)
+{
+    if (!gates_compare_workloads(gates))
+        return 0;
+    if (workloads > 1)
+        return dc_check_parts(workloads, error);
+    dc_fail(error, DC_USAGE, "needs --baseline, or several workloads");
+    dc_remedy(error,
+              "Give --baseline before.jsonl, or measure with --command 'OLD' --command 'NEW'.");
+    return option_blame(&gates->change, error);
 }
 
 struct dc_gate_report gates_evaluate(const struct gates *gates, const struct dc_summary *summary)

@@ -11,6 +11,10 @@ struct gates;
 /* Reads the limits and any baseline, and opens --junit: call it before measuring. */
 struct gates *gates_open(struct dc_pool *pool, const setting_list *settings,
                          struct dc_error *error);
+/* Whether a change is limited with no --baseline, and so is from the first workload. */
+bool gates_compare_workloads(const struct gates *gates);
+/* Fails if one is, and that many workloads can't be compared. */
+int gates_check_workloads(const struct gates *gates, size_t workloads, struct dc_error *error);
 /*
  * For `run`: names on stderr each warning and each gate that did not pass, and writes --junit.
  * Gives 0, DC_GATE or DC_CANNOT (0 if there are no gates), or -1 with an error.

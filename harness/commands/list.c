@@ -40,6 +40,7 @@ static const struct dc_pair kinds[] = {
     {"generic", "Hardware events"},
     {"cache", "Cache events"},
     {"software", "Software events"},
+    {"time", "Times"},
     {"sysfs", "Events that PMUs name in sysfs"},
     {"perf", "This processor's events, from perf's tables"},
     {"libpfm4", "This processor's events, from libpfm4"},

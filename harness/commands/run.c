@@ -5,19 +5,23 @@
 #include "analysis/summary/findings.h"
 #include "base/number.h"
 #include "commands/gates.h"
+#include "experiment/commands.h"
 #include "experiment/configuration.h"
 #include "io/inputs.h"
 #include "io/message.h"
 #include "io/paths.h"
 #include "io/progress.h"
 #include "record/writer.h"
+#include "report/compare_page.h"
 #include "report/plan_page.h"
 #include "report/summary_page.h"
 #include "workload/supervise.h"
 
-static const struct option_group file_options = {
-    "From a file",
+static const struct option_group source_options = {
+    "In place of -- COMMAND",
     (const struct option_spec[]){
+        {"command", 0, OPTION_REPEATED, "'CMD'",
+         "One of several commands to measure in the same rounds, and compare with the first"},
         {"file", 'f', OPTION_PATH, "EXPERIMENT.yaml",
          "Read workloads and options from a file; flags override it"},
         {0},
@@ -39,7 +43,7 @@ static const struct option_group keeping_options = {
 
 /* An experiment file may use all but the first. */
 static const struct option_group *const groups[] = {
-    &file_options,
+    &source_options,
     &event_options,
     &mux_options,
     &matrix_options,
@@ -62,6 +66,7 @@ struct run {
     struct dc_writer *writer;
     struct dc_session session;
     struct progress progress;
+    bool compares; /* its workloads, with the first */
     bool finished;
 };
 
@@ -126,17 +131,14 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
     if (file && (experiment_file_read(pool, file, groups + 1, &spec, error) ||
                  refuse_misplaced(&spec, error)))
         return -1;
-    /* A command replaces the file's workloads, and runs where it was typed. */
-    if (invocation->operands.len || !spec.workloads.len) {
-        spec.workloads.len = 0;
-        spec.directory = NULL;
-        dc_append(pool, &spec.workloads, {.command = invocation->operands});
-    }
+    setting_list flags;
+    if (take_commands(invocation, &spec, &flags, error))
+        return -1;
     run->settings = settings_override(pool, &spec.settings, &invocation->settings);
     run->experiment.derive = option_values(pool, &run->settings, "derive");
     run->experiment.expect = option_values(pool, &run->settings, "expect");
     if (check_paths(run, &spec, error) ||
-        configs_from_file(pool, &spec, &invocation->settings, &run->experiment, error) ||
+        configs_from_file(pool, &spec, &flags, &run->experiment, error) ||
         seed_from_settings(&run->settings, &run->experiment.seed, error))
         return -1;
     return read_shard(run, error);
@@ -174,6 +176,19 @@ static int check_flags(const struct run *run, struct dc_error *error)
         return dc_remedy(error, "Name it with --save, and leave out --force.");
     }
     return refuse_swept_outputs(run, error);
+}
+
+static int plan_comparison(struct run *run, struct dc_error *error)
+{
+    struct dc_map workloads = {0};
+    dc_each (config, &run->experiment.configs)
+        dc_map_add(run->pool, &workloads, config->name);
+    size_t count = workloads.entries.len;
+    run->compares = gates_compare_workloads(run->gates) ||
+                    option_values(run->pool, &run->settings, "command").len > 1;
+    if (gates_check_workloads(run->gates, count, error))
+        return -1;
+    return run->compares ? dc_check_parts(count, error) : 0;
 }
 
 static int open_output(struct run *run, struct dc_error *error)
@@ -236,6 +251,10 @@ static int report(struct run *run, struct dc_error *error)
         return -1;
 
     struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
+    struct dc_comparison comparison;
+    if (run->compares &&
+        !dc_compare_by(run->pool, &summary, DC_BY_WORKLOAD, &comparison, &(struct dc_error){0}))
+        add_comparison(run->pool, &page, &comparison);
     if (output_print(run->output, &page, error))
         return -1;
     if (!run->finished)
@@ -298,7 +317,8 @@ static int carry_out(struct run *run, struct invocation *invocation, struct dc_e
         return -1;
     run->dataset->keep_intervals = given(run, "show-intervals");
     run->gates = gates_open(run->pool, &run->settings, error);
-    if (!run->gates || open_output(run, error) || open_writer(run, error) ||
+    if (!run->gates || plan_comparison(run, error) || open_output(run, error) ||
+        open_writer(run, error) ||
         dc_session_open(run->dataset->pool, &run->experiment, DC_COUNTS_KERNEL_EVENTS,
                         &run->session, error) ||
         dc_derive_check(&run->session.header, error))
@@ -345,9 +365,10 @@ static int run_experiment(struct invocation *invocation, struct dc_error *error)
 const struct command run_command = {
     .name = "run",
     .summary = "Run a workload many times and report determinism and scaling error",
-    .usage = "-- COMMAND...\n-f EXPERIMENT.yaml",
+    .usage = "-- COMMAND...\n--command 'OLD' --command 'NEW'...\n-f EXPERIMENT.yaml",
     .examples =
         "  detcount run -- gcc -c some.c\n"
+        "  detcount run -e task-clock --command './old big' --command './new big'\n"
         "  detcount run -e page-faults:u --stabilize no-aslr -- gcc -c some.c\n"
         "  detcount run -e page-faults --mux emulated,shuffled --counters 4/16 -- xz -kf big\n"
         "  detcount run -e 'syscalls:sys_enter_*' -r 10 -- git status\n"

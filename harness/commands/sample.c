@@ -162,10 +162,12 @@ static int carry_out(struct sample *sample, const dc_strings *command, struct dc
     sample->progress = progress_new(!sample->request.config.workload.show_output);
     int status = dc_sample_run(&sample->study, error);
     progress_clear(&sample->progress);
-    if (status)
+    if (status && !sample->study.session.only_cleanup_failed)
         return -1;
     struct dc_page page = sample_page(sample->pool, &sample->study, sample->top);
-    return output_print(sample->output, &page, error) ? -1 : check_outcome(&sample->study, error);
+    return output_print(sample->output, &page, error) || status
+               ? -1
+               : check_outcome(&sample->study, error);
 }
 
 static int run_sample(struct invocation *invocation, struct dc_error *error)

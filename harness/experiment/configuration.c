@@ -43,7 +43,10 @@ const struct option_group mux_options = {
 const struct option_group workload_options = {
     "The workload",
     (const struct option_spec[]){
-        {"name", 0, OPTION_VALUE, "NAME", "What to call it (its command)"},
+        {"name", 0, OPTION_VALUE, "NAME", "What to call it, or the next --command (its command)"},
+        {"setup", 0, OPTION_VALUE, "CMD",
+         "A shell command to run once before the runs. A server that it starts lives through them"},
+        {"cleanup", 0, OPTION_VALUE, "CMD", "One to run after them, even if they failed"},
         {"prepare", 0, OPTION_VALUE, "CMD", "A shell command to run, uncounted, before each run"},
         {"input", 0, OPTION_PATH, "FILE", "Its standard input (none)"},
         {"show-output", 0, OPTION_FLAG, NULL, "Pass its output on, to stderr"},
@@ -217,6 +220,8 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     const char **argv = dc_new(pool, const char *, command->len + 1);
     workload->argv = memcpy(argv, command->at, command->len * sizeof(*argv));
     workload->bundled = asset_folder(pool, ASSET_WORKLOADS);
+    workload->setup = option_text(settings, "setup");
+    workload->cleanup = option_text(settings, "cleanup");
     workload->prepare = option_text(settings, "prepare");
     workload->input = option_text(settings, "input");
     workload->show_output = option_find(settings, "show-output");

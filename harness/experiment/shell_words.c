@@ -52,7 +52,7 @@ static int take_word(const char **line, char *word, struct dc_error *error)
     if (!quote)
         return 0;
     dc_fail(error, DC_USAGE, "the command's %c is never closed", quote);
-    return dc_remedy(error, "Close it, or give the command as a [list, of, words].");
+    return dc_remedy(error, "Close it, or put a backslash before it.");
 }
 
 static bool is_assignment(const char *word)
@@ -69,7 +69,7 @@ int split_words(struct dc_pool *pool, const char *line, dc_strings *words, struc
     line += strspn(line, blanks);
     if (is_assignment(line)) {
         dc_fail(error, DC_USAGE, "the command starts by setting a variable, and no shell runs it");
-        return dc_remedy(error, "Set it with the key 'env', or write sh -c 'COMMAND'.");
+        return dc_remedy(error, "Set it with --env or the key 'env', or write sh -c 'COMMAND'.");
     }
     while (line[strspn(line, blanks)]) {
         if (*line == '\n')

@@ -129,6 +129,14 @@ static bool is_multiplexed(const struct dc_compared_row *line, size_t sides)
     return !is_unpaired(line, sides) && line->key.mux != DC_MUX_OFF;
 }
 
+static bool is_always_zero(const struct dc_compared_row *line, size_t sides)
+{
+    for (size_t side = 0; side < sides; side++)
+        if (!line->rows[side] || line->rows[side]->verdict != DC_VERDICT_ZERO)
+            return false;
+    return true;
+}
+
 static bool has_new_verdict(const struct dc_compared_row *line, size_t sides)
 {
     const struct dc_row *first = NULL;
@@ -149,11 +157,13 @@ static bool has_error(const struct dc_compared_row *line, size_t sides)
     return false;
 }
 
+enum { WHOLE, MULTIPLEXED = 2 };
 static const struct compare_section sections[] = {
-    {"Mean counts, not multiplexed", IDENTITY, is_whole, mean_cell, count_change, DC_STYLE_PLAIN},
+    [WHOLE] = {"Mean counts, not multiplexed", IDENTITY, is_whole, mean_cell, count_change,
+               DC_STYLE_PLAIN},
     {"Verdicts that differ", IDENTITY, has_new_verdict, verdict_cell, NULL, DC_STYLE_PLAIN},
-    {"Mean estimates, multiplexed", IDENTITY ROTATION, is_multiplexed, mean_cell, count_change,
-     DC_STYLE_PLAIN},
+    [MULTIPLEXED] = {"Mean estimates, multiplexed", IDENTITY ROTATION, is_multiplexed, mean_cell,
+                     count_change, DC_STYLE_PLAIN},
     {"Mean error of multiplexing", IDENTITY ROTATION, has_error, error_cell, error_change,
      DC_STYLE_SHARE},
     {"Only on one side, so not compared", IDENTITY ROTATION, is_unpaired, mean_cell, NULL,
@@ -191,24 +201,72 @@ static const char *change_text(struct dc_pool *pool, const struct compare_sectio
     return invalid ? dc_format(pool, "%s; as measured, %s", invalid, change) : change;
 }
 
+static void start_line(struct dc_table *table, const struct dc_compared_row *line)
+{
+    struct dc_key bare = line->key;
+    bare.privilege = DC_ALL;
+    keyed_table_add_row(table, &line->key);
+    set_text(table, "label", dc_key_label(table->pool, &bare));
+}
+
+static struct dc_cell figure_cell(struct dc_pool *pool, const struct compare_section *section,
+                                  const struct dc_row *row)
+{
+    return row->runs ? section->figure(pool, row) : verdict_cell(pool, row);
+}
+
 static void add_line(struct dc_table *table, const struct dc_compared_row *line, size_t sides,
                      const struct compare_section *section)
 {
     struct dc_pool *pool = table->pool;
-    struct dc_key bare = line->key;
-    bare.privilege = DC_ALL;
-    keyed_table_add_row(table, &line->key);
-    set_text(table, "label", dc_key_label(pool, &bare));
+    start_line(table, line);
     for (size_t side = 0; side < sides; side++) {
         const struct dc_row *row = line->rows[side];
         if (!row)
             continue;
-        dc_table_set(table, dc_format(pool, "side%zu", side),
-                     row->runs ? section->figure(pool, row) : verdict_cell(pool, row));
+        dc_table_set(table, dc_format(pool, "side%zu", side), figure_cell(pool, section, row));
         if (side && section->change)
             set_text(table, dc_format(pool, "against%zu", side),
                      change_text(pool, section, line->rows[0], row));
     }
+}
+
+/* Gives the names of the columns that it adds. */
+static const char *add_sides_across(struct dc_table *table, const struct dc_comparison *comparison,
+                                    const struct compare_section *section)
+{
+    const char *columns = add_side_columns(table, &comparison->sides, section);
+    dc_each (line, &comparison->lines)
+        if (section->shows(line, comparison->sides.len))
+            add_line(table, line, comparison->sides.len, section);
+    return columns;
+}
+
+/* The same, for commands and sweeps: their names are long, and there may be many. */
+static const char *add_sides_down(struct dc_table *table, const struct dc_comparison *comparison,
+                                  const struct compare_section *section)
+{
+    struct dc_pool *pool = table->pool;
+    const dc_sides *sides = &comparison->sides;
+    dc_append(pool, &table->columns, {.name = "side", .title = comparison->by});
+    dc_append(pool, &table->columns,
+              {"figure", section->change ? "mean" : "result", section->style, 0});
+    dc_append(pool, &table->columns, {.name = "change"});
+    dc_each (line, &comparison->lines) {
+        bool shown = section->shows(line, sides->len) && !is_always_zero(line, sides->len);
+        for (size_t side = 0; shown && side < sides->len; side++) {
+            const struct dc_row *row = line->rows[side];
+            if (!row)
+                continue;
+            start_line(table, line);
+            set_text(table, "side", sides->at[side].label);
+            dc_table_set(table, "figure", figure_cell(pool, section, row));
+            if (section->change)
+                set_text(table, "change",
+                         side ? change_text(pool, section, line->rows[0], row) : "");
+        }
+    }
+    return "side,figure,+change";
 }
 
 static struct dc_table *section_table(struct dc_pool *pool, const struct dc_comparison *comparison,
@@ -217,10 +275,8 @@ static struct dc_table *section_table(struct dc_pool *pool, const struct dc_comp
     static const struct dc_column label = {.name = "label", .title = "event"};
     struct dc_table *table = keyed_table_new(pool, &label, 1);
     table->title = section->title;
-    const char *columns = add_side_columns(table, &comparison->sides, section);
-    dc_each (line, &comparison->lines)
-        if (section->shows(line, comparison->sides.len))
-            add_line(table, line, comparison->sides.len, section);
+    const char *columns =
+        (comparison->by ? add_sides_down : add_sides_across)(table, comparison, section);
     /* A section's rows may all be of one workload while the comparison's are not. */
     const char *identity = section->identity;
     dc_each (line, &comparison->lines)
@@ -302,6 +358,8 @@ struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *co
                            .findings = dc_comparison_findings(pool, comparison),
                            .extra = extra_table(pool, comparison)};
     dc_each (side, &comparison->sides) {
+        if (comparison->whole && side != comparison->sides.at)
+            break;
         size_t configurations = dc_count_configurations(side->summary->dataset);
         page.configurations = DC_MAX(page.configurations, configurations);
     }
@@ -312,4 +370,41 @@ struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *co
     add_functions(pool, comparison, &page);
     dc_append(pool, &page.sections, difference_table(pool, comparison));
     return page;
+}
+
+static struct dc_comparison unmultiplexed_lines(struct dc_pool *pool,
+                                                const struct dc_comparison *comparison)
+{
+    struct dc_comparison part = *comparison;
+    part.lines = (__typeof__(part.lines)){0};
+    dc_each (line, &comparison->lines)
+        if (line->key.mux == DC_MUX_OFF)
+            dc_append(pool, &part.lines, *line);
+    return part;
+}
+
+void add_comparison(struct dc_pool *pool, struct dc_page *page,
+                    const struct dc_comparison *comparison)
+{
+    struct dc_comparison shown = unmultiplexed_lines(pool, comparison);
+    bool multiplexed = !shown.lines.len;
+    if (multiplexed)
+        shown = *comparison;
+    struct dc_table *changes =
+        section_table(pool, &shown, &sections[multiplexed ? MULTIPLEXED : WHOLE]);
+    changes->title =
+        dc_format(pool, "Changes from %s, with 95%% intervals", comparison->sides.at->label);
+    dc_append(pool, &page->sections, NULL);
+    for (size_t i = page->sections.len - 1; i > 0; i--)
+        page->sections.at[i] = page->sections.at[i - 1];
+    page->sections.at[0] = changes;
+
+    static const struct dc_column column = {.name = "comparison"};
+    page->extra = dc_table_new(pool, &column, 1);
+    dc_table_add_row(page->extra);
+    set_table(page->extra, "comparison", compare_table(pool, comparison));
+    struct dc_findings findings = dc_comparison_findings(pool, &shown);
+    dc_each (finding, &findings)
+        if (!dc_map_find(&comparison->whole->findings.index, *finding))
+            dc_finding_merge(pool, &page->findings, *finding);
 }

@@ -20,6 +20,7 @@ static const struct dc_column columns[] = {
     {"verdict", NULL, DC_STYLE_PLAIN, 0},
     {"reference_verdict", "reference verdict", DC_STYLE_PLAIN, 0},
     {"exact", NULL, DC_STYLE_PLAIN, 0},
+    {"pairs", NULL, DC_STYLE_PLAIN, 0},
     {"difference", NULL, DC_STYLE_SIGNED, 0},
     {"difference_low", "difference low", DC_STYLE_SIGNED, 0},
     {"difference_high", "difference high", DC_STYLE_SIGNED, 0},
@@ -78,6 +79,7 @@ static void set_changes(struct dc_table *table, const struct dc_row *from, const
     const char *invalid = dc_why_invalid(table->pool, from, "reference", to, true);
     set_text(table, "reason", count.why ? count.why : invalid);
     dc_table_set(table, "exact", dc_bool_cell(count.exact));
+    dc_table_set(table, "pairs", positive_cell(count.pairs));
     set_number(table, "change", count.share);
     set_number(table, "change_low", count.low);
     set_number(table, "change_high", count.high);

@@ -16,7 +16,7 @@ struct dc_table *gate_functions(struct dc_pool *pool, const struct dc_gate_resul
 {
     if (!has_failed(result))
         return NULL;
-    bool is_change = result->gate->kind == DC_GATE_CHANGE;
+    bool is_change = dc_gate_is_on_change(result->gate->kind);
     struct dc_table *table =
         is_change ? changed_functions(pool, result->baseline, "baseline", result->row, "now")
                   : varying_functions(pool, &result->row->series->functions);
@@ -30,7 +30,7 @@ struct dc_cell gate_functions_cell(struct dc_pool *pool, const struct dc_gate_re
 {
     if (!has_failed(result))
         return dc_text_cell(NULL);
-    return result->gate->kind == DC_GATE_CHANGE
+    return dc_gate_is_on_change(result->gate->kind)
                ? changed_functions_cell(pool, result->baseline, result->row)
                : varying_functions_cell(pool, &result->row->series->functions);
 }

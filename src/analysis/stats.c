@@ -91,3 +91,31 @@ bool dc_share_interval(struct dc_moments from, struct dc_moments to, double marg
     *high = (centre + reach) / (1 - of_from);
     return true;
 }
+
+double dc_paired_interval(const long double *from, const long double *to, size_t n, double *low,
+                          double *high)
+{
+    struct dc_pool *pool = dc_pool_new();
+    long double *differences = dc_new(pool, long double, n);
+    for (size_t i = 0; i < n; i++)
+        differences[i] = to[i] - from[i];
+    struct dc_moments base = dc_moments_of(from, n), difference = dc_moments_of(differences, n);
+    double room = 1 - square((double)(dc_mean_margin(base) / base.mean));
+    if (room > 0) {
+        /* Solved around the share itself, or the digits of a narrow interval would cancel. */
+        double share = (double)(difference.mean / fabsl(base.mean));
+        double *levels = dc_new(pool, double, n), *residuals = dc_new(pool, double, n);
+        for (size_t i = 0; i < n; i++) {
+            levels[i] = (double)((from[i] - base.mean) / base.mean);
+            residuals[i] =
+                (double)((differences[i] - difference.mean) / fabsl(base.mean)) - share * levels[i];
+        }
+        double weight = square(dc_t95((double)n - 1)) / (double)n;
+        double shift = weight * gsl_stats_covariance(levels, 1, residuals, 1, n);
+        double reach = sqrt(square(shift) + room * weight * gsl_stats_variance(residuals, 1, n));
+        *low = share - (shift + reach) / room;
+        *high = share - (shift - reach) / room;
+    }
+    dc_pool_free(pool);
+    return dc_mean_margin(difference);
+}

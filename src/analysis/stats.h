@@ -37,3 +37,10 @@ double dc_difference_margin_at(double confidence, struct dc_moments a, struct dc
  */
 bool dc_share_interval(struct dc_moments from, struct dc_moments to, double margin, double *low,
                        double *high);
+
+/*
+ * The same where to[i] is paired with from[i], for two or more pairs, from the paired t-test. Gives
+ * the margin of the difference, and sets nothing if the first mean can't be told from 0.
+ */
+double dc_paired_interval(const long double *from, const long double *to, size_t n, double *low,
+                          double *high);

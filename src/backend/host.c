@@ -27,6 +27,8 @@ enum dc_status dc_host_check(const struct dc_host *host, const dc_planned_events
 {
     /* One that samples has to refuse the other back ends' events itself. */
     bool samples = host->kernel->provider.abilities & DC_SAMPLES_KERNEL_EVENTS;
+    if (!samples && dc_is_time(events->at[0]))
+        return DC_STATUS_OK;
     const struct dc_backend *backend =
         samples ? host->kernel : dc_backend_for(events->at[0]->event, host->kernel);
     return backend->check(host, events, why);

@@ -65,6 +65,7 @@
     X(SPREAD_CHANGED, "spread-changed", DC_INFO, 0) \
     X(UNITS_DIFFER, "units-differ", DC_WARNING, 0) \
     /* Comparisons and gates */ \
+    X(DRIFT, "drift", DC_WARNING, 0) \
     X(ESTIMATE, "estimate", DC_WARNING, 0) \
     X(EXECUTABLE_DIFFERS, "executable-differs", DC_INFO, 0) \
     X(GATE_SCOPE, "gate-scope", DC_INFO, 0) \

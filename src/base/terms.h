@@ -13,6 +13,7 @@ enum dc_truth { DC_TRUTH_AUTO, DC_TRUTH_TWIN, DC_TRUTH_SEPARATE, DC_TRUTH_STEP, 
 
 /* A row's source is a back end's name, as the first is, or one of the others. */
 #define DC_SOURCE_PERF_EVENT "perf_event"
+#define DC_SOURCE_TIME "time"
 #define DC_SOURCE_DERIVED "derived"
 #define DC_SOURCE_IMPORT "import"
 #define DC_SOURCE_REPLAY "replay"

@@ -77,7 +77,6 @@ static struct lead *lead_of(const struct opening *opening, const struct dc_fd_ta
 /* Slots leads a top-down metric, wherever the group lists it and even if it does not. */
 static int open_slots(struct opening *opening, const struct dc_planned_event *planned)
 {
-    const struct perf_event_attr *first = &opening->events->at[0]->targets.at->encoding->attr;
     dc_each (target, &planned->targets) {
         if (dc_top_down_role(target->encoding) != DC_TOP_DOWN_METRIC)
             continue;
@@ -87,6 +86,7 @@ static int open_slots(struct opening *opening, const struct dc_planned_event *pl
         if (lead)
             continue;
         struct perf_event_attr attr = dc_fd_set_attr(opening->set, planned, target);
+        const struct perf_event_attr *first = &opening->events->at[0]->targets.at->encoding->attr;
         attr.config = DC_SLOTS_CONFIG;
         attr.pinned = first->pinned;
         attr.exclusive = first->exclusive;

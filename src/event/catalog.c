@@ -50,6 +50,7 @@ dc_known_events dc_catalog_list(struct dc_catalog *catalog, const char *glob)
     struct dc_pool *pool = catalog->pool;
     dc_known_events all = {0}, matches = {0};
     dc_generic_list(pool, false, &all);
+    dc_time_list(pool, &all);
     dc_pmu_alias_list(catalog, &all);
     dc_vendor_list(catalog, glob, &all);
     if (!dc_is_known_system(glob))

@@ -50,6 +50,7 @@ void dc_lookup_encode_generic(struct dc_lookup *lookup, struct perf_event_attr a
 /* A "find" gives 1 if the name is its kind and is now encoded, 0 if it is not its kind, or -1. */
 int dc_breakpoint_find(struct dc_lookup *lookup, const char *name);
 int dc_reference_find(struct dc_lookup *lookup, const char *name);
+int dc_time_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_event_find(struct dc_lookup *lookup, const char *name);
 int dc_pmu_alias_find(struct dc_lookup *lookup, const char *name);
 int dc_tracepoint_find(struct dc_lookup *lookup, const char *name);
@@ -58,6 +59,7 @@ int dc_pfm_find(struct dc_lookup *lookup, const char *text);
 
 /* A "list" appends at least the names that match the glob. */
 void dc_reference_list(const struct dc_catalog *catalog, dc_known_events *known);
+void dc_time_list(struct dc_pool *pool, dc_known_events *known);
 void dc_pmu_alias_list(struct dc_catalog *catalog, dc_known_events *known);
 void dc_tracepoint_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);
 void dc_vendor_list(struct dc_catalog *catalog, const char *glob, dc_known_events *known);

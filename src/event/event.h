@@ -20,7 +20,10 @@ enum dc_event_kind {
     DC_EVENT_CORE,       /* takes one of a CPU's counters */
     DC_EVENT_UNCORE,     /* takes one of a socket's counters */
     DC_EVENT_REFERENCE,  /* a back end's own, counted without the kernel's help */
+    DC_EVENT_TIME,       /* known once the workload has ended; it has no encodings */
 };
+
+enum dc_time { DC_TIME_ELAPSED, DC_TIME_USER, DC_TIME_SYSTEM };
 
 /* The event on one PMU. */
 struct dc_encoding {
@@ -38,6 +41,7 @@ struct dc_event {
     /* For a reference event: its back end, and its name less the prefix. Otherwise NULL. */
     const struct dc_provider *provider;
     const char *provided;
+    enum dc_time time; /* for DC_EVENT_TIME */
     /* One; or one per core type on a hybrid machine; or one per box of an uncore PMU. */
     DC_ARRAY(struct dc_encoding) encodings;
     const char *from; /* what gave them: "generic", "sysfs", "perf", "libpfm4", "typed", ... */

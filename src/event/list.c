@@ -33,6 +33,9 @@ static int add(struct list_parser *parser, struct dc_event event)
         dc_fail(parser->error, DC_USAGE, "more than %d events in one set", DC_MAX_EVENTS);
         return dc_remedy(parser->error, "Narrow the globs, or split the list with --set.");
     }
+    if (event.kind == DC_EVENT_TIME && parser->group >= 0)
+        return reject(parser, dc_format(parser->pool, "%s within a {group}", event.name),
+                      "It takes no counter, so list it outside the braces.");
     event.group = parser->group;
     dc_append(parser->pool, parser->events, event);
     return 0;
@@ -43,7 +46,8 @@ static bool is_ordinary(const struct list_parser *parser, const struct dc_event 
 {
     if (event->kind == DC_EVENT_CORE)
         return parser->catalog->machine->core_pmus;
-    return event->kind != DC_EVENT_UNCORE && event->kind != DC_EVENT_REFERENCE;
+    return event->kind != DC_EVENT_UNCORE && event->kind != DC_EVENT_REFERENCE &&
+           event->kind != DC_EVENT_TIME;
 }
 
 /* A match that can't stand alone, as some unit masks can't, gets a status and not an error. */

@@ -156,15 +156,6 @@ static int find_generic(struct dc_lookup *lookup, const char *name)
     return 1;
 }
 
-static int reject_perf_timer(struct dc_lookup *lookup, const char *name)
-{
-    if (!dc_is_perf_timer(name))
-        return 0;
-    lookup->quoted = name;
-    dc_fail(lookup->error, DC_USAGE, "'%s' is a timer of the perf program, not an event", name);
-    return dc_remedy(lookup->error, "task-clock counts the time spent on a CPU.");
-}
-
 static struct dc_nearest nearest_name(struct dc_catalog *catalog, const char *name)
 {
     struct dc_pool *pool = catalog->pool;
@@ -215,7 +206,7 @@ static const struct finder {
     const char *from; /* unless the function says otherwise */
 } finders[] = {
     {dc_breakpoint_find, "typed"},   {dc_pmu_event_find, "typed"}, {dc_reference_find, NULL},
-    {find_generic, "generic"},       {reject_perf_timer, NULL},    {dc_pmu_alias_find, "sysfs"},
+    {find_generic, "generic"},       {dc_time_find, NULL},         {dc_pmu_alias_find, "sysfs"},
     {dc_tracepoint_find, "tracefs"}, {dc_vendor_find, NULL},       {dc_pfm_find, "libpfm4"},
     {reject_unknown, NULL},
 };

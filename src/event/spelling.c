@@ -73,11 +73,6 @@ bool dc_is_tracing_pmu(const char *name)
     return starts_with_one_of(name, tracing_pmus);
 }
 
-bool dc_is_perf_timer(const char *name)
-{
-    return starts_with_one_of(name, perf_timers);
-}
-
 static bool looks_like_tracepoint(const char *name)
 {
     /* Most other systems repeat their name, as in gpio:gpio_value. */
@@ -103,7 +98,7 @@ enum dc_filter dc_event_filter(const char *name)
         return dc_tracepoint_filter(name);
     if (starts_with_one_of(name, unfiltered_pmus))
         return DC_FILTER_REFUSED;
-    return dc_is_perf_timer(name) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
+    return starts_with_one_of(name, perf_timers) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
 }
 
 const char *dc_event_canonical(struct dc_pool *pool, const char *name)

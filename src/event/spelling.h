@@ -28,4 +28,3 @@ enum dc_filter dc_tracepoint_filter(const char *name);
 bool dc_is_known_system(const char *tracepoint);
 bool dc_is_known_pmu(const char *name);
 bool dc_is_tracing_pmu(const char *name);
-bool dc_is_perf_timer(const char *name);

@@ -37,8 +37,8 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .controls = dc_controls_text(pool, &config->workload.controls),
         .reference = planned->reference,
         .from_glob = event->from_glob,
-        .system_wide = config->scope.system_wide,
-        .has_intervals = config->interval_ns && !event->provider,
+        .system_wide = config->scope.system_wide && !dc_is_time(planned),
+        .has_intervals = config->interval_ns && !event->provider && !dc_is_time(planned),
         .by_function = dc_is_split(cell, planned),
         .passes = cell->off_passes,
         .order = planned->order,
@@ -49,6 +49,8 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .series = {.key = key, .method = method, .status = planned->status, .why = planned->why},
         .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
+    if (dc_is_time(planned))
+        row.combine = DC_COMBINE_UNSCALED;
     if (planned->status == DC_STATUS_OK && planned->is_of_some_cores) {
         row.combine = dc_needs_type_clock(planned) ? DC_COMBINE_ON_TYPE : DC_COMBINE_UNSCALED;
         row.series.why.text = "counts only while the workload is on its core type. The rest of the "

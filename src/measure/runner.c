@@ -1,7 +1,5 @@
 #include "measure/runner.h"
 
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "measure/multiplexer.h"
 #include "workload/exec_watch.h"
@@ -109,24 +107,18 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     return failed ? -1 : 0;
 }
 
-/* --prepare is under none of the workload's controls. Sets how many processes it left running. */
+/* Sets how many processes it left running. */
 static int prepare(struct dc_runner *runner, const struct dc_launch *launch, uint64_t *left,
                    struct dc_error *error)
 {
     if (!launch->workload.prepare)
         return 0;
-    struct dc_launch shell = *launch;
-    shell.workload.argv = (const char *const[]){"sh", "-c", launch->workload.prepare, NULL};
-    shell.workload.input = NULL;
-    shell.workload.controls = (struct dc_controls){0};
-    shell.workload.timeout_ns = launch->prepare_timeout_ns;
-    shell.path = "/bin/sh";
-    shell.envp = (const char *const *)environ;
+    struct dc_launch shell = dc_launch_shell(runner->scratch, launch, launch->workload.prepare);
     struct dc_job job = {.launch = &shell};
     if (execute(runner, &job, NULL, error))
         return -1;
     *left = job.run.outcome.left_running;
-    return dc_check_prepared(&shell.workload, &job.run.outcome, error);
+    return dc_check_shell("the --prepare command", &shell.workload, &job.run.outcome, error);
 }
 
 /* A back end with events of its own does not depend on the kernel's counters. */

@@ -1,9 +1,11 @@
 #include "measure/session.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "measure/layout.h"
 #include "plan/by_function.h"
+#include "workload/setup.h"
 #include "workload/supervise.h"
 
 static enum dc_status check(void *context, const dc_planned_events *events, struct dc_reason *why)
@@ -107,7 +109,8 @@ static int identify_pass(struct dc_session *session, size_t pass, struct dc_map 
                          bool prepares, struct dc_error *error)
 {
     struct dc_job job = dc_session_job(session, &session->plan.passes.at[pass]);
-    if (!job.launch->program && (prepares || !job.launch->workload.prepare) &&
+    const struct dc_workload *workload = &job.launch->workload;
+    if (!job.launch->program && !workload->setup && (prepares || !workload->prepare) &&
         dc_runner_prepare(&session->runner, job.launch, &(uint64_t){0}, error))
         return -1;
     const char *name = job.backend->provider.name;
@@ -134,81 +137,31 @@ int dc_session_identify(struct dc_session *session, bool prepares, struct dc_err
     return status;
 }
 
-/* What was measured, if it is news to the result set. `told` is what that last heard, or NULL. */
-static const struct dc_series *news_of(struct dc_session *session, const struct dc_job *job,
-                                       const struct dc_result_set *results,
-                                       const struct dc_series **told)
+int dc_session_with_setup(struct dc_session *session, const struct dc_configuration *config,
+                          dc_session_work *work, void *context, struct dc_error *error)
 {
-    const dc_indexes *rows = &session->header.passes.at[job->run.pass].rows;
-    if (!rows->len)
-        return NULL;
-    const struct dc_series *known = *told ? *told : &results->header.rows.at[*rows->at].series;
-    struct dc_series now = session->header.rows.at[*rows->at].series;
-    now.method.identity = job->launch->identity;
-    dc_each_field (field, DC_ROLE_IDENTITY)
-        if (!dc_field_equal(field, &now, known))
-            return *told = memcpy(dc_new(session->pool, struct dc_series, 1), &now, sizeof(now));
-    return NULL;
-}
+    const struct dc_experiment *experiment = session->experiment;
+    dc_strings cleanups = {0};
+    dc_each (other, &experiment->configs)
+        if (other->workload.cleanup && dc_same(other->workload.setup, config->workload.setup))
+            dc_add_once(session->pool, &cleanups, "%s", other->workload.cleanup);
 
-/* A configuration's passes stand together. */
-static int warm_up(struct dc_session *session, struct dc_error *error)
-{
-    const struct dc_configuration *warm = NULL;
-    dc_each (pass, &session->plan.passes) {
-        if (pass->cell->config == warm)
-            continue;
-        warm = pass->cell->config;
-        if (dc_runner_warm_up(&session->runner, dc_session_job(session, pass).launch, warm->warmup,
-                              error))
-            return -1;
-    }
-    return 0;
-}
-
-static int run_rounds(struct dc_session *session, struct dc_dataset *dataset,
-                      struct dc_result_set *results, const struct dc_run_sink *sink,
-                      struct dc_error *error)
-{
-    const struct dc_plan *plan = &session->plan;
-    uint64_t seed = results->header.seed;
-    size_t *order = dc_new(session->pool, size_t, plan->passes.len);
-    const struct dc_series **told =
-        dc_new(session->pool, const struct dc_series *, plan->passes.len);
-    for (uint64_t round = 0; results->present < results->planned; round++) {
-        dc_round_order(seed, round, order, plan->passes.len);
-        for (size_t i = 0; i < plan->passes.len; i++) {
-            size_t pass = order[i];
-            if (!dc_header_has_run(&results->header, pass, round) ||
-                results->passes[pass].done[round])
-                continue;
-            struct dc_job job = dc_session_job(session, &plan->passes.at[pass]);
-            job.run = (struct dc_run){.pass = pass, .round = round};
-            job.random = dc_random_seed(seed, (uint64_t)(pass + 1) << 32 | round);
-            if (dc_runner_run(&session->runner, &job, error))
-                return -1;
-            job.run.identity = news_of(session, &job, results, &told[pass]);
-            if ((sink && sink->keep(sink->context, &job.run, error)) ||
-                dc_result_set_add(dataset, results, &job.run, error))
-                return -1;
-        }
-    }
-    return 0;
-}
-
-int dc_session_run(struct dc_session *session, struct dc_dataset *dataset,
-                   struct dc_result_set *results, const struct dc_run_sink *sink,
-                   struct dc_error *error)
-{
     struct dc_supervision supervision;
-    if (results->present == results->planned)
-        return 0;
-    session->runner.done = results->present;
-    session->runner.total = results->planned;
+    struct dc_setup setup;
+    struct dc_error second;
     dc_supervise(&supervision);
-    bool failed = warm_up(session, error) || run_rounds(session, dataset, results, sink, error);
+    const struct dc_launch *launch = &session->launches[config - experiment->configs.at];
+    bool failed = dc_setup_start(&setup, launch, &cleanups, error) || work(context, error);
+    bool is_orphaned = failed && error->fault == DC_SIGNAL + DC_SIGNAL_ORPHANED;
+    bool unclean = dc_setup_end(&setup, is_orphaned, failed ? &second : error);
     dc_supervise_end(&supervision);
-    return failed ? -1 : 0;
+    if (failed && unclean && second.fault < DC_SIGNAL) {
+        size_t length = strlen(error->cause);
+        snprintf(error->cause + length, sizeof(error->cause) - length, ", and then %.200s",
+                 second.cause);
+    }
+    session->only_cleanup_failed = unclean && !failed;
+    return failed || unclean ? -1 : 0;
 }
 
 void dc_session_close(struct dc_session *session)

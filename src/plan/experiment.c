@@ -54,6 +54,7 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     if (config->scope.system_wide)
         add(pool, &settings, "cpus", config->scope.cpus ? config->scope.cpus : "all");
     add(pool, &settings, "per", splits[config->scope.split]);
+    add(pool, &settings, "setup", workload->setup);
     add(pool, &settings, "prepare", workload->prepare);
     /* The folder differs with where an experiment file is run from. */
     add(pool, &settings, "input", file_name(workload->input));

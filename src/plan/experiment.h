@@ -13,10 +13,11 @@
 /* One workload, and how to start it. */
 struct dc_workload {
     const char *const *argv;
-    const char *directory; /* to run it in, or NULL */
-    const char *bundled;   /* a folder to look in after PATH, or NULL */
-    const char *prepare;   /* a shell command for before each run, or NULL */
-    const char *input;     /* its standard input, or NULL for none */
+    const char *directory;       /* to run it in, or NULL */
+    const char *bundled;         /* a folder to look in after PATH, or NULL */
+    const char *prepare;         /* a shell command for before each run, or NULL */
+    const char *setup, *cleanup; /* the same for before and after all runs */
+    const char *input;           /* its standard input, or NULL for none */
     bool show_output, ignore_failure;
     uint64_t timeout_ns; /* or 0 */
     struct dc_controls controls;

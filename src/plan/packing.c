@@ -189,6 +189,10 @@ static int refuse_bundle(struct dc_planner *planner, const struct bundle *bundle
 int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs)
 {
     dc_planned_events countable = dc_countable(planner->pool, events);
+    /* Last, so that a time leads a pass only where nothing is counted. */
+    dc_each (planned, events)
+        if (dc_is_time(*planned) && (*planned)->status == DC_STATUS_OK)
+            dc_append(planner->pool, &countable, *planned);
     bundle_list bundles = make_bundles(planner, &countable);
     dc_each (bundle, &bundles) {
         size_t at = bundle->counters && packs->len > OPEN_PASSES ? packs->len - OPEN_PASSES : 0;

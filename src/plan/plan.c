@@ -82,7 +82,7 @@ static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner, const s
 {
     struct dc_plan_cell *cell = new_cell(planner->pool, set, mux);
     dc_each (planned, &set->events) {
-        if ((*planned)->event->provider)
+        if ((*planned)->event->provider || dc_is_time(*planned))
             continue;
         struct dc_planned_event *copy = dc_new(planner->pool, struct dc_planned_event, 1);
         *copy = **planned;
@@ -103,10 +103,11 @@ static bool needs_separate_truth(const struct dc_plan_cell *cell)
 static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *set)
 {
     const struct dc_configuration *config = set->config;
-    bool is_survey = false, has_reference = false;
+    bool is_survey = false, has_reference = false, has_time = false;
     dc_each (planned, &set->events) {
         is_survey |= (*planned)->event->from_glob;
         has_reference |= (*planned)->recorded && (*planned)->event->provider;
+        has_time |= (*planned)->recorded && dc_is_time(*planned);
     }
     unsigned modes = 0;
     dc_each (mux, &config->muxes)
@@ -117,12 +118,15 @@ static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *
     if (has_reference && config->interval_ns)
         dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
                         "Reference counters give totals only; -I keeps nothing of them.", NULL);
+    if (has_time && modes && !(modes & 1U << DC_MUX_OFF))
+        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
+                        "Times are never multiplexed; their rows are 'off'.", NULL);
     /* A survey asks about determinism, and hundreds of events make a pointless rotation. */
     if (!modes)
         modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);
     if (modes & 1U << DC_MUX_ON)
         modes |= 1U << dc_mux_for(planner, &set->events);
-    return modes | (has_reference ? 1U << DC_MUX_OFF : 0);
+    return modes | (has_reference || has_time ? 1U << DC_MUX_OFF : 0);
 }
 
 static int plan_cells(struct dc_planner *planner, struct set_plan *set)

@@ -131,7 +131,7 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
                                   .why = event->why};
     if (event->filter == DC_FILTER_REFUSED)
         planned->privilege = DC_ALL;
-    if (scope->system_wide) {
+    if (scope->system_wide && !dc_is_time(planned)) {
         if (place_on_cpus(pool, planned, scope, machine, error))
             return -1;
     } else if (event->kind == DC_EVENT_UNCORE && event->status == DC_STATUS_OK) {
@@ -149,6 +149,11 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
     return 0;
 }
 
+bool dc_is_time(const struct dc_planned_event *planned)
+{
+    return planned->event->kind == DC_EVENT_TIME;
+}
+
 bool dc_takes_counter(const struct dc_planned_event *planned)
 {
     enum dc_event_kind kind = planned->event->kind;
@@ -162,6 +167,8 @@ bool dc_needs_type_clock(const struct dc_planned_event *planned)
 
 const char *dc_planned_source(const struct dc_planned_event *planned)
 {
+    if (dc_is_time(planned))
+        return DC_SOURCE_TIME;
     return planned->event->provider ? planned->event->provider->name : DC_SOURCE_PERF_EVENT;
 }
 

@@ -41,6 +41,8 @@ int dc_planned_event_init(struct dc_pool *pool, struct dc_planned_event *planned
                           const struct dc_scope *scope, const struct dc_machine *machine,
                           struct dc_error *error);
 
+/* Whether it is duration_time, user_time or system_time, which have no targets. */
+bool dc_is_time(const struct dc_planned_event *planned);
 /* Whether it competes for a hardware counter or a debug register. */
 bool dc_takes_counter(const struct dc_planned_event *planned);
 /* Whether its count is scaled to the time on its core types, and not to the whole run. */

@@ -166,7 +166,8 @@ dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *ev
 {
     dc_planned_events countable = {0};
     dc_each (planned, events)
-        if ((*planned)->status == DC_STATUS_OK && !(*planned)->event->provider)
+        if ((*planned)->status == DC_STATUS_OK && !(*planned)->event->provider &&
+            !dc_is_time(*planned))
             dc_append(pool, &countable, *planned);
     return countable;
 }

@@ -77,11 +77,13 @@ struct dc_method {
     const char *command, *controls; /* where known; controls as --stabilize takes them, or "none" */
     const char *reference;          /* the event that is its truth, under --truth step */
     struct dc_identity identity;
-    const char *input_name, *prepare, *scope; /* where known; the first two may be "none" */
+    const char *input_name, *setup, *prepare; /* where known; each may be "none" */
+    const char *scope;                        /* where known */
     const char *backend_version;              /* where another program counts */
     bool from_glob, system_wide;
-    bool has_intervals;   /* measured with -I */
-    bool by_function;     /* its runs have counts by function */
+    bool derived_from_time; /* one of its operands depends on time or load */
+    bool has_intervals;     /* measured with -I */
+    bool by_function;       /* its runs have counts by function */
     bool is_summary;      /* perf stat -r: each reading stands for several runs that we can't see */
     unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
     unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */

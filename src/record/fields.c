@@ -46,6 +46,7 @@ const struct dc_field dc_row_fields[] = {
     {"interpreter_digest", DC_FIELD_TEXT, METHOD(identity.interpreter, WORKLOAD)},
     {"input", DC_FIELD_TEXT, METHOD(input_name, WORKLOAD | DC_ROLE_STAND_IN)},
     {"input_digest", DC_FIELD_TEXT, METHOD(identity.input, WORKLOAD)},
+    {"setup", DC_FIELD_TEXT, METHOD(setup, WORKLOAD)},
     {"prepare", DC_FIELD_TEXT, METHOD(prepare, WORKLOAD)},
     {"scope", DC_FIELD_TEXT, METHOD(scope, WORKLOAD)},
     {"environment_size", DC_FIELD_COUNT, METHOD(identity.environment_size, ENVIRONMENT)},

@@ -208,8 +208,10 @@ void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
                              const dc_pairs *settings)
 {
     const char *input = dc_pairs_find(settings, "input"), *cpus = dc_pairs_find(settings, "cpus");
-    const char *prepare = dc_pairs_find(settings, "prepare");
+    const char *setup = dc_pairs_find(settings, "setup"),
+               *prepare = dc_pairs_find(settings, "prepare");
     method->input_name = input ? input : "none";
+    method->setup = setup ? setup : "none";
     method->prepare = prepare ? prepare : "none";
     method->scope = !cpus                  ? "the workload"
                     : dc_same(cpus, "all") ? "all CPUs (-a)"

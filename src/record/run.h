@@ -63,6 +63,7 @@ struct dc_run_outcome {
     uint64_t code; /* the exit status or the signal */
     uint64_t wall_ns;
     uint64_t user_ns;      /* by the kernel's accounts, which see what counters can't follow */
+    uint64_t system_ns;    /* the same in the kernel; a file keeps it only as system_time */
     uint64_t left_running; /* processes that outlived the command and were ended */
     uint64_t prepare_left; /* the same for the --prepare command before it */
     uint64_t lost_at_exec; /* processes whose counters the kernel dropped */

@@ -56,6 +56,7 @@ static void index_set(struct dc_pool *pool, struct dc_run_index *index,
                       struct dc_result_set *results)
 {
     const struct dc_header *header = &results->header;
+    results->number = index->sets.len;
     dc_append(pool, &index->sets, results);
     dc_map_add(pool, &index->by_id, header->id)->value = results;
     if (dc_pairs_difference(pool, &header->machine, &index->sets.at[0]->header.machine, NULL))
@@ -195,6 +196,30 @@ static bool has_sound_functions(const struct dc_result_set *results, const struc
     return true;
 }
 
+int dc_result_set_identify(struct dc_dataset *dataset, const struct dc_result_set *results,
+                           const struct dc_run *run, struct dc_error *error)
+{
+    dc_each (row, &results->header.passes.at[run->pass].rows)
+        if (run->identity &&
+            pool_method(dataset, results->series[*row], run->identity, DC_ROLE_IDENTITY, error))
+            return -1;
+    return 0;
+}
+
+uint64_t dc_round_of(const struct dc_run_index *index, uint32_t run)
+{
+    return run < index->rounds.len ? index->rounds.at[run] : 0;
+}
+
+static void note_round(struct dc_dataset *dataset, const struct dc_result_set *results,
+                       uint64_t round)
+{
+    struct dc_run_index *index = dataset->run_index;
+    while (index->rounds.len <= dataset->runs)
+        dc_append(dataset->pool, &index->rounds, 0);
+    index->rounds.at[dataset->runs] = (uint64_t)(results->number + 1) << 32 | round;
+}
+
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
                       const struct dc_run *run, struct dc_error *error)
 {
@@ -208,28 +233,26 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     if (runs->done[run->round])
         return dc_fail(error, DC_USAGE, "this run is in the file twice");
     const dc_indexes *rows = &header->passes.at[run->pass].rows;
-    for (size_t i = 0; run->identity && i < rows->len; i++)
-        if (pool_method(dataset, results->series[rows->at[i]], run->identity, DC_ROLE_IDENTITY,
-                        error))
-            return -1;
+    if (dc_result_set_identify(dataset, results, run, error))
+        return -1;
     runs->done[run->round] = true;
     runs->missing--;
     results->present++;
 
-    bool exited = run->outcome.ending == DC_EXITED;
+    bool exited = run->outcome.ending == DC_EXITED, follows_tasks = false;
     for (size_t i = 0; i < rows->len; i++) {
         struct dc_series *series = results->series[rows->at[i]];
+        follows_tasks |=
+            dc_same(series->method.source, DC_SOURCE_PERF_EVENT) && !series->method.system_wide;
         if (exited)
             dc_fold(dataset, series, header->rows.at[rows->at[i]].combine, run,
                     &run->entries.at[i]);
         else
             series->failed++;
     }
+    note_round(dataset, results, run->round);
     dataset->runs++;
     results->exited += exited;
-    const struct dc_method *method = rows->len ? &results->series[rows->at[0]]->method : NULL;
-    bool follows_tasks =
-        method && dc_same(method->source, DC_SOURCE_PERF_EVENT) && !method->system_wide;
     runs->warnings |= dc_run_tally_add(&dataset->run_index->tally, run,
                                        follows_tasks ? dc_run_counted_time(run) : DC_NEVER);
     return 0;

@@ -15,6 +15,7 @@ struct dc_pass_runs {
 struct dc_result_set {
     struct dc_header header;
     const char *name;
+    size_t number; /* among the dataset's */
     uint64_t planned, present, exited;
     bool is_cut;                            /* its file ends within a run */
     struct dc_series **series;              /* for each row of the header */
@@ -27,8 +28,12 @@ struct dc_run_index {
     struct dc_map by_id, by_shard;             /* the latest set of each */
     const struct dc_result_set *of_other_host; /* than the first set, or NULL */
     struct dc_run_tally tally;
-    struct dc_map events; /* the first series of each, whatever its set and multiplexing */
+    struct dc_map events;      /* the first series of each, whatever its set and multiplexing */
+    DC_ARRAY(uint64_t) rounds; /* by run number; see dc_round_of */
 };
+
+/* A number that the runs of one round of one result set share; 0 for an imported run. */
+uint64_t dc_round_of(const struct dc_run_index *index, uint32_t run);
 
 /*
  * Adds the header's rows to the dataset, unless its runs can't be pooled with those already there.
@@ -36,6 +41,9 @@ struct dc_run_index {
  */
 struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struct dc_header *header,
                                          const char *name, struct dc_error *error);
+/* Fails if a run of this set measured something else than the earlier ones. Adding it does too. */
+int dc_result_set_identify(struct dc_dataset *dataset, const struct dc_result_set *results,
+                           const struct dc_run *run, struct dc_error *error);
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
                       const struct dc_run *run, struct dc_error *error);
 

@@ -31,7 +31,7 @@ static const struct {
     [DC_RUN_PREPARE_LEFT_CHILDREN] = {DC_CODE_PREPARE_CHILDREN_KILLED,
                                       {"the --prepare command left processes running, which were "
                                        "killed before the workload started.",
-                                       "Start a server before detcount, or make --prepare wait."}},
+                                       "Start a server with --setup, or make --prepare wait."}},
     [DC_RUN_LOST_COUNTERS] = {DC_CODE_COUNTERS_LOST,
                               {"the counters missed part of the workload, so the counts are too "
                                "low. The kernel drops them at a program that is set-uid, such as "
@@ -47,7 +47,7 @@ uint64_t dc_run_counted_time(const struct dc_run *run)
 {
     uint64_t counted = run->clock_ns;
     dc_each (entry, &run->entries)
-        counted = DC_MAX(counted, entry->counts.at[0].enabled);
+        counted = DC_MAX(counted, entry->counts.len ? entry->counts.at[0].enabled : 0);
     return counted;
 }
 

@@ -53,6 +53,9 @@ int dc_launch_find(struct dc_launch *launch, struct dc_error *error)
         return 0;
     dc_fail(error, DC_FAILURE, "can't run '%s': %s", name,
             cause == ENOENT ? "program not found" : strerror(cause));
+    if (cause == ENOENT && strchr(name, ' ') && launch->workload.argv[1])
+        return dc_remedy(error, "To compare commands, write detcount run --command 'A' --command "
+                                "'B'. For one command, give each word separately after --.");
     if (cause == ENOENT && strpbrk(name, " |><="))
         return dc_remedy(error, "No shell is involved. Give each word separately after --, or ask "
                                 "for a shell: -- sh -c 'COMMAND'.");
@@ -62,10 +65,15 @@ int dc_launch_find(struct dc_launch *launch, struct dc_error *error)
                                             : "Check its spelling and PATH, or give its path.");
 }
 
+static bool may_make_files(const struct dc_workload *workload)
+{
+    return workload->setup || workload->prepare;
+}
+
 static int check_input(const struct dc_workload *workload, struct dc_error *error)
 {
     struct stat status;
-    if (!workload->input || (workload->prepare && access(workload->input, F_OK)))
+    if (!workload->input || (may_make_files(workload) && access(workload->input, F_OK)))
         return 0;
     if (stat(workload->input, &status) || access(workload->input, R_OK)) {
         dc_fail(error, DC_USAGE, "--input: can't read %s: %s", workload->input, strerror(errno));
@@ -82,11 +90,11 @@ int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct 
                    const struct dc_workload *workload, struct dc_error *error)
 {
     *launch = (struct dc_launch){
-        .pool = pool, .workload = *workload, .prepare_timeout_ns = workload->timeout_ns};
+        .pool = pool, .workload = *workload, .shell_timeout_ns = workload->timeout_ns};
     if (workload->controls.on[DC_FIFO] && !workload->timeout_ns)
         launch->workload.timeout_ns = FIFO_TIMEOUT;
     if (check_input(workload, error) || dc_controls_prepare(launch, machine, error) ||
-        (!workload->prepare && dc_launch_find(launch, error)))
+        (!may_make_files(workload) && dc_launch_find(launch, error)))
         return -1;
     return dc_process_try_controls(launch, error);
 }
@@ -98,6 +106,20 @@ struct dc_launch dc_launch_other(const struct dc_launch *launch, const char *con
     other.path = other.program = other.interpreter = NULL;
     other.identity = (struct dc_identity){0};
     return other;
+}
+
+struct dc_launch dc_launch_shell(struct dc_pool *pool, const struct dc_launch *launch,
+                                 const char *command)
+{
+    const char *const words[] = {"sh", "-c", command, NULL};
+    struct dc_launch shell =
+        dc_launch_other(launch, memcpy(dc_alloc(pool, 1, sizeof(words)), words, sizeof(words)));
+    shell.workload.input = NULL;
+    shell.workload.controls = (struct dc_controls){0};
+    shell.workload.timeout_ns = launch->shell_timeout_ns;
+    shell.path = "/bin/sh";
+    shell.envp = (const char *const *)environ;
+    return shell;
 }
 
 bool dc_launch_is_privileged(const struct dc_launch *launch)

@@ -10,9 +10,9 @@ struct dc_launch {
     struct dc_workload workload; /* with any time-out that a control requires */
     const char *path;            /* of the program; NULL until it is found */
     const char *const *envp;
-    uint64_t prepare_timeout_ns; /* the user's own */
-    int cpu;                     /* to pin it to, or -1 */
-    uint64_t file_limit;         /* on open files, to put back for it; 0 leaves ours */
+    uint64_t shell_timeout_ns; /* the user's own */
+    int cpu;                   /* to pin it to, or -1 */
+    uint64_t file_limit;       /* on open files, to put back for it; 0 leaves ours */
 
     /* workload/identity.h sets these. The paths are from our own folder. */
     const char *program, *interpreter;
@@ -20,8 +20,8 @@ struct dc_launch {
 };
 
 /*
- * Checks the input, builds the environment and, unless --prepare may yet make it, finds the
- * program. Tries the controls. Call dc_supervise first.
+ * Checks the input, builds the environment and, unless --setup or --prepare may yet make it, finds
+ * the program. Tries the controls. Call dc_supervise first.
  */
 int dc_launch_init(struct dc_pool *pool, struct dc_launch *launch, const struct dc_machine *machine,
                    const struct dc_workload *workload, struct dc_error *error);
@@ -34,6 +34,10 @@ int dc_launch_find(struct dc_launch *launch, struct dc_error *error);
 
 /* The same launch for another command, such as one that wraps the workload. */
 struct dc_launch dc_launch_other(const struct dc_launch *launch, const char *const *argv);
+
+/* For --setup, --prepare and --cleanup, which are under none of the workload's controls. */
+struct dc_launch dc_launch_shell(struct dc_pool *pool, const struct dc_launch *launch,
+                                 const char *command);
 
 /* Whether the program is set-uid, set-gid or has capabilities: counters can't follow those. */
 bool dc_launch_is_privileged(const struct dc_launch *launch);

@@ -33,7 +33,7 @@ static int describe_failure(const char *what, const char *otherwise,
     }
     if (outcome->prepare_left)
         remedy = "The processes that --prepare left running were killed before it started. If it "
-                 "needs a server, start that before detcount";
+                 "needs a server, start that with --setup";
     dc_pool_free(pool);
     return dc_remedy(error, "%s%s.", remedy, otherwise);
 }
@@ -51,10 +51,8 @@ int dc_check_outcome(const struct dc_workload *workload, const struct dc_run_out
     return -1;
 }
 
-int dc_check_prepared(const struct dc_workload *shell, const struct dc_run_outcome *outcome,
-                      struct dc_error *error)
+int dc_check_shell(const char *what, const struct dc_workload *shell,
+                   const struct dc_run_outcome *outcome, struct dc_error *error)
 {
-    return succeeded(outcome)
-               ? 0
-               : describe_failure("the --prepare command", "", shell, outcome, error);
+    return succeeded(outcome) ? 0 : describe_failure(what, "", shell, outcome, error);
 }

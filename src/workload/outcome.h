@@ -10,6 +10,6 @@
 /* Fails, saying what happened, unless the run succeeded or the workload ignores failure. */
 int dc_check_outcome(const struct dc_workload *workload, const struct dc_run_outcome *outcome,
                      struct dc_error *error);
-/* The same for --prepare, which must succeed. */
-int dc_check_prepared(const struct dc_workload *shell, const struct dc_run_outcome *outcome,
-                      struct dc_error *error);
+/* The same for a shell command, which must succeed. `what` is "the --prepare command", say. */
+int dc_check_shell(const char *what, const struct dc_workload *shell,
+                   const struct dc_run_outcome *outcome, struct dc_error *error);

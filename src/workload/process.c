@@ -100,6 +100,11 @@ void dc_process_note_status(struct dc_process *process, int status)
     process->reaped = WIFEXITED(status) || WIFSIGNALED(status);
 }
 
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * DC_SECOND + (uint64_t)time.tv_usec * DC_US;
+}
+
 /* Adopted orphans too, or a fork storm would fill the process table. */
 static void reap(struct dc_process *process)
 {
@@ -110,8 +115,8 @@ static void reap(struct dc_process *process)
         if (pid != process->pid)
             continue;
         dc_process_note_status(process, status);
-        process->outcome.user_ns =
-            (uint64_t)usage.ru_utime.tv_sec * DC_SECOND + (uint64_t)usage.ru_utime.tv_usec * DC_US;
+        process->outcome.user_ns = nanoseconds(usage.ru_utime);
+        process->outcome.system_ns = nanoseconds(usage.ru_stime);
     }
 }
 

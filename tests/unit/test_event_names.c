@@ -186,7 +186,7 @@ static void a_misspelt_name_gets_the_nearest(void **state)
         assert_contains(refusal_of("xeon", cases[i][0]),
                         dc_format(test_pool(), "Did you mean '%s'?", cases[i][1]));
     assert_contains(refusal_of("xeon", "qqqqqqqqqq"), "detcount list");
-    assert_contains(refusal_of("xeon", "duration_time"), "task-clock");
+    assert_contains(refusal_of("xeon", "duration-time"), "'duration_time'");
 }
 
 int main(void)

@@ -319,9 +319,9 @@ static struct dc_dataset *invalid_at(struct dc_dataset *dataset, size_t row)
 static void no_gate_passes_on_an_invalid_row(void **state)
 {
     (void)state;
-    const char *const gates[] = {"deterministic e", "max-cv 9%",          "max-change 9%",
-                                 "max-error 9%",    "max-worst-error 9%", "max-bias 9%",
-                                 "min-running 9%"};
+    const char *const gates[] = {"deterministic e",    "max-cv 9%",       "max-change 9%",
+                                 "max-increase 9%",    "max-decrease 9%", "max-error 9%",
+                                 "max-worst-error 9%", "max-bias 9%",     "min-running 9%"};
     for (size_t i = 0; i < DC_LENGTH(gates); i++) {
         struct dc_dataset *dataset =
             one(i < DC_GATE_ERROR ? DC_MUX_OFF : DC_MUX_KERNEL, TEN("7/7"));

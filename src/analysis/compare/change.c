@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/compare/pairs.h"
+#include "analysis/drift.h"
 #include "base/number.h"
 
 const char *const dc_change_names[] = {
@@ -9,6 +11,8 @@ const char *const dc_change_names[] = {
 
 /* As for the verdict: two equal runs may be chance. */
 enum { RUNS_FOR_EXACT = 3 };
+/* Counts that vary a little may differ by the same amount in a few rounds. */
+enum { ROUNDS_FOR_CONSTANT = 6 };
 
 static struct dc_change no_change(enum dc_change_kind finding, const char *why)
 {
@@ -32,6 +36,13 @@ static struct dc_change bare_change(struct dc_moments from, struct dc_moments to
     return change;
 }
 
+static enum dc_change_kind kind_of(const struct dc_change *change)
+{
+    if (fabsl(change->difference) > change->margin)
+        return change->difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
+    return change->exact ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
+}
+
 struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
 {
     size_t fewest = DC_MIN(from.n, to.n);
@@ -43,12 +54,26 @@ struct dc_change dc_change_between(struct dc_moments from, struct dc_moments to)
     struct dc_change change = bare_change(from, to, NULL);
     change.exact = still;
     change.margin = dc_difference_margin(from, to);
-    if (fabsl(change.difference) > change.margin)
-        change.kind = change.difference > 0 ? DC_CHANGE_HIGHER : DC_CHANGE_LOWER;
-    else
-        change.kind = still ? DC_CHANGE_IDENTICAL : DC_CHANGE_UNDETECTABLE;
+    change.kind = kind_of(&change);
     dc_share_interval(from, to, change.margin, &change.low, &change.high);
     return change;
+}
+
+static struct dc_change change_in_pairs(const struct dc_paired_values *pairs)
+{
+    size_t n = pairs->from.len;
+    struct dc_moments from = dc_moments_of(pairs->from.at, n), to = dc_moments_of(pairs->to.at, n);
+    struct dc_change change = bare_change(from, to, NULL);
+    change.margin = dc_paired_interval(pairs->from.at, pairs->to.at, n, &change.low, &change.high);
+    change.kind = kind_of(&change);
+    bool still = from.stddev == 0 && to.stddev == 0;
+    bool may_be_chance = change.margin == 0 && n < ROUNDS_FOR_CONSTANT;
+    return still || may_be_chance ? dc_change_between(from, to) : change;
+}
+
+static bool drifts(const struct dc_row *row)
+{
+    return row->verdict == DC_VERDICT_VARIABLE && dc_may_drift(row->series);
 }
 
 static long double nanoseconds_in(const char *unit)
@@ -117,7 +142,21 @@ struct dc_change dc_change_of_count(struct dc_pool *pool, const struct dc_row *f
     struct dc_moments b = {to->runs, to->mean * factor, (double)(to->stddev * factor)};
     if (from->series->method.is_summary || to->series->method.is_summary)
         return bare_change(a, b, "perf stat -r hides its runs");
-    return dc_change_between(a, b);
+
+    struct dc_pool *scratch = dc_pool_new();
+    struct dc_paired_values pairs = dc_pair_by_round(scratch, from, to);
+    struct dc_change change;
+    if (pairs.from.len >= 2 && factor == 1) {
+        change = change_in_pairs(&pairs);
+        change.pairs = pairs.from.len;
+    } else if (drifts(from) || drifts(to)) {
+        change = dc_change_between(dc_with_drift(a), dc_with_drift(b));
+        change.drifts = !change.why;
+    } else {
+        change = dc_change_between(a, b);
+    }
+    dc_pool_free(scratch);
+    return change;
 }
 
 struct dc_change dc_change_of_error(const struct dc_row *from, const struct dc_row *to)

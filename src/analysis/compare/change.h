@@ -16,11 +16,14 @@ extern const char *const dc_change_names[];
 
 struct dc_change {
     enum dc_change_kind kind;
-    const char *why;            /* for the last two findings: a clause */
-    bool exact;                 /* neither side varies, so the intervals have no width */
+    const char *why; /* for the last two findings: a clause */
+    bool exact;      /* neither side varies, so the intervals have no width */
+    size_t pairs;    /* the rounds that it is from; 0 where the sides were measured separately */
+    bool
+        drifts; /* they were, and the spreads are widened since the count depends on time or load */
     struct dc_moments from, to; /* both in the unit of `from` */
     long double difference;
-    double margin;           /* of the difference, by Welch's test */
+    double margin;           /* of the difference, by the paired t-test or Welch's */
     double share, low, high; /* the difference over the size of the first mean */
 };
 

@@ -20,24 +20,42 @@ static const char *joint_workload(struct dc_pool *pool, const dc_sides *sides)
     return names.len ? dc_join(pool, &names, " vs ") : NULL;
 }
 
-static struct dc_key *line_key(struct dc_pool *pool, const struct dc_row *row, const char *workload,
-                               unsigned ignored)
+/* What the keys of a line need not share. */
+struct row_pairing {
+    const char *workload;  /* a name to stand for all, or NULL */
+    const char *parameter; /* or NULL */
+};
+
+static dc_pairs without_parameter(struct dc_pool *pool, const dc_pairs *parameters,
+                                  const char *name)
+{
+    dc_pairs rest = {0};
+    dc_each (parameter, parameters)
+        if (!dc_same(parameter->name, name))
+            dc_append(pool, &rest, *parameter);
+    return rest;
+}
+
+static struct dc_key *line_key(struct dc_pool *pool, const struct dc_row *row,
+                               struct row_pairing pairing, unsigned ignored)
 {
     struct dc_key *key = dc_new(pool, struct dc_key, 1);
     *key = dc_key_without(&row->series->key, ignored);
-    key->workload = workload ? workload : key->workload;
+    key->workload = pairing.workload ? pairing.workload : key->workload;
+    if (pairing.parameter)
+        key->parameters = without_parameter(pool, &key->parameters, pairing.parameter);
     key->event = ignored ? dc_event_canonical(pool, key->event) : key->event;
     return key;
 }
 
 /* The keys, less their rotation and their choice of alias, that some side has more than once. */
 static struct dc_map find_ambiguous(struct dc_pool *pool, const dc_sides *sides,
-                                    const char *workload)
+                                    struct row_pairing pairing)
 {
     struct dc_map ambiguous = {.type = &dc_key_map}, seen = {.type = &dc_key_map};
     dc_each (side, sides) {
         dc_each (row, &side->summary->rows) {
-            const struct dc_key *key = line_key(pool, row, workload, DC_ROLE_ROTATION);
+            const struct dc_key *key = line_key(pool, row, pairing, DC_ROLE_ROTATION);
             dc_map_add(pool, dc_map_find(&seen, key) ? &ambiguous : &seen, key);
         }
         dc_map_clear(&seen);
@@ -56,19 +74,22 @@ static void join_line(struct dc_compared_row *line, size_t side, const struct dc
 static void pair_rows(struct dc_pool *pool, struct dc_comparison *comparison)
 {
     const dc_sides *sides = &comparison->sides;
-    const char *workload = joint_workload(pool, sides);
+    const struct row_pairing pairing = {joint_workload(pool, sides),
+                                        dc_same(comparison->by, DC_BY_WORKLOAD) ? NULL
+                                                                                : comparison->by};
     struct dc_pool *scratch = dc_pool_new();
-    struct dc_map ambiguous = find_ambiguous(scratch, sides, workload);
+    struct dc_map ambiguous = find_ambiguous(scratch, sides, pairing);
     struct dc_map lines = {.type = &dc_key_map};
     for (size_t side = 0; side < sides->len; side++) {
         dc_each (row, &sides->at[side].summary->rows) {
-            const struct dc_key *loose = line_key(scratch, row, workload, DC_ROLE_ROTATION);
-            const struct dc_key *whole = line_key(scratch, row, workload, 0);
+            const struct dc_key *loose = line_key(scratch, row, pairing, DC_ROLE_ROTATION);
+            const struct dc_key *whole = line_key(scratch, row, pairing, 0);
             size_t at =
                 dc_map_number(scratch, &lines, dc_map_find(&ambiguous, loose) ? whole : loose);
             if (at >= comparison->lines.len)
                 dc_append(pool, &comparison->lines,
-                          {*whole, dc_new(pool, const struct dc_row *, sides->len)});
+                          {*line_key(pool, row, pairing, 0),
+                           dc_new(pool, const struct dc_row *, sides->len)});
             join_line(&comparison->lines.at[at], side, row);
         }
     }
@@ -171,18 +192,34 @@ static void compare_field(struct difference_search *search, const struct dc_fiel
     }
 }
 
-struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides)
+/* The parts of one summary are meant to be different programs. */
+static bool names_the_program(const struct dc_field *field)
 {
-    struct dc_comparison comparison = {.sides = sides};
-    pair_rows(pool, &comparison);
-    struct difference_search search = {.pool = pool, .comparison = &comparison};
-    dc_each (line, &comparison.lines)
-        search.several_workloads |= !dc_same(line->key.workload, comparison.lines.at->key.workload);
-    compare_machines(&search);
+    return dc_same(field->name, "workload") || dc_same(field->name, "command") ||
+           dc_same(field->name, "executable_digest") ||
+           dc_same(field->name, "interpreter_digest") || dc_same(field->name, "libc");
+}
+
+void dc_comparison_fill(struct dc_pool *pool, struct dc_comparison *comparison)
+{
+    pair_rows(pool, comparison);
+    struct difference_search search = {.pool = pool, .comparison = comparison};
+    dc_each (line, &comparison->lines)
+        search.several_workloads |=
+            !dc_same(line->key.workload, comparison->lines.at->key.workload);
+    if (!comparison->whole)
+        compare_machines(&search);
     dc_each_field (field, DC_ROLE_COMPARED)
-        compare_field(&search, field);
+        if (!comparison->whole || !names_the_program(field))
+            compare_field(&search, field);
     dc_each_field (field, DC_ROLE_ROTATION)
         compare_field(&search, field);
     compare_field(&search, NULL);
+}
+
+struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides)
+{
+    struct dc_comparison comparison = {.sides = sides};
+    dc_comparison_fill(pool, &comparison);
     return comparison;
 }

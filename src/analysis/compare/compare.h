@@ -23,6 +23,9 @@ struct dc_difference {
 };
 
 struct dc_comparison {
+    /* Where the sides are parts of one summary: that, and DC_BY_WORKLOAD or a parameter's name. */
+    const struct dc_summary *whole;
+    const char *by;
     dc_sides sides;
     DC_ARRAY(struct dc_compared_row) lines;
     DC_ARRAY(struct dc_difference) differences;
@@ -35,3 +38,14 @@ struct dc_comparison {
  * counters, slots and slice where no side tried several.
  */
 struct dc_comparison dc_compare(struct dc_pool *pool, dc_sides sides);
+
+#define DC_BY_WORKLOAD "workload"
+#define DC_MAX_PARTS 256
+
+/* A side for each workload, or for each value of a parameter, in the order that they come. */
+int dc_compare_by(struct dc_pool *pool, const struct dc_summary *summary, const char *by,
+                  struct dc_comparison *comparison, struct dc_error *error);
+/* Fails if that many sides are more than it takes. */
+int dc_check_parts(size_t count, struct dc_error *error);
+/* Rows pair as in dc_compare, but for the parameter `by`. For dc_compare_by. */
+void dc_comparison_fill(struct dc_pool *pool, struct dc_comparison *comparison);

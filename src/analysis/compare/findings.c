@@ -1,6 +1,7 @@
 #include "analysis/compare/findings.h"
 
 #include "analysis/compare/change.h"
+#include "analysis/drift.h"
 #include "record/notes.h"
 
 enum { MAX_NAMES = 4, MANY_TESTS = 10 };
@@ -57,7 +58,7 @@ static void add_differences(struct dc_pool *pool, struct dc_findings *findings,
                              DC_ENVIRONMENT_REMEDY);
     dc_strings unknown = {0};
     dc_each (side, &comparison->sides)
-        if (!side->summary->dataset->machine.len)
+        if (!comparison->whole && !side->summary->dataset->machine.len)
             dc_append(pool, &unknown, side->label);
     if (unknown.len)
         dc_finding_add(pool, findings, DC_CODE_MACHINE_UNKNOWN,
@@ -142,10 +143,17 @@ static void add_changes(struct dc_pool *pool, struct dc_findings *findings,
         struct dc_change change = dc_change_of_count(pool, from, to);
         if (change.kind == DC_CHANGE_NOT_COMPARABLE)
             continue;
-        add_pair(pool, findings, &line->key, from, to);
+        const struct dc_key *key = comparison->whole ? &to->series->key : &line->key;
+        add_pair(pool, findings, key, from, to);
+        if (change.drifts)
+            dc_add_drift_finding(pool, findings, key);
+        if (change.pairs && change.pairs < DC_MAX(from->runs, to->runs))
+            dc_finding_add_row(
+                pool, findings, DC_CODE_VALUES_MISSING, key,
+                "the change is from only the rounds in which both sides have a value.", NULL);
         if (change.kind == DC_CHANGE_UNKNOWN)
             dc_finding_add_row(
-                pool, findings, DC_CODE_NO_INTERVAL, &line->key,
+                pool, findings, DC_CODE_NO_INTERVAL, key,
                 dc_format(pool, "%s, so there is no interval, and no claim.", change.why),
                 "Measure each side with 'detcount run', or pool single runs by "
                 "giving their files one label.");
@@ -184,6 +192,24 @@ void dc_add_side_findings(struct dc_pool *pool, struct dc_findings *findings, co
     }
 }
 
+static void add_whole(struct dc_pool *pool, struct dc_findings *findings,
+                      const struct dc_comparison *comparison)
+{
+    dc_strings left_out = {0};
+    dc_each (row, &comparison->whole->rows) {
+        const struct dc_key *key = &row->series->key;
+        if (!dc_same(comparison->by, DC_BY_WORKLOAD) &&
+            !dc_pairs_find(&key->parameters, comparison->by))
+            dc_add_once(pool, &left_out, "%s", key->workload ? key->workload : "unnamed");
+    }
+    if (left_out.len)
+        dc_finding_add(pool, findings, DC_CODE_NOT_PAIRED,
+                       dc_format(pool, "Left out for lack of the parameter '%s': %s.",
+                                 comparison->by, dc_join_prose(pool, &left_out, MAX_NAMES)),
+                       NULL);
+    dc_findings_merge(pool, findings, &comparison->whole->findings);
+}
+
 struct dc_findings dc_comparison_findings(struct dc_pool *pool,
                                           const struct dc_comparison *comparison)
 {
@@ -193,6 +219,9 @@ struct dc_findings dc_comparison_findings(struct dc_pool *pool,
         add_changes(pool, &findings, comparison, side);
     }
     add_differences(pool, &findings, comparison);
-    dc_add_side_findings(pool, &findings, &comparison->sides);
+    if (comparison->whole)
+        add_whole(pool, &findings, comparison);
+    else
+        dc_add_side_findings(pool, &findings, &comparison->sides);
     return findings;
 }

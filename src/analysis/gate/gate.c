@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/compare/findings.h"
+#include "analysis/drift.h"
 #include "analysis/gate/rules.h"
 #include "analysis/naming.h"
 #include "event/event.h"
@@ -26,7 +27,7 @@ struct gate_context {
     const struct dc_gates *gates;
     const struct dc_summary *summary;
     struct gate_scope *scopes;      /* follows the gates */
-    struct dc_comparison baselines; /* the baseline, then the summary; empty without one */
+    struct dc_comparison baselines; /* the baseline and the summary, or else its workloads */
     struct dc_naming naming;
     struct dc_gate_report report;
 };
@@ -115,6 +116,8 @@ static void evaluate(struct gate_context *context, const struct dc_gate *gate,
     evaluation.result.baseline = baseline;
     evaluation.result.key = key;
     dc_gate_evaluate(&evaluation);
+    if (evaluation.drifts)
+        dc_add_drift_finding(context->pool, &context->report.findings, key);
     if (may_skip(context, gate, evaluation.skip)) {
         evaluation.result.outcome = DC_SKIPPED;
         dc_finding_add_row(
@@ -204,9 +207,17 @@ static void evaluate_gate(struct gate_context *context, const struct dc_gate *ga
 {
     struct dc_gate_report *report = &context->report;
     size_t first = report->results.len;
-    if (gate->kind == DC_GATE_CHANGE) {
+    if (gate->kind == DC_GATE_CHANGE && gate->has_sign)
+        dc_finding_add(context->pool, &report->findings, DC_CODE_GATE_SCOPE,
+                       dc_format(context->pool,
+                                 "%s limits a fall as well as a rise, despite its sign.",
+                                 gate->text),
+                       "For one of them, use --max-increase or --max-decrease.");
+    if (dc_gate_is_on_change(gate->kind)) {
         dc_each (line, &context->baselines.lines)
-            evaluate(context, gate, line->rows[1], line->rows[0]);
+            for (size_t side = 1; side < context->baselines.sides.len; side++)
+                if (line->rows[side] || line->rows[0])
+                    evaluate(context, gate, line->rows[side], line->rows[0]);
     } else {
         dc_each (row, &context->summary->rows)
             evaluate(context, gate, row, NULL);
@@ -236,6 +247,15 @@ void dc_add_baseline_findings(struct dc_pool *pool, struct dc_findings *findings
     dc_add_side_findings(pool, findings, &(dc_sides){.at = &side, .len = 1});
 }
 
+/* The first that is known and is not the baseline's. */
+static const char *other_value(const struct dc_difference *difference)
+{
+    dc_each (value, &difference->values)
+        if (*value && !dc_same(*value, difference->values.at[0]))
+            return *value;
+    return "the same";
+}
+
 static void add_differences(struct gate_context *context)
 {
     static const char differently[] =
@@ -253,10 +273,10 @@ static void add_differences(struct gate_context *context)
     for (size_t i = 0; i < DC_LENGTH(kinds); i++) {
         dc_strings changes = {0};
         dc_each (difference, &context->baselines.differences)
-            if (dc_difference_code(difference) == kinds[i].code)
+            if (difference->values.at[0] && dc_difference_code(difference) == kinds[i].code)
                 dc_append(pool, &changes,
                           dc_format(pool, "%s was '%s' and is '%s'", difference->what,
-                                    difference->values.at[0], difference->values.at[1]));
+                                    difference->values.at[0], other_value(difference)));
         if (changes.len)
             dc_finding_add(
                 pool, &context->report.findings, kinds[i].code,
@@ -279,6 +299,23 @@ static void pair_with_baseline(struct gate_context *context)
             dc_naming_add(&context->naming, &line->rows[0]->series->key);
 }
 
+/* With only one, the gates on changes find no row. */
+static void pair_with_first_workload(struct gate_context *context)
+{
+    struct dc_pool *pool = context->pool;
+    bool is_needed = false;
+    dc_each (gate, &context->gates->list)
+        is_needed |= dc_gate_is_on_change(gate->kind);
+    if (!is_needed || dc_compare_by(pool, context->summary, DC_BY_WORKLOAD, &context->baselines,
+                                    &(struct dc_error){0}))
+        return;
+    dc_finding_add(pool, &context->report.findings, DC_CODE_GATE_SCOPE,
+                   dc_format(pool, "The baseline is the first workload, %s.",
+                             context->baselines.sides.at->label),
+                   NULL);
+    add_differences(context);
+}
+
 struct dc_gate_report dc_gates_evaluate(struct dc_pool *pool, const struct dc_gates *gates,
                                         const struct dc_summary *summary)
 {
@@ -294,6 +331,8 @@ struct dc_gate_report dc_gates_evaluate(struct dc_pool *pool, const struct dc_ga
     dc_findings_merge(pool, &context.report.findings, &summary->findings);
     if (gates->baseline)
         pair_with_baseline(&context);
+    else
+        pair_with_first_workload(&context);
     dc_each (gate, &gates->list)
         evaluate_gate(&context, gate);
 

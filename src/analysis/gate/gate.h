@@ -7,6 +7,8 @@ enum dc_gate_kind {
     DC_GATE_DETERMINISTIC,
     DC_GATE_CV,
     DC_GATE_CHANGE,
+    DC_GATE_INCREASE,
+    DC_GATE_DECREASE,
     /* From here on, gates are about multiplexed rows. */
     DC_GATE_ERROR,
     DC_GATE_WORST_ERROR,
@@ -15,18 +17,21 @@ enum dc_gate_kind {
 };
 /* The options' names. */
 extern const char *const dc_gate_names[];
+bool dc_gate_is_on_change(enum dc_gate_kind kind);
 
 struct dc_gate {
     enum dc_gate_kind kind;
     const char *text;   /* as typed: "--max-cv cycles=1%" */
     const char *events; /* a name or a glob, with any privilege; NULL for every event */
     double limit;       /* a fraction; NaN for determinism */
+    bool has_sign;      /* the limit was typed with a plus, which means nothing */
 };
 
 struct dc_gates {
     DC_ARRAY(struct dc_gate) list;
     size_t min_runs; /* 0: DC_DETERMINISM_RUNS, or the fewest that give a figure */
-    const struct dc_summary *baseline; /* needed by DC_GATE_CHANGE */
+    /* What changes are from. Without one, they are from the first workload. */
+    const struct dc_summary *baseline;
 };
 #define DC_DETERMINISM_RUNS 10
 

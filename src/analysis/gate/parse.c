@@ -5,8 +5,14 @@
 #include "base/number.h"
 #include "event/event.h"
 
-const char *const dc_gate_names[] = {"deterministic",   "max-cv",   "max-change",  "max-error",
-                                     "max-worst-error", "max-bias", "min-running", NULL};
+const char *const dc_gate_names[] = {
+    "deterministic", "max-cv",          "max-change", "max-increase", "max-decrease",
+    "max-error",     "max-worst-error", "max-bias",   "min-running",  NULL};
+
+bool dc_gate_is_on_change(enum dc_gate_kind kind)
+{
+    return kind >= DC_GATE_CHANGE && kind <= DC_GATE_DECREASE;
+}
 
 static void add(struct dc_pool *pool, struct dc_gates *gates, struct dc_gate gate,
                 const char *value)
@@ -62,7 +68,14 @@ int dc_gates_add(struct dc_pool *pool, struct dc_gates *gates, enum dc_gate_kind
         gate.events = dc_trim(number);
         number = equals + 1;
     }
-    if (!parse_percentage(dc_trim(number), &gate.limit) || dc_same(gate.events, "")) {
+    number = dc_trim(number);
+    gate.has_sign = *number == '+';
+    if (*number == '-' && dc_gate_is_on_change(kind)) {
+        dc_fail(error, DC_USAGE, "'%s' is not a limit", value);
+        return dc_remedy(error, "Leave out the sign. --max-increase limits only a rise, "
+                                "--max-decrease only a fall, and --max-change both.");
+    }
+    if (!parse_percentage(number, &gate.limit) || dc_same(gate.events, "")) {
         dc_fail(error, DC_USAGE, "'%s' is not a limit", value);
         return dc_remedy(error, "Give a percentage of 0 or more with its %% sign, alone or after "
                                 "an event: 2%% or cycles:u=0.5%%.");

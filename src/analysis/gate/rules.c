@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare/change.h"
+#include "analysis/drift.h"
 #include "base/number.h"
 
 enum { MAX_RUNS = 1000000 };
@@ -144,6 +145,12 @@ struct spreads {
     double ours, theirs;
 };
 
+/* For the interval of one sample's mean. */
+static struct spreads spreads_of_interval(double low, double high, size_t runs)
+{
+    return (struct spreads){(high - low) / 2 * sqrt((double)runs) / dc_t95((double)runs - 1), 0};
+}
+
 static double margin_at(struct spreads spreads, size_t runs)
 {
     return dc_difference_margin((struct dc_moments){runs, 0, spreads.ours},
@@ -166,6 +173,14 @@ static size_t runs_to_decide(struct spreads spreads, size_t runs, double gap)
     return low;
 }
 
+/* How far a signed figure goes in the direction that the gate limits. */
+static double toward_limit(const struct dc_gate *gate, double figure)
+{
+    return gate->kind == DC_GATE_INCREASE   ? figure
+           : gate->kind == DC_GATE_DECREASE ? -figure
+                                            : fabs(figure);
+}
+
 /* The result has its value and interval. `runs` is that of the smaller sample. */
 static bool decide_on_interval(struct dc_gate_evaluation *evaluation, const char *figure,
                                struct spreads spreads, size_t runs)
@@ -177,11 +192,16 @@ static bool decide_on_interval(struct dc_gate_evaluation *evaluation, const char
     if (low != high)
         figure = dc_format(evaluation->pool, "%s, 95%% interval %s to %s", figure,
                            percent(evaluation, low, true), percent(evaluation, high, true));
-    if (exceeds(low, limit) || exceeds(-high, limit))
+    bool low_is_past = exceeds(toward_limit(result->gate, low), limit);
+    bool high_is_past = exceeds(toward_limit(result->gate, high), limit);
+    if (low_is_past && high_is_past && (low > 0 || high < 0))
         return decide(evaluation, DC_FAILED, "%s", figure);
-    if (!exceeds(high, limit) && !exceeds(-low, limit))
+    if (!low_is_past && !high_is_past)
         return decide(evaluation, DC_PASSED, "%s", figure);
-    result->runs_needed = runs_to_decide(spreads, runs, fabs(fabs(result->value) - limit));
+    if (evaluation->drifts)
+        return decide(evaluation, DC_UNDECIDED, "%s", figure);
+    result->runs_needed =
+        runs_to_decide(spreads, runs, fabs(toward_limit(result->gate, result->value) - limit));
     if (!result->runs_needed)
         return decide(evaluation, DC_UNDECIDED,
                       "%s: it lies so near the limit that a million runs would not decide", figure);
@@ -205,10 +225,15 @@ static bool decide_on_change(struct dc_gate_evaluation *evaluation, const struct
     /* A baseline at or near 0 bounds no percentage, yet a change can still be past the limit. */
     double size = fabs((double)change->from.mean);
     double allowed = result->gate->limit * (size + dc_mean_margin(change->from));
-    if (isnan(change->low) && fabsl(change->difference) - change->margin > allowed)
+    double toward = toward_limit(result->gate, (double)change->difference);
+    if (isnan(change->low) && toward - change->margin > allowed)
         return decide(evaluation, DC_FAILED, "%s", figure);
+    if (isnan(change->low) && toward + change->margin < 0)
+        return decide(evaluation, DC_PASSED, "%s", figure);
     struct spreads spreads = {change->to.stddev / size,
                               change->from.stddev * fabs((double)change->to.mean) / size / size};
+    if (change->pairs)
+        spreads = spreads_of_interval(change->low, change->high, change->pairs);
     return decide_on_interval(evaluation, figure, spreads, DC_MIN(change->from.n, change->to.n));
 }
 
@@ -232,7 +257,17 @@ static bool evaluate_change(struct dc_gate_evaluation *evaluation)
     struct dc_change change = dc_change_of_count(evaluation->pool, base, row);
     if (change.why)
         return decide(evaluation, DC_UNDECIDED, "%s", change.why);
-    return decide_on_change(evaluation, &change);
+    evaluation->drifts = change.drifts;
+    decide_on_change(evaluation, &change);
+    enum dc_outcome outcome = evaluation->result.outcome;
+    if (change.drifts &&
+        (outcome == DC_UNDECIDED ||
+         (outcome == DC_FAILED && dc_within_drift(change.from.mean, change.to.mean))))
+        decide(evaluation, DC_UNDECIDED,
+               "%s: drift between separate measurements can't be told from a change; measure both "
+               "with --command",
+               evaluation->result.reason);
+    return true;
 }
 
 static bool not_multiplexed(struct dc_gate_evaluation *evaluation)
@@ -320,8 +355,7 @@ static bool evaluate_bias(struct dc_gate_evaluation *evaluation)
     evaluation->result.value = error->bias;
     evaluation->result.low = error->bias_low;
     evaluation->result.high = error->bias_high;
-    double runs = (double)error->runs, margin = (error->bias_high - error->bias_low) / 2;
-    struct spreads spreads = {margin * sqrt(runs) / dc_t95(runs - 1), 0};
+    struct spreads spreads = spreads_of_interval(error->bias_low, error->bias_high, error->runs);
     size_t fewest = error->runs;
     if (error->truth_series) {
         struct dc_row truth = dc_describe(error->truth_series);
@@ -392,6 +426,8 @@ void dc_gate_evaluate(struct dc_gate_evaluation *evaluation)
         [DC_GATE_DETERMINISTIC] = evaluate_determinism,
         [DC_GATE_CV] = evaluate_cv,
         [DC_GATE_CHANGE] = evaluate_change,
+        [DC_GATE_INCREASE] = evaluate_change,
+        [DC_GATE_DECREASE] = evaluate_change,
         [DC_GATE_ERROR] = evaluate_error,
         [DC_GATE_WORST_ERROR] = evaluate_worst_error,
         [DC_GATE_BIAS] = evaluate_bias,

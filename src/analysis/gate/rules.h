@@ -15,6 +15,7 @@ struct dc_gate_evaluation {
     const struct dc_row *baseline; /* the same row there, or NULL */
     size_t min_runs;
     struct dc_gate_result result; /* comes with its gate and row, and is filled in */
+    bool drifts;                  /* the figure is a change that allows for drift */
     enum dc_skip_reason skip;     /* with any, the outcome is DC_UNDECIDED */
 };
 

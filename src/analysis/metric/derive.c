@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/drift.h"
 #include "analysis/metric/findings.h"
 #include "event/event.h"
 
@@ -194,6 +195,7 @@ static struct dc_series *add_result(struct derivation *work, struct dc_series *a
     result->method.unit = result_unit(work, a->method.unit, b->method.unit);
     dc_each_field (field, DC_ROLE_INHERITED)
         dc_field_copy(pool, field, result, a);
+    result->method.derived_from_time = dc_may_drift(a) || dc_may_drift(b);
     result->truth = a->truth;
     result->method.is_summary = a->method.is_summary || b->method.is_summary;
     result->failed = DC_MAX(a->failed, b->failed);

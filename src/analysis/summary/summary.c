@@ -208,6 +208,8 @@ int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct 
         return -1;
     dc_each (series, &dataset->series)
         dc_append(dataset->pool, &summary->rows, dc_describe(*series));
+    dc_each (row, &summary->rows)
+        row->run_index = dataset->run_index;
     dc_judge_scaling(summary);
     dc_each (text, &dataset->expect)
         if (apply_expectation(summary, *text, error))

@@ -46,6 +46,7 @@ struct dc_value_count {
 
 struct dc_row {
     const struct dc_series *series;
+    const struct dc_run_index *run_index; /* which has its runs' rounds; or NULL */
     enum dc_status status;
     size_t runs, uncounted, distinct;
     long double mean, median, min, max, raw_mean, overcount;

@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "backend/perf/turns.h"
+#include "backend/times.h"
 #include "base/clock.h"
 #include "counter/core_type.h"
 
@@ -75,7 +76,7 @@ static bool needs_clock(const struct dc_pass *pass)
 {
     bool pins = false;
     dc_each (planned, &pass->events)
-        pins |= (*planned)->targets.at->encoding->attr.pinned;
+        pins |= !dc_is_time(*planned) && (*planned)->targets.at->encoding->attr.pinned;
     return pins || pass->cell->mux != DC_MUX_OFF;
 }
 
@@ -201,6 +202,7 @@ static int read_counts(struct dc_job *job, struct dc_error *error)
     job->run.clock_ns = read_clock(job);
     job->run.turns_ns = counting->turns ? dc_turns_finish(counting->turns) : 0;
     read_events(job, AT_END);
+    dc_store_times(job);
     return 0;
 }
 

@@ -35,6 +35,11 @@ static enum dc_status check(const struct dc_host *host, const dc_planned_events 
             "Use 'detcount run' for them."};
         return DC_STATUS_NOT_SUPPORTED;
     }
+    if (dc_is_time(first)) {
+        *why = (struct dc_reason){"it is known only once the workload has ended.",
+                                  "Use 'detcount run' for it, or sample cpu-clock."};
+        return DC_STATUS_NOT_SUPPORTED;
+    }
     dc_planned_events sampled = {0};
     dc_each (planned, events)
         dc_append(host->pool, &sampled, with_period(host->pool, *planned));

@@ -117,7 +117,7 @@ static bool is_same_thing(const struct dc_planned_event *subject,
 {
     const struct perf_event_attr *ours = &covariate->targets.at->encoding->attr;
     const char *name = subject->event->name;
-    if (subject->event->provider)
+    if (!subject->targets.len)
         return false;
     const struct perf_event_attr *theirs = &subject->targets.at->encoding->attr;
     if (ours->type == theirs->type && ours->config == theirs->config)

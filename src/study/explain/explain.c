@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "workload/supervise.h"
 
 /* For all searches together, which leaves the covariates their share of a minute. */
 #define PATIENCE_SECONDS 35.0
@@ -92,15 +91,23 @@ static int search_pass(struct dc_explainer *explainer, const struct dc_pass *who
     return dc_search_run(explainer->pool, search, error);
 }
 
-static int investigate(struct dc_explainer *explainer, const struct dc_explain_options *options,
-                       dc_explain_subjects *subjects, struct dc_error *error)
+struct investigation {
+    struct dc_explainer *explainer;
+    unsigned reference_runs;
+    dc_explain_subjects *subjects;
+};
+
+static int investigate(void *context, struct dc_error *error)
 {
+    const struct investigation *investigation = context;
+    struct dc_explainer *explainer = investigation->explainer;
+    dc_explain_subjects *subjects = investigation->subjects;
     const struct dc_plan *plan = &explainer->session.plan;
     const struct dc_configuration *config = explainer->experiment.configs.at;
     struct dc_runner *runner = &explainer->session.runner;
     for (size_t i = 0; i < plan->passes.len; i++) {
         const struct dc_pass *pass = &plan->passes.at[i];
-        unsigned runs = pass->provider ? options->reference_runs : config->runs;
+        unsigned runs = pass->provider ? investigation->reference_runs : config->runs;
         runner->total = runner->done + (plan->passes.len - i) * (dc_search_limit(runs) + runs) +
                         (uint64_t)DC_COVARIATE_ROUNDS * runs;
         if ((i == 0 && dc_runner_warm_up(runner, explainer->launches[0], config->warmup, error)) ||
@@ -114,11 +121,10 @@ static int investigate(struct dc_explainer *explainer, const struct dc_explain_o
 int dc_explain(struct dc_explainer *explainer, const struct dc_explain_options *options,
                dc_explain_subjects *subjects, struct dc_error *error)
 {
-    struct dc_supervision supervision;
     list_subjects(explainer, options->own_privilege, subjects);
-    dc_supervise(&supervision);
-    int status = investigate(explainer, options, subjects, error);
-    dc_supervise_end(&supervision);
+    struct investigation investigation = {explainer, options->reference_runs, subjects};
+    int status = dc_session_with_setup(&explainer->session, explainer->experiment.configs.at,
+                                       investigate, &investigation, error);
     dc_run_tally_findings(explainer->pool, &explainer->tally, &explainer->findings);
     dc_findings_merge(explainer->pool, &explainer->findings, &explainer->session.header.findings);
     return status;

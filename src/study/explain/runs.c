@@ -184,7 +184,7 @@ int dc_explainer_run(struct dc_explainer *explainer, const struct dc_pass *pass,
         return -1;
     if (!*failure) {
         dc_run_tally_add(&explainer->tally, &job.run,
-                         pass->provider ? DC_NEVER : dc_run_counted_time(&job.run));
+                         dc_descriptors(&pass->events) ? dc_run_counted_time(&job.run) : DC_NEVER);
         read_counts(explainer, &job, counts);
     }
     return 0;

@@ -4,7 +4,6 @@
 #include "analysis/stats.h"
 #include "record/dataset.h"
 #include "study/sample/steps.h"
-#include "workload/supervise.h"
 
 #define NEIGHBOURS_TRIED 2
 /* Beyond this share, what was never sampled explains a distortion without any loop. */
@@ -180,8 +179,9 @@ static int get_ready(struct dc_sample_study *study, struct dc_error *error)
                              error);
 }
 
-static int carry_out(struct dc_sample_study *study, struct dc_error *error)
+static int carry_out(void *context, struct dc_error *error)
 {
+    struct dc_sample_study *study = context;
     if (get_ready(study, error) || dc_take_references(study, error) || take_rounds(study, error))
         return -1;
     dc_each (sampling, &study->all)
@@ -206,11 +206,11 @@ int dc_sample_run(struct dc_sample_study *study, struct dc_error *error)
     dc_each (row, &study->rows)
         if (!(*row)->subject)
             judge(study, *row);
-    struct dc_supervision supervision;
-    dc_supervise(&supervision);
-    int status = study->subjects.len ? carry_out(study, error) : 0;
-    dc_supervise_end(&supervision);
-    if (!status)
+    int status = 0;
+    if (study->subjects.len)
+        status = dc_session_with_setup(&study->session, study->experiment.configs.at, carry_out,
+                                       study, error);
+    if (!status || study->session.only_cleanup_failed)
         dc_sample_add_findings(study);
     return status;
 }
