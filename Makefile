@@ -6,7 +6,7 @@ PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-PACKAGES := gsl jansson yaml-0.1 smartcols libelf libxxhash
+PACKAGES := gsl jansson yaml-0.1 libelf libxxhash
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
             -Wno-format-nonliteral
 HAVE_ZYDIS ?= $(if $(filter x86_64%,$(MACHINE)),$(shell \

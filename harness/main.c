@@ -26,6 +26,8 @@ static void print_help(FILE *file)
           "  detcount doctor\n"
           "  detcount run -e page-faults,task-clock -- gcc -c some.c\n"
           "  detcount report perf-stat-output.txt\n\n"
+          "'stat' is another name for 'run', which also understands perf stat's and\n"
+          "hyperfine's options.\n"
           "'detcount COMMAND --help' gives a command's options; --version gives the version.\n"
           "Exit status: 0 done, 1 the workload or I/O failed, 2 bad usage or input,\n"
           "3 a gate failed, 4 can't be measured here, or a gate is undecided.\n",
@@ -37,6 +39,8 @@ static const struct command *find_command(const char *name, struct dc_error *err
     const char *names[DC_LENGTH(commands) + 1] = {0};
     for (size_t i = 0; i < DC_LENGTH(commands); i++)
         names[i] = commands[i]->name;
+    if (dc_same(name, "stat")) /* as in perf */
+        return &run_command;
     int found = dc_term_parse(names, "command", name, error);
     return found < 0 ? NULL : commands[found];
 }

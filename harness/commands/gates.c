@@ -70,7 +70,9 @@ static int refuse_idle_options(const struct gates *gates, const setting_list *se
     if (!idle || gates_given(gates))
         return 0;
     dc_fail(error, DC_USAGE, "there is no gate for it");
-    dc_remedy(error, "Add one, such as --deterministic EVENT or --max-error 5%%.");
+    dc_remedy(error,
+              "Add one, such as --deterministic EVENT or --max-error 5%%. The number of runs "
+              "to make is -r N.");
     return option_blame(idle, error);
 }
 
@@ -83,7 +85,7 @@ static int read_baseline(struct gates *gates, const setting_list *settings, stru
     dc_append(gates->pool, &baseline->paths, setting->value);
     setting_list formulas = {0};
     dc_each (other, settings)
-        if (dc_same(other->option->name, "derive"))
+        if (dc_same(other->option->name, "derive") || filter_has(other))
             dc_append(gates->pool, &formulas, *other);
     if (inputs_load(&gates->baseline, &formulas, false, error))
         return option_blame(setting, error);

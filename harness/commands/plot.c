@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "analysis/compare/findings.h"
-#include "event/event.h"
 #include "io/destination.h"
 #include "io/inputs.h"
 #include "io/message.h"
@@ -12,7 +11,7 @@
 #include "table/render.h"
 
 static const char *const kinds[] = {"svg", "png", "pdf", "html", NULL};
-static const char *const figures[] = {"runs", "error", "sweep", "intervals", NULL};
+static const char *const figures[] = {"runs", "error", "sweep", "intervals", "grid", NULL};
 
 static const struct option_group plot_options = {
     "What to draw",
@@ -20,9 +19,8 @@ static const struct option_group plot_options = {
         {"output", 'o', OPTION_OUTPUT, "FILE", "Its ending chooses svg, png, pdf or html"},
         {"format", 0, OPTION_VALUE, "FORMAT", "One of those, whatever the file is called"},
         {"figure", 0, OPTION_LIST, "LIST",
-         "runs, error, sweep, intervals; by default all that the files have data for"},
-        {"events", 'e', OPTION_REPEATED, "LIST", "Only these events; each may be a glob, with :u"},
-        {"mux", 0, OPTION_LIST, "LIST", "Only these modes"},
+         "runs, error, sweep, intervals, grid; by default the first four, or for many rows the "
+         "grid"},
         {"title", 0, OPTION_VALUE, "TEXT", "A title above everything"},
         {0},
     },
@@ -33,7 +31,6 @@ struct plot {
     const setting_list *settings;
     const char *kind;
     dc_strings figures;
-    struct plot_filter filter;
     input_sets sources;
     FILE *input, *drawing;
 };
@@ -57,41 +54,13 @@ static int choose_kind(struct plot *plot, struct dc_error *error)
     return dc_remedy(error, "Give -o a name that ends in .svg, .png, .pdf or .html.");
 }
 
-static int read_terms(const struct plot *plot, const char *option, const char *const *names,
-                      dc_strings *terms, struct dc_error *error)
+static int read_figures(struct plot *plot, struct dc_error *error)
 {
-    *terms = option_values(plot->pool, plot->settings, option);
-    dc_each (term, terms)
-        if (dc_term_parse(names, option, *term, error) < 0)
+    plot->figures = option_values(plot->pool, plot->settings, "figure");
+    dc_each (figure, &plot->figures)
+        if (dc_term_parse(figures, "figure", *figure, error) < 0)
             return -1;
     return 0;
-}
-
-static dc_strings event_patterns(const struct plot *plot)
-{
-    dc_strings lists = option_values(plot->pool, plot->settings, "events"), patterns = {0};
-    dc_each (list, &lists) {
-        dc_strings parts = dc_events_split(plot->pool, *list);
-        dc_each (part, &parts)
-            dc_append(plot->pool, &patterns, *part);
-    }
-    return patterns;
-}
-
-static int check_pattern(const struct plot *plot, const char *pattern, struct dc_error *error)
-{
-    struct dc_nearest nearest = {.word = pattern};
-    dc_each (source, &plot->sources) {
-        dc_each (series, &source->dataset->series) {
-            if (dc_key_matches(&(*series)->key, pattern))
-                return 0;
-            dc_nearest_offer(&nearest, (*series)->key.event);
-        }
-    }
-    dc_fail(error, DC_USAGE, "--events: no event matches '%s'", pattern);
-    if (nearest.best)
-        return dc_remedy(error, "Did you mean '%s'?", nearest.best);
-    return dc_remedy(error, "'detcount report' shows the events that a file holds.");
 }
 
 static int read_sources(struct plot *plot, struct dc_table *table, struct dc_error *error)
@@ -104,12 +73,8 @@ static int read_sources(struct plot *plot, struct dc_table *table, struct dc_err
     dc_sides sides = inputs_sides(plot->pool, &plot->sources);
     dc_add_side_findings(plot->pool, &findings, &sides);
     print_findings(&findings, 0, dc_same(plot->kind, "html") ? DC_INVALID : DC_WARNING);
-    dc_each (pattern, &plot->filter.events)
-        if (check_pattern(plot, *pattern, error))
-            return -1;
     dc_each (source, &plot->sources)
-        if (!plot_sources_add(table, source->label, &source->summary, &plot->filter))
-            print_warning("%s has no row to draw", source->label);
+        plot_sources_add(table, source->label, &source->summary);
     return 0;
 }
 
@@ -139,8 +104,9 @@ static int draw(struct plot *plot, struct destination *destination, struct dc_er
     int status = python_plot(plot->pool, plot->kind, plot->input, plot->drawing, error);
     if (status == SCRIPT_NOTHING_TO_DRAW) {
         dc_fail(error, DC_CANNOT, "there is nothing to draw");
-        return dc_remedy(error, "'runs' needs a count, 'error' a multiplexed one with a truth, "
-                                "'sweep' a swept parameter, and 'intervals' a run with -I.");
+        return dc_remedy(error,
+                         "'runs' and 'grid' need a count, 'error' a multiplexed one with a truth, "
+                         "'sweep' a swept parameter, and 'intervals' a run with -I.");
     }
     if (status)
         return -1;
@@ -158,11 +124,9 @@ static int plot_files(struct invocation *invocation, struct dc_error *error)
         dc_fail(error, DC_USAGE, "no file to plot");
         return dc_remedy(error, "Keep the runs with 'detcount run --save FILE', and name FILE.");
     }
-    if (choose_kind(&plot, error) || read_terms(&plot, "figure", figures, &plot.figures, error) ||
-        read_terms(&plot, "mux", dc_mux_names, &plot.filter.modes, error) ||
+    if (choose_kind(&plot, error) || read_figures(&plot, error) ||
         inputs_parse_labels(plot.pool, &invocation->operands, &plot.sources, error))
         return -1;
-    plot.filter.events = event_patterns(&plot);
     struct destination *destination =
         destination_open(plot.pool, option_text(plot.settings, "output"), error);
     int status = destination ? draw(&plot, destination, error) : -1;
@@ -182,6 +146,7 @@ const struct command plot_command = {
     .examples = "  detcount plot runs.jsonl -o report.html\n"
                 "  detcount plot runs.jsonl --figure error -e 'page-faults:u' -o error.pdf\n"
                 "  detcount plot zen=a.jsonl skylake=b.jsonl -o machines.svg\n",
-    .groups = (const struct option_group *const[]){&plot_options, &analysis_options, NULL},
+    .groups = (const struct option_group *const[]){&plot_options, &filter_options,
+                                                   &analysis_options, NULL},
     .run = plot_files,
 };

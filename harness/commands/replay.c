@@ -149,7 +149,8 @@ static int print(struct invocation *invocation, const struct dc_replay *replay,
     if (inputs_read(&invocation->operands, recorded, error) == 0 &&
         dc_replay_run(replay, recorded, replayed, error) == 0 &&
         dc_summarize(replayed, &summary, error) == 0) {
-        struct dc_page page = summary_page(invocation->pool, &summary, false);
+        struct dc_page page =
+            summary_page(invocation->pool, &summary, summary_detail(&invocation->settings));
         add_overview(invocation->pool, &summary, &page);
         status = output_print(output, &page, error);
     }

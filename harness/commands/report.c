@@ -8,10 +8,26 @@ static const struct option_group report_options = {
     "What to print",
     (const struct option_spec[]){
         {"show-intervals", 0, OPTION_FLAG, NULL, "Also each run's counts over time"},
+        {"grid", 0, OPTION_FLAG, NULL, "Only the verdicts, as one table of events by workloads"},
         {"readings", 0, OPTION_FLAG, NULL, "Every reading as CSV, instead of the report"},
         {0},
     },
 };
+
+static int refuse_beside_readings(const setting_list *settings, struct dc_error *error)
+{
+    dc_each (setting, settings) {
+        const char *name = setting->option->name;
+        if (dc_same(name, "format") && !dc_same(option_text(settings, name), "csv"))
+            dc_fail(error, DC_USAGE, "--readings writes CSV, not %s", option_text(settings, name));
+        else if (filter_has(setting) || dc_same(name, "grid"))
+            dc_fail(error, DC_USAGE, "--readings writes every reading");
+        else
+            continue;
+        return dc_remedy(error, "Leave out --%s or --readings.", name);
+    }
+    return 0;
+}
 
 static int print(struct invocation *invocation, input_sets *sets, struct output *output,
                  struct dc_error *error)
@@ -19,11 +35,8 @@ static int print(struct invocation *invocation, input_sets *sets, struct output 
     const setting_list *settings = &invocation->settings;
     bool intervals = option_find(settings, "show-intervals");
     bool readings = option_find(settings, "readings");
-    const char *format = option_text(settings, "format");
-    if (readings && format && !dc_same(format, "csv")) {
-        dc_fail(error, DC_USAGE, "--readings writes CSV, not %s", format);
-        return dc_remedy(error, "Leave out --format or --readings.");
-    }
+    if (readings && refuse_beside_readings(settings, error))
+        return -1;
     dc_append(invocation->pool, sets, {.paths = invocation->operands});
     if (inputs_load(sets, settings, intervals, error))
         return -1;
@@ -33,7 +46,9 @@ static int print(struct invocation *invocation, input_sets *sets, struct output 
         dc_readings_write(output_stream(output), summary->dataset);
         return output_finish(output, error);
     }
-    struct dc_page page = summary_page(invocation->pool, summary, intervals);
+    struct dc_page page = summary_page(invocation->pool, summary, summary_detail(settings));
+    if (option_find(settings, "grid") && summary_grid(invocation->pool, summary, &page, error))
+        return -1;
     return output_print(output, &page, error);
 }
 
@@ -48,9 +63,11 @@ const struct command report_command = {
     .usage = "FILE...",
     .examples = "  detcount report runs.jsonl\n"
                 "  detcount report shard-*.jsonl --format markdown\n"
+                "  detcount report runs.jsonl -e 'cache-*' --mux off --privilege user\n"
+                "  detcount report runs.jsonl --grid --format latex -o verdicts.tex\n"
                 "  perf stat -x, ls 2>&1 | detcount report -\n"
                 "  detcount report runs.jsonl --readings -o readings.csv\n",
-    .groups = (const struct option_group *const[]){&report_options, &analysis_options,
-                                                   &output_options, NULL},
+    .groups = (const struct option_group *const[]){&report_options, &filter_options,
+                                                   &analysis_options, &output_options, NULL},
     .run = report,
 };

@@ -250,7 +250,7 @@ static int report(struct run *run, struct dc_error *error)
     if (inputs_summarize(&run->settings, run->dataset, &summary, error))
         return -1;
 
-    struct dc_page page = summary_page(run->pool, &summary, given(run, "show-intervals"));
+    struct dc_page page = summary_page(run->pool, &summary, summary_detail(&run->settings));
     struct dc_comparison comparison;
     if (run->compares &&
         !dc_compare_by(run->pool, &summary, DC_BY_WORKLOAD, &comparison, &(struct dc_error){0}))

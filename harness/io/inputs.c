@@ -1,6 +1,7 @@
 #include "io/inputs.h"
 
 #include "import/import.h"
+#include "io/message.h"
 #include "io/paths.h"
 
 const struct option_group analysis_options = {
@@ -81,9 +82,13 @@ int inputs_parse_labels(struct dc_pool *pool, const dc_strings *operands, input_
     return 0;
 }
 
-int inputs_load(input_sets *sets, const setting_list *settings, bool intervals,
-                struct dc_error *error)
+static int load(struct dc_pool *pool, input_sets *sets, const setting_list *settings,
+                bool intervals, struct dc_error *error)
 {
+    struct row_filter filter;
+    summary_list summaries = {0};
+    if (filter_read(pool, settings, &filter, error))
+        return -1;
     dc_each (set, sets) {
         set->dataset = dc_dataset_new();
         set->dataset->keep_intervals = intervals;
@@ -91,8 +96,23 @@ int inputs_load(input_sets *sets, const setting_list *settings, bool intervals,
             return -1;
         if (inputs_summarize(settings, set->dataset, &set->summary, error))
             return set->label ? dc_locate(error, "%s", set->label) : -1;
+        dc_append(pool, &summaries, &set->summary);
     }
+    if (filter_apply(&filter, &summaries, error))
+        return -1;
+    dc_each (set, sets)
+        if (set->label && !set->summary.rows.len)
+            print_warning("%s has no row to show", set->label);
     return 0;
+}
+
+int inputs_load(input_sets *sets, const setting_list *settings, bool intervals,
+                struct dc_error *error)
+{
+    struct dc_pool *pool = dc_pool_new();
+    int status = load(pool, sets, settings, intervals, error);
+    dc_pool_free(pool);
+    return status;
 }
 
 dc_sides inputs_sides(struct dc_pool *pool, const input_sets *sets)

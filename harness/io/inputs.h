@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/compare.h"
+#include "io/filter.h"
 #include "io/output.h"
 #include "options/command.h"
 
@@ -28,7 +29,7 @@ typedef DC_ARRAY(struct input_set) input_sets;
 /* [LABEL=]FILE operands: a set for each label, and for each file without one. */
 int inputs_parse_labels(struct dc_pool *pool, const dc_strings *operands, input_sets *sets,
                         struct dc_error *error);
-/* Reads and summarizes each. Call inputs_free even if it fails. */
+/* Reads, summarizes and filters each. Call inputs_free even if it fails. */
 int inputs_load(input_sets *sets, const setting_list *settings, bool intervals,
                 struct dc_error *error);
 dc_sides inputs_sides(struct dc_pool *pool, const input_sets *sets);

@@ -1,15 +1,18 @@
 #include "io/output.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/terms.h"
 #include "io/destination.h"
 #include "io/message.h"
-#include "options/command.h"
+#include "options/habits.h"
 #include "table/render.h"
 #include "table/shape.h"
 
-enum { NARROWEST_PROSE = 40, WIDEST_PROSE = 100 };
+enum { NARROWEST_TERMINAL = 40, PIPED_WIDTH = 100 };
 
 static const struct format {
     const char *name;
@@ -22,7 +25,7 @@ static const struct format {
     {"json", dc_render_json, .for_people = false},
     {"csv", dc_render_csv, .lacks_findings = true, .flat = true},
     {"markdown", dc_render_markdown, .for_people = true},
-    {"latex", dc_render_latex, .for_people = true},
+    {"latex", dc_render_latex, .for_people = true, .lacks_findings = true},
     {"github-benchmark", dc_render_github_benchmark, .lacks_findings = true,
      .suits = dc_suits_github_benchmark},
 };
@@ -38,6 +41,8 @@ const struct option_group output_options = {
         {"sort", 0, OPTION_LIST, "LIST", "Order rows by these columns; -NAME descends"},
         {"pivot", 0, OPTION_LIST, "LIST",
          "Put these across, such as workload, mux or a parameter; --columns names the values"},
+        {"wide", 0, OPTION_FLAG, NULL, "Wrap nothing, and keep the columns that would not fit"},
+        {"verbose", 'v', OPTION_FLAG, NULL, "Show every row, and every finding in full"},
         {0},
     },
 };
@@ -49,6 +54,7 @@ struct output {
     setting_list settings;
     dc_strings columns, sort, pivot;
     dc_pairs *parameters; /* NULL until they are known */
+    DC_ARRAY(struct output *) exports;
 };
 
 static int blame(const struct output *output, const char *option, struct dc_error *error)
@@ -56,9 +62,8 @@ static int blame(const struct output *output, const char *option, struct dc_erro
     return option_blame(option_find(&output->settings, option), error);
 }
 
-static int choose_format(struct output *output, struct dc_error *error)
+static int choose_format(struct output *output, const char *name, struct dc_error *error)
 {
-    const char *name = option_text(&output->settings, "format");
     const char *names[DC_LENGTH(formats) + 1] = {0};
     for (size_t i = 0; i < DC_LENGTH(formats); i++)
         names[i] = formats[i].name;
@@ -72,8 +77,8 @@ static int choose_format(struct output *output, struct dc_error *error)
     return dc_remedy(error, "Leave out --columns and --pivot.");
 }
 
-struct output *output_open(struct dc_pool *pool, const setting_list *settings,
-                           struct dc_error *error)
+static struct output *open_one(struct dc_pool *pool, const setting_list *settings,
+                               const char *format, const char *path, struct dc_error *error)
 {
     struct output *output = dc_new(pool, struct output, 1);
     output->pool = pool;
@@ -82,10 +87,37 @@ struct output *output_open(struct dc_pool *pool, const setting_list *settings,
     output->columns = option_values(pool, settings, "columns");
     output->sort = option_values(pool, settings, "sort");
     output->pivot = option_values(pool, settings, "pivot");
-    if (choose_format(output, error))
+    if (choose_format(output, format, error))
         return NULL;
-    output->destination = destination_open(pool, option_text(settings, "output"), error);
+    output->destination = destination_open(pool, path, error);
     return output->destination ? output : NULL;
+}
+
+struct output *output_open(struct dc_pool *pool, const setting_list *settings,
+                           struct dc_error *error)
+{
+    static const char *const hyperfines[] = {"null", "pipe", "inherit", NULL};
+    const char *report = option_text(settings, "output");
+    if (report && dc_term_find(hyperfines, report) >= 0)
+        print_warning("the report goes to a file called '%s'. A workload's output is dropped "
+                      "unless you give --show-output.",
+                      report);
+    struct output *output =
+        open_one(pool, settings, option_text(settings, "format"), report, error);
+    for (const struct option_spec *option = export_options.options; output && option->name;
+         option++) {
+        const char *path = option_text(settings, option->name);
+        if (!path)
+            continue;
+        struct output *export =
+            open_one(pool, settings, strchr(option->name, '-') + 1, path, error);
+        if (!export) {
+            output_close(output);
+            return NULL;
+        }
+        dc_append(pool, &output->exports, export);
+    }
+    return output;
 }
 
 void output_expect_parameters(struct output *output, const dc_strings *names)
@@ -172,7 +204,14 @@ static int shape_page(const struct output *output, const struct dc_page *page,
     dc_findings_merge(output->pool, &shown->findings, &page->findings);
     if (shape_rows(output, shown, error))
         return -1;
-    if (output->columns.len || output->pivot.len || !page->sections.len)
+    if (output->columns.len || output->pivot.len) {
+        add_section(output, shown, shown->rows);
+        return 0;
+    }
+    shown->answer = page->answer;
+    shown->footer = page->footer;
+    shown->folded = page->folded;
+    if (!page->sections.len)
         add_section(output, shown, shown->rows);
     else if (output->format->for_people)
         dc_each (section, &page->sections)
@@ -180,12 +219,20 @@ static int shape_page(const struct output *output, const struct dc_page *page,
     return 0;
 }
 
-static size_t prose_width(FILE *file)
+static struct dc_canvas canvas_for(const struct output *output, FILE *file)
 {
     struct winsize window;
-    if (ioctl(fileno(file), TIOCGWINSZ, &window) || window.ws_col < NARROWEST_PROSE)
-        return WIDEST_PROSE;
-    return DC_MIN(window.ws_col, WIDEST_PROSE);
+    bool has_size = ioctl(fileno(file), TIOCGWINSZ, &window) == 0 && window.ws_col;
+    const char *no_colour = getenv("NO_COLOR");
+    return (struct dc_canvas){
+        .file = file,
+        .pool = dc_pool_new(),
+        .width = has_size ? DC_MAX(window.ws_col, NARROWEST_TERMINAL) : PIPED_WIDTH,
+        .wide = option_find(&output->settings, "wide"),
+        .verbose = option_find(&output->settings, "verbose"),
+        .colour =
+            isatty(fileno(file)) && !(no_colour && *no_colour) && !dc_same(getenv("TERM"), "dumb"),
+    };
 }
 
 int output_print(struct output *output, const struct dc_page *page, struct dc_error *error)
@@ -194,14 +241,16 @@ int output_print(struct output *output, const struct dc_page *page, struct dc_er
     if (shape_page(output, page, &shown, error))
         return -1;
     print_findings(&shown.findings, shown.configurations, DC_INVALID);
-    FILE *file = output_stream(output);
-    struct dc_canvas canvas = {.file = file, .pool = dc_pool_new(), .width = prose_width(file)};
+    struct dc_canvas canvas = canvas_for(output, output_stream(output));
     output->format->render(&canvas, &shown);
     dc_pool_free(canvas.pool);
     if (output_finish(output, error))
         return -1;
     if (output->format->lacks_findings)
         print_findings(&shown.findings, shown.configurations, DC_INFO);
+    dc_each (export, &output->exports)
+        if (output_print(*export, page, error))
+            return -1;
     return 0;
 }
 
@@ -217,6 +266,9 @@ int output_finish(struct output *output, struct dc_error *error)
 
 void output_close(struct output *output)
 {
-    if (output)
-        destination_close(output->destination);
+    if (!output)
+        return;
+    destination_close(output->destination);
+    dc_each (export, &output->exports)
+        output_close(*export);
 }

@@ -6,7 +6,7 @@
 #include "options/options.h"
 #include "table/table.h"
 
-/* --format, -o, --columns, --sort and the pivot. */
+/* --format, -o, --columns, --sort, the pivot, --wide and --verbose. */
 extern const struct option_group output_options;
 
 struct output;

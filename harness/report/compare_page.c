@@ -11,6 +11,7 @@
 #include "record/notes.h"
 #include "report/function_tables.h"
 #include "report/keyed_table.h"
+#include "table/cell.h"
 
 #define IDENTITY "?workload,?parameters,?set,label,privilege"
 #define ROTATION ",mux,?counters,?places,?slice"
@@ -82,6 +83,8 @@ static const char *error_change(struct dc_pool *pool, const struct dc_row *from,
 
 static struct dc_cell mean_cell(struct dc_pool *pool, const struct dc_row *row)
 {
+    if (row->runs && dc_is_time_unit(row->series->method.unit))
+        return dc_text_cell(dc_amount_text(pool, row->mean, row->series->method.unit));
     if (row->runs && row->series->method.unit)
         return dc_text_cell(
             dc_format(pool, "%s %s", dc_count_text(pool, row->mean), row->series->method.unit));

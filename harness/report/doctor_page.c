@@ -27,9 +27,12 @@ static const struct dc_column test_columns[] = {
 };
 
 static const struct dc_column check_columns[] = {
-    {"check", NULL, DC_STYLE_PLAIN, 0},   {"core", NULL, DC_STYLE_PLAIN, 0},
-    {"state", NULL, DC_STYLE_PLAIN, 0},   {"finding", NULL, DC_STYLE_PLAIN, 0},
-    {"command", NULL, DC_STYLE_PLAIN, 0}, {"advice", NULL, DC_STYLE_PLAIN, 0},
+    {"check", NULL, DC_STYLE_PLAIN, 0},
+    {"core", NULL, DC_STYLE_PLAIN, 0},
+    {"state", NULL, DC_STYLE_PLAIN, 0},
+    {"finding", NULL, DC_STYLE_PLAIN, 0},
+    {"command", NULL, DC_STYLE_PLAIN, DC_COLUMN_COMMAND},
+    {"advice", NULL, DC_STYLE_PLAIN, 0},
 };
 
 static const struct dc_column core_columns[] = {
@@ -217,7 +220,7 @@ struct dc_page doctor_page(struct dc_pool *pool, const struct dc_doctor_report *
     add_section(
         &page,
         dc_table_view(page.rows,
-                      "event,quantity,verdict,repeatable,correct,runs,known,min,max,overcount",
+                      "event,quantity,verdict,~repeatable,~correct,runs,known,min,max,overcount",
                       counted),
         "Programs whose counts are known");
     add_section(&page, dc_table_view(checked, "check,command", fixable), "To fix what is missing");

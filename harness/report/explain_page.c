@@ -310,7 +310,8 @@ static void find_failed_controls(struct explain_layout *layout,
 struct dc_page explain_page(const struct dc_explainer *explainer,
                             const dc_explain_subjects *subjects, const setting_list *settings)
 {
-    static const struct dc_column to_use = {"command", "To measure with these controls", PLAIN};
+    static const struct dc_column to_use = {"command", "To measure with these controls",
+                                            DC_STYLE_PLAIN, DC_COLUMN_COMMAND};
     struct dc_pool *pool = explainer->pool;
     struct explain_layout layout = {pool,
                                     explainer,

@@ -47,7 +47,7 @@ const char *gate_functions_text(struct dc_pool *pool, const struct dc_gate_resul
     FILE *memory = open_memstream(&printed, &length);
     if (!memory)
         dc_out_of_memory();
-    dc_render_text(&(struct dc_canvas){memory, pool, LOG_WIDTH}, &page);
+    dc_render_text(&(struct dc_canvas){.file = memory, .pool = pool, .width = LOG_WIDTH}, &page);
     if (fclose(memory))
         dc_out_of_memory();
     const char *text = dc_strdup(pool, printed);

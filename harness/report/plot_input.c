@@ -55,44 +55,31 @@ static struct dc_table *rows_of(struct dc_pool *pool, const struct dc_summary *s
     const struct dc_table *fields = summary_table(pool, summary, true);
     struct dc_table *rows = dc_table_new(pool, fields->columns.at, fields->columns.len);
     dc_each (column, &rows->columns)
-        column->flags &= ~(unsigned)DC_COLUMN_PEOPLE;
+        if (!dc_ends_with(column->name, "_text")) /* those are only for the sections */
+            column->flags &= ~(unsigned)DC_COLUMN_PEOPLE;
     dc_append(pool, &rows->columns, {.name = "run_counts"});
-    for (size_t i = 0; i < summary->rows.len; i++) {
-        struct dc_cell *row = dc_table_add_row(rows);
-        for (size_t j = 0; j < fields->columns.len; j++)
-            row[j] = fields->rows.at[i][j];
+    dc_each (row, &summary->rows) {
+        struct dc_cell *cells = dc_table_add_row(rows);
+        for (size_t i = 0; i < fields->columns.len; i++)
+            cells[i] = fields->rows.at[row - summary->rows.at][i];
         dc_cells *counts = set_list(rows, "run_counts");
-        dc_each (reading, &summary->rows.at[i].series->readings)
+        dc_each (reading, &row->series->readings)
             dc_append(pool, counts, dc_number_cell(reading->value));
     }
     return rows;
 }
 
-static bool is_wanted(const struct plot_filter *filter, const struct dc_key *key)
-{
-    bool named = !filter->events.len;
-    dc_each (pattern, &filter->events)
-        named |= dc_key_matches(key, *pattern);
-    return named && (!filter->modes.len || dc_contains(&filter->modes, dc_mux_names[key->mux]) ||
-                     (key->mux != DC_MUX_OFF && dc_contains(&filter->modes, "on")));
-}
-
-size_t plot_sources_add(struct dc_table *sources, const char *label,
-                        const struct dc_summary *summary, const struct plot_filter *filter)
+void plot_sources_add(struct dc_table *sources, const char *label, const struct dc_summary *summary)
 {
     struct dc_pool *pool = sources->pool;
-    struct dc_summary kept = {.dataset = summary->dataset, .findings = summary->findings};
     dc_strings commands = {0};
     struct dc_map seen = {0};
     dc_each (row, &summary->rows) {
-        if (!is_wanted(filter, &row->series->key))
-            continue;
-        dc_append(pool, &kept.rows, *row);
         const char *command = row->series->method.command;
         if (command && dc_map_number(pool, &seen, command) == commands.len)
             dc_append(pool, &commands, command);
     }
-    struct dc_page page = summary_page(pool, &kept, false);
+    struct dc_page page = summary_page(pool, summary, SUMMARY_EVERY_ROW);
     dc_table_add_row(sources);
     dc_table_set(sources, "label", dc_text_cell(label));
     dc_table_set(sources, "machine",
@@ -104,6 +91,5 @@ size_t plot_sources_add(struct dc_table *sources, const char *label,
                  (struct dc_cell){DC_CELL_TABLE, .table = dc_findings_table(pool, &notes)});
     dc_table_set(sources, "sections",
                  (struct dc_cell){DC_CELL_TABLE, .table = sections_of(pool, &page)});
-    dc_table_set(sources, "rows", (struct dc_cell){DC_CELL_TABLE, .table = rows_of(pool, &kept)});
-    return kept.rows.len;
+    dc_table_set(sources, "rows", (struct dc_cell){DC_CELL_TABLE, .table = rows_of(pool, summary)});
 }

@@ -283,8 +283,8 @@ struct dc_page sample_page(struct dc_pool *pool, const struct dc_sample_study *s
     }
     add_totals(&layout);
     add_section(&page,
-                view_of(&layout, IDENTITY ",finding,profile_distance,profile_noise,overhead,"
-                                          "+overhead_range"),
+                view_of(&layout, IDENTITY ",finding,profile_distance,profile_noise,~overhead,"
+                                          "~overhead_range"),
                 "Profiles (distance: the share of the samples that is in the wrong function)");
     dc_each (subject, &study->subjects)
         add_subject(&layout, *subject);

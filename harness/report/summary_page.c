@@ -8,14 +8,16 @@
 #include "plan/rotation.h"
 #include "record/notes.h"
 #include "report/function_tables.h"
+#include "report/summary_answer.h"
 
-#define IDENTITY "?parameters,?set,label,privilege"
+#define IDENTITY "?parameters,?set,event_text"
 
-static const char off_columns[] = IDENTITY ",finding,tally,+mean,+cv,+overcount,+values";
+/* Optional columns go from the right where there is no room. */
+static const char off_columns[] = IDENTITY ",finding,?tally,+mean_text,+cv,+overcount,~values";
 static const char rotated_columns[] =
-    IDENTITY ",?counters,?places,?slice,finding,tally,+running,+mean,+overcount,+bar,"
-             "+error.mean_abs,+error.max_abs,+error.bias,+bias_interval,+disturbed,"
-             "+error.covered,+error.truth";
+    IDENTITY ",?counters,?places,?slice,+remark,?tally,~running,~mean_text,+overcount,~bar,"
+             "+error.mean_abs,~error.max_abs,+error.bias,~bias_interval,+disturbed,"
+             "~error.covered,+error.truth";
 
 static const struct dc_column interval_columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, 0}, {"mux", NULL, DC_STYLE_PLAIN, 0},
@@ -27,21 +29,15 @@ struct summary_layout {
     struct dc_pool *pool;
     const struct dc_summary *summary;
     struct dc_page *page;
+    const enum fold *folds; /* follows the summary's rows */
+    bool every_row;
 };
 
 typedef DC_ARRAY(const struct dc_row *) row_list;
 
-static bool never_happened(const struct dc_row *row)
+static enum fold fold_of(const struct summary_layout *layout, const struct dc_row *row)
 {
-    return row->runs && row->min == 0 && row->max == 0 && !row->error.runs;
-}
-
-/* These would bury the rest of a survey. Findings name them. */
-static bool is_folded(const struct dc_row *row)
-{
-    const struct dc_series *series = row->series;
-    return series->method.from_glob &&
-           (never_happened(row) || (series->status != DC_STATUS_OK && series->why.text));
+    return layout->folds[row - layout->summary->rows.at];
 }
 
 static const char *rotation_title(const struct summary_layout *layout, const row_list *rows)
@@ -74,20 +70,6 @@ static const char *rotation_title(const struct summary_layout *layout, const row
                      shape);
 }
 
-/* An event that can't be counted at all is shown once, not in every mode. */
-static bool repeats_a_refusal(const struct summary_layout *layout, const struct dc_row *row)
-{
-    const struct dc_series *series = row->series;
-    if (series->key.mux == DC_MUX_OFF || series->status == DC_STATUS_OK)
-        return false;
-    struct dc_key key = series->key;
-    key.mux = DC_MUX_OFF;
-    key.counters = key.slots = 0;
-    key.slice_ns = 0;
-    const struct dc_series *off = dc_dataset_find(layout->summary->dataset, &key);
-    return off && off->status == series->status;
-}
-
 static struct dc_table *view_of(const struct summary_layout *layout, const row_list *rows,
                                 const char *columns)
 {
@@ -99,18 +81,30 @@ static struct dc_table *view_of(const struct summary_layout *layout, const row_l
     return dc_table_view(part, columns, NULL);
 }
 
+/* For a title, where every row has the same. */
+static const char *runs_text(struct dc_pool *pool, const struct dc_row *row)
+{
+    size_t all = row->runs + row->uncounted + row->series->failed;
+    if (all > row->runs)
+        return dc_format(pool, ", %zu of %zu runs", row->runs, all);
+    return dc_format(pool, ", %zu run%s", all, dc_plural(all));
+}
+
 static void add_section(struct summary_layout *layout, const row_list *rows, enum dc_mux mux)
 {
     row_list shown = {0};
     dc_each (row, rows)
-        if ((*row)->series->key.mux == mux && !is_folded(*row) && !repeats_a_refusal(layout, *row))
+        if ((*row)->series->key.mux == mux &&
+            (layout->every_row || fold_of(layout, *row) == FOLD_NONE))
             dc_append(layout->pool, &shown, *row);
     if (!shown.len)
         return;
     struct dc_table *view =
         view_of(layout, &shown, mux == DC_MUX_OFF ? off_columns : rotated_columns);
-    view->title = dc_format(layout->pool, "%s: %s", shown.at[0]->series->key.workload,
-                            mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
+    view->title =
+        dc_format(layout->pool, "%s%s: %s", shown.at[0]->series->key.workload,
+                  dc_table_column(view, "tally") ? "" : runs_text(layout->pool, shown.at[0]),
+                  mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
     dc_append(layout->pool, &layout->page->sections, view);
 }
 
@@ -208,12 +202,12 @@ static void add_findings(struct summary_layout *layout, bool intervals)
     size_t kept_intervals = 0;
     dc_each (row, &layout->summary->rows) {
         kept_intervals += row->series->intervals.len;
-        if (is_folded(row) && never_happened(row))
+        if (!layout->every_row && fold_of(layout, row) == FOLD_SURVEY && row_never_happened(row))
             dc_append(pool, &folded, row);
     }
     const char *clause =
-        dc_format(pool, "%zu row%s always zero, and only JSON and CSV list them all.", folded.len,
-                  folded.len == 1 ? " is" : "s are");
+        dc_format(pool, "%zu row%s always zero, and only -v, JSON and CSV list them all.",
+                  folded.len, folded.len == 1 ? " is" : "s are");
     dc_each (row, &folded)
         dc_finding_add_row(pool, findings, DC_CODE_DISPLAY, &(*row)->series->key, clause, NULL);
     if (intervals && !kept_intervals)
@@ -257,12 +251,23 @@ static workload_list by_workload(struct dc_pool *pool, const struct dc_summary *
     return workloads;
 }
 
-struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, bool intervals)
+unsigned summary_detail(const setting_list *settings)
 {
+    return (option_find(settings, "show-intervals") ? SUMMARY_INTERVALS : 0) |
+           (option_find(settings, "verbose") ? SUMMARY_EVERY_ROW : 0);
+}
+
+struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summary, unsigned detail)
+{
+    bool intervals = detail & SUMMARY_INTERVALS;
     struct dc_summary ordered = ranked(pool, summary);
     struct dc_page page = {.format = "detcount-summary",
                            .rows = summary_table(pool, &ordered, intervals)};
-    struct summary_layout layout = {pool, &ordered, &page};
+    struct summary_layout layout = {pool, &ordered, &page, summary_folds(pool, &ordered),
+                                    detail & SUMMARY_EVERY_ROW};
+    page.answer = summary_answer(pool, &ordered, layout.folds);
+    if (!layout.every_row)
+        add_fold_footer(pool, &page, &ordered, layout.folds);
     workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
         for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)

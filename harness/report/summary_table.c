@@ -7,6 +7,7 @@
 #include "report/function_tables.h"
 #include "report/keyed_table.h"
 #include "report/summary_page.h"
+#include "table/cell.h"
 
 #define PLAIN DC_STYLE_PLAIN, 0
 #define SHARE DC_STYLE_SHARE, 0
@@ -57,11 +58,14 @@ static const struct dc_column columns[] = {
     {"invalid", NULL, PLAIN},
     {"error.invalid", "invalid truth", PLAIN},
     {"label", "event", WORDS},
+    {"event_text", "event", WORDS},
+    {"mean_text", "mean", WORDS},
+    {"remark", "status", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
     {"values", "values (runs)", WORDS},
     {"bias_interval", "95% interval", WORDS},
-    {"disturbed", "disturbance", WORDS},
+    {"disturbed", "disturbance", DC_STYLE_SIGNED_SHARE, DC_COLUMN_PEOPLE},
     {"bar", "95% per-run interval", WORDS},
     {"functions", NULL, PLAIN},
     {"intervals", NULL, PLAIN},
@@ -120,14 +124,32 @@ static void set_error(struct dc_table *table, const struct dc_scaling_error *err
     set_number(table, "error.disturbance_high", error->disturbance.high);
 }
 
+/* Times are rounded only where that hides nothing, so not where they repeat or nearly do. */
+static const char *rounded_unit(const struct dc_row *row)
+{
+    const char *unit = row->series->method.unit;
+    bool repeats =
+        row->verdict == DC_VERDICT_DETERMINISTIC || row->verdict == DC_VERDICT_NEAR_DETERMINISTIC;
+    return dc_is_time_unit(unit) && !repeats ? unit : NULL;
+}
+
+static const char *range_text(struct dc_pool *pool, const struct dc_row *row, long double low,
+                              long double high)
+{
+    return dc_format(pool, "%s to %s", dc_amount_text(pool, low, rounded_unit(row)),
+                     dc_amount_text(pool, high, rounded_unit(row)));
+}
+
 /* "120 (28), 121 (2)" where few values came, and "120 to 190, 25 values" otherwise. */
 static const char *values_text(struct dc_pool *pool, const struct dc_row *row)
 {
     if (!row->runs)
         return NULL;
+    if (rounded_unit(row))
+        return range_text(pool, row, row->min, row->max);
     if (row->distinct > DC_TALLIES && row->commonest[0].runs * 2 <= row->runs)
-        return dc_format(pool, "%s to %s, %zu values", dc_count_text(pool, row->min),
-                         dc_count_text(pool, row->max), row->distinct);
+        return dc_format(pool, "%s, %zu values", range_text(pool, row, row->min, row->max),
+                         row->distinct);
     dc_strings parts = {0};
     size_t shown = row->distinct > DC_TALLIES ? 1 : row->distinct;
     for (size_t i = 0; i < shown; i++)
@@ -136,21 +158,31 @@ static const char *values_text(struct dc_pool *pool, const struct dc_row *row)
                             row->commonest[i].runs));
     if (shown < row->distinct)
         dc_append(pool, &parts,
-                  dc_format(pool, "%zu others, %s to %s in all", row->distinct - shown,
-                            dc_count_text(pool, row->min), dc_count_text(pool, row->max)));
+                  dc_format(pool, "%zu others, %s in all", row->distinct - shown,
+                            range_text(pool, row, row->min, row->max)));
     return dc_join(pool, &parts, ", ");
 }
 
-static const char *verdict_text(const struct dc_row *row)
+/* What stands in a verdict's place, or NULL. */
+static const char *remark_text(const struct dc_row *row)
 {
+    if (row->invalid)
+        return "invalid";
     if (row->status != DC_STATUS_OK)
         return dc_status_names[row->status];
     if (row->series->key.mux == DC_MUX_OFF)
-        return dc_verdict_names[row->verdict];
+        return NULL;
     if (!row->multiplexed)
         return "not multiplexed";
-    return dc_error_undetectable(&row->error) ? "error not detectable"
-                                              : dc_verdict_names[row->verdict];
+    if (row->invalid_truth)
+        return "invalid truth";
+    return dc_error_undetectable(&row->error) ? "error not detectable" : NULL;
+}
+
+static const char *event_text(struct dc_pool *pool, const struct dc_key *key, const char *unit)
+{
+    const char *label = dc_key_label(pool, key);
+    return unit ? dc_format(pool, "%s (%s)", label, unit) : label;
 }
 
 static void set_words(struct dc_table *table, const struct dc_row *row)
@@ -159,9 +191,16 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
     const struct dc_scaling_error *error = &row->error;
     struct dc_key key = row->series->key;
     key.privilege = DC_ALL;
-    const char *label = dc_key_label(pool, &key), *unit = row->series->method.unit;
-    set_text(table, "label", unit ? dc_format(pool, "%s (%s)", label, unit) : label);
-    set_text(table, "finding", verdict_text(row));
+    const char *unit = row->series->method.unit, *remark = remark_text(row);
+    set_text(table, "label", event_text(pool, &key, unit));
+    set_text(table, "event_text",
+             event_text(pool, &row->series->key, rounded_unit(row) ? NULL : unit));
+    set_text(table, "remark", remark);
+    set_text(table, "finding", remark ? remark : dc_verdict_names[row->verdict]);
+    if (row->runs && rounded_unit(row))
+        set_text(table, "mean_text", dc_amount_text(pool, row->mean, unit));
+    else
+        set_number(table, "mean_text", row->mean);
     set_text(table, "values", values_text(pool, row));
     size_t all = row->runs + row->uncounted + row->series->failed;
     if (all > row->runs)
@@ -179,8 +218,8 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
                      : "from 0");
     if (isfinite(row->low))
         set_text(table, "bar",
-                 dc_format(pool, "%s to %s", dc_count_text(pool, floor(row->low)),
-                           dc_count_text(pool, ceil(row->high))));
+                 unit ? range_text(pool, row, row->low, row->high)
+                      : range_text(pool, row, floor(row->low), ceil(row->high)));
 }
 
 double interval_running(const struct dc_interval *interval)

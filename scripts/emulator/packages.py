@@ -8,8 +8,8 @@ from pathlib import Path
 
 from . import Failure, Unavailable, locked, output_of
 
-BASE = ["libpfm4-dev", "libgsl-dev", "libjansson-dev", "libyaml-dev", "libsmartcols-dev",
-        "libelf-dev", "libxxhash-dev", "libiberty-dev", "valgrind"]
+BASE = ["libpfm4-dev", "libgsl-dev", "libjansson-dev", "libyaml-dev", "libelf-dev",
+        "libxxhash-dev", "libiberty-dev", "valgrind"]
 PERF = ["linux-perf"]
 
 # Other dependencies are for installing a package, which never happens here.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from .data import Row, grouped, joined, warn
-from .style import Axes, Figure, Style
+from .style import WIDTH, Axes, Figure, Style
 
 MAX_PANELS = 18
 PANEL_HEIGHT = 2.2  # inches
@@ -18,6 +18,7 @@ class Chart:
     height: float  # inches
     modes: list[str]  # for the legend
     draw: Callable[[Figure, Style], None]
+    width: float = WIDTH
 
 
 @dataclass

@@ -20,7 +20,7 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
        max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd }
 h3, h4 { margin: 1.4rem 0 .3rem }
-img { width: 100%; max-width: 64rem; display: block; margin: 1rem 0 }
+img { width: 100%; display: block; margin: 1rem 0 }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; text-align: left; white-space: nowrap }
@@ -90,7 +90,8 @@ def verdicts(document: Document) -> str:
 def image(chart: Chart, style: Style) -> str:
     svg = base64.b64encode(sheet.save(sheet.compose([chart], style, None, []), "svg")).decode()
     words = html.escape(visible(f"{chart.title}. {chart.caption}"))
-    return f'<img alt="{words}" src="data:image/svg+xml;base64,{svg}">'
+    return (f'<img alt="{words}" style="max-width: {6.4 * chart.width:.0f}rem" '
+            f'src="data:image/svg+xml;base64,{svg}">')
 
 
 def report(source: Json) -> list[str]:

@@ -8,10 +8,10 @@ from matplotlib.backends.backend_pdf import PdfPages
 
 from .chart import Chart
 from .data import Document
-from .style import FAINT, WIDTH, Axes, Figure, Style
+from .style import FAINT, Axes, Figure, Style
 
 LINE_HEIGHT = 0.17  # inches
-LINE_LENGTH = 150
+LETTERS_PER_INCH = 15
 DOTS_PER_INCH = 130
 MAX_DOTS = 30000
 # Without dates, the same runs give the same file.
@@ -35,23 +35,27 @@ def height_of(text: str) -> float:
 
 def compose(charts: list[Chart], style: Style, title: Optional[str], footer: list[str]) -> Figure:
     """From the top: the title, each chart under its own heading and legend, and the footer."""
-    captions = [style.text(chart.caption, LINE_LENGTH, lines=4) for chart in charts]
-    ending = "\n".join(style.text(line, LINE_LENGTH, lines=2) for line in footer)
+    width = max(chart.width for chart in charts)
+    letters = int(width * LETTERS_PER_INCH)
+    captions = [style.text(chart.caption, letters, lines=600 // letters + 1) for chart in charts]
+    ending = "\n".join(style.text(line, letters, lines=300 // letters + 1) for line in footer)
     heights = [0.45] if title else []
     for chart, caption in zip(charts, captions):
         legend = style.legend_lines(chart.modes) * LINE_HEIGHT * 1.2
         heights += [0.4 + height_of(caption) + legend, chart.height]
     heights += [0.1 + height_of(ending)] if footer else []
-    figure = figures.Figure((WIDTH, sum(heights)), constrained_layout=True)
+    figure = figures.Figure((width, sum(heights)), constrained_layout=True)
     figure.set_constrained_layout_pads(hspace=0, w_pad=0.12)
     parts = iter(figure.subfigures(len(heights), height_ratios=heights))
     if title:
-        write_lines(bare_axes(next(parts)), style.text(title, 80), 0, size=14, weight="bold")
+        write_lines(bare_axes(next(parts)), style.text(title, letters * 8 // 15), 0, size=14,
+                    weight="bold")
     for chart, caption in zip(charts, captions):
         head = bare_axes(next(parts))
-        write_lines(head, style.text(chart.title, 100), 0.05, size=11, weight="bold")
+        write_lines(head, style.text(chart.title, letters * 2 // 3), 0.05, size=11, weight="bold")
         write_lines(head, caption, 0.27, size=8, color=FAINT)
-        style.legend(head, chart.modes)
+        if chart.modes:
+            style.legend(head, chart.modes)
         chart.draw(next(parts), style)
     if footer:
         write_lines(bare_axes(next(parts)), ending, 0.03, size=8, color=FAINT)

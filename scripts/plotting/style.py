@@ -59,7 +59,7 @@ class Style:
         return max(1, 120 // (max(len(self.text(mode, 60)) for mode in modes) + 8))
 
     def legend_lines(self, modes: list[str]) -> int:
-        return -(-len(set(modes)) // self.legend_columns(modes))
+        return -(-len(set(modes)) // self.legend_columns(modes)) if modes else 0
 
     def legend(self, axes: Axes, modes: list[str]) -> None:
         modes = sorted(set(modes), key=self.order.__getitem__)

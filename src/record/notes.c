@@ -1,6 +1,20 @@
 #include "record/notes.h"
 
+#include <string.h>
+
 #define MAX_NAMES 4
+
+/* Each holds for every clause of its code. */
+static const struct {
+    enum dc_code code;
+    const char *clause;
+} brief_clauses[] = {
+    {DC_CODE_NO_TURN, "got no turn in some runs, which are uncounted, not 0."},
+    {DC_CODE_ORDER_BIAS, "biased, since the rotation starts with the same events in every run."},
+    {DC_CODE_IN_STEP, "the workload may be in step with the rotation, or work in bursts."},
+    {DC_CODE_DISTURBED, "multiplexing moved the true count itself, which the error leaves out."},
+    {DC_CODE_COUNTER_TAKEN, "did not count all the time in some runs, although it fitted."},
+};
 
 static const char *configuration_of(struct dc_pool *pool, const struct dc_key *key)
 {
@@ -80,4 +94,47 @@ dc_notes dc_notes_of(struct dc_pool *pool, const struct dc_findings *findings,
 const char *dc_note_text(struct dc_pool *pool, const struct dc_note *note)
 {
     return dc_reason_text(pool, (struct dc_reason){note->text, note->finding->remedy});
+}
+
+/* " in gzip" or " in some configurations", or nothing where each event is there for all. */
+static const char *brief_place(struct dc_pool *pool, const struct dc_finding *finding,
+                               size_t events, size_t configurations)
+{
+    struct dc_map places = {0}, pairs = {0};
+    dc_each (row, &finding->rows) {
+        const char *place = configuration_of(pool, *row);
+        dc_map_add(pool, &places, place);
+        dc_map_add(pool, &pairs, dc_format(pool, "%s in %s", dc_key_label(pool, *row), place));
+    }
+    if (pairs.entries.len >= events * configurations)
+        return "";
+    if (places.entries.len == 1)
+        return dc_format(pool, " in %s", (const char *)places.entries.at->key);
+    return " in some configurations";
+}
+
+const char *dc_note_brief(struct dc_pool *pool, const struct dc_note *note, size_t configurations,
+                          size_t room)
+{
+    const struct dc_finding *finding = note->finding;
+    const char *text = dc_note_text(pool, note);
+    if (strlen(text) <= room || !finding->is_clause || finding->severity == DC_INVALID)
+        return text;
+    struct dc_reason rest = {finding->text, finding->remedy};
+    for (size_t i = 0; i < DC_LENGTH(brief_clauses); i++) {
+        if (!dc_finding_is(finding, brief_clauses[i].code))
+            continue;
+        rest.text = brief_clauses[i].clause;
+        if (rest.remedy && strchr(rest.remedy, ';'))
+            rest.remedy = dc_format(pool, "%.*s.", (int)strcspn(rest.remedy, ";"), rest.remedy);
+    }
+    struct dc_map labels = {0};
+    dc_each (row, &finding->rows)
+        dc_map_add(pool, &labels, dc_key_label(pool, *row));
+    dc_strings names = keys_of(pool, &labels);
+    const char *place = brief_place(pool, finding, names.len, configurations);
+    for (size_t most = MAX_NAMES; most >= 2 && strlen(text) > room; most--)
+        text = dc_format(pool, "%s%s: %s", dc_join_prose(pool, &names, most), place,
+                         dc_reason_text(pool, rest));
+    return text;
 }

@@ -21,3 +21,9 @@ dc_notes dc_notes_of(struct dc_pool *pool, const struct dc_findings *findings,
                      size_t configurations);
 /* Its text and remedy. */
 const char *dc_note_text(struct dc_pool *pool, const struct dc_note *note);
+/*
+ * The same in about `room` bytes if it can be: with fewer names and the first remedy only, and for
+ * some codes less of the cause. An invalid finding is never shortened.
+ */
+const char *dc_note_brief(struct dc_pool *pool, const struct dc_note *note, size_t configurations,
+                          size_t room);

@@ -10,6 +10,9 @@ int dc_cell_order(const struct dc_cell *a, const struct dc_cell *b);
 
 /* For people, and not yet escaped: "1,234", "12.3%", "-". */
 const char *dc_cell_text(struct dc_pool *pool, const struct dc_cell *cell, enum dc_style style);
+/* A count with all its digits, or a time to three of them: "337 ms". The unit may be NULL. */
+const char *dc_amount_text(struct dc_pool *pool, long double amount, const char *unit);
+bool dc_is_time_unit(const char *unit);
 /* For programs: every digit of a whole number, else the shortest text that gives the double. */
 char *dc_exact_text(struct dc_pool *pool, long double number);
 

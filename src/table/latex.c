@@ -1,12 +1,22 @@
 /* A fragment to \input, which needs only booktabs and compiles under pdflatex's default fonts. */
+#include <ctype.h>
 #include <string.h>
 
-#include "table/cell.h"
 #include "table/escape.h"
+#include "table/fit.h"
 #include "table/render.h"
 
-/* About what the article class holds. A tabular can't break across pages. */
-enum { LINE_LENGTH = 75, PAGE_ROWS = 40 };
+/*
+ * The characters that the article class holds in its smallest type, in one column of two and across
+ * both. A tabular can't break across pages.
+ */
+enum { COLUMN_WIDTH = 64, PAGE_WIDTH = 130, PAGE_ROWS = 40 };
+
+/* What runs off the paper is lost with no error, so TeX itself tries smaller type until it fits. */
+static const char set_to_fit[] = "\\footnotesize\\sbox0{\\body}\n"
+                                 "\\ifdim\\wd0>\\linewidth\\scriptsize\\sbox0{\\body}\\fi\n"
+                                 "\\ifdim\\wd0>\\linewidth\\tiny\\sbox0{\\body}\\fi\n"
+                                 "\\noindent\\usebox0\\par}\\smallskip\n";
 
 static const struct {
     uint32_t code;
@@ -75,87 +85,65 @@ static void write_text(const struct dc_canvas *canvas, const char *before, const
     fputs(before, canvas->file);
     for (const char *text = dc_visible(canvas->pool, raw); *text;) {
         struct dc_character next = dc_character_at(text);
-        write_character(canvas->file, text, next);
+        if (isalnum((unsigned char)*text))
+            fputc_unlocked(*text, canvas->file);
+        else
+            write_character(canvas->file, text, next);
         text += next.length;
     }
     fputs(after, canvas->file);
 }
 
-static void write_cell(const struct dc_canvas *canvas, const struct dc_cell *cell,
-                       enum dc_style style)
+static void write_lines(const struct dc_canvas *canvas, const struct dc_block *block, size_t first,
+                        size_t end)
 {
-    const char *text = dc_cell_text(canvas->pool, cell, style);
-    if (dc_cell_is_empty(cell))
-        fputs("--", canvas->file);
-    else if (cell->kind == DC_CELL_NUMBER && *text == '-')
-        write_text(canvas, "$-$", text + 1, "");
-    else
-        write_text(canvas, "", text, "");
-}
-
-/* What runs off the paper is lost with no error, so a wide table gets smaller type. */
-static const char *type_size(struct dc_pool *pool, const struct dc_table *table)
-{
-    size_t width = 0;
-    for (size_t i = 0; i < table->columns.len; i++) {
-        const struct dc_column *column = &table->columns.at[i];
-        size_t widest = strlen(dc_column_title(column));
-        dc_each (row, &table->rows) {
-            size_t length = strlen(dc_cell_text(pool, &(*row)[i], column->style));
-            widest = DC_MAX(widest, length);
+    for (size_t line = first; line < end; line++) {
+        for (size_t i = 0; i < block->columns.len; i++) {
+            const char *text = block->lines.at[line][i];
+            fputs(i ? " & " : "", canvas->file);
+            if (dc_same(text, "-"))
+                fputs("--", canvas->file);
+            else if (block->columns.at[i].right && *text == '-' && isdigit((unsigned char)text[1]))
+                write_text(canvas, "$-$", text + 1, "");
+            else
+                write_text(canvas, "", text, "");
         }
-        width += widest + 2;
+        fputs(" \\\\\n", canvas->file);
     }
-    if (width <= LINE_LENGTH)
-        return NULL;
-    if (width <= LINE_LENGTH * 4 / 3)
-        return "footnotesize";
-    return width <= LINE_LENGTH * 5 / 3 ? "scriptsize" : "tiny";
 }
 
-static void write_tabular(const struct dc_canvas *canvas, const struct dc_table *table,
+static void write_tabular(const struct dc_canvas *canvas, const struct dc_block *block,
                           size_t first)
 {
     FILE *file = canvas->file;
-    size_t count = table->columns.len;
-    fputs(first ? "\n\\noindent\\begin{tabular}{" : "\\noindent\\begin{tabular}{", file);
-    for (size_t i = 0; i < count; i++)
-        fputc(dc_column_is_numeric(table, i) ? 'r' : 'l', file);
-    fputs("}\n\\toprule\n", file);
-    for (size_t i = 0; i < count; i++)
-        write_text(canvas, i ? " & " : "", dc_column_title(&table->columns.at[i]), "");
-    fputs(" \\\\\n\\midrule\n", file);
-    for (size_t row = first; row < DC_MIN(first + PAGE_ROWS, table->rows.len); row++) {
-        for (size_t i = 0; i < count; i++) {
-            fputs(i ? " & " : "", file);
-            write_cell(canvas, &table->rows.at[row][i], table->columns.at[i].style);
-        }
-        fputs(" \\\\\n", file);
-    }
-    fputs("\\bottomrule\n\\end{tabular}\n", file);
+    fputs("{\\tabcolsep=3pt\\def\\body{\\begin{tabular}{@{}", file);
+    dc_each (column, &block->columns)
+        fputc(column->right ? 'r' : 'l', file);
+    fputs("@{}}\n\\toprule\n", file);
+    write_lines(canvas, block, 0, block->title_lines);
+    fputs("\\midrule\n", file);
+    write_lines(canvas, block, first, DC_MIN(first + PAGE_ROWS, block->lines.len));
+    fputs("\\bottomrule\n\\end{tabular}}\n", file);
+    fputs(set_to_fit, file);
 }
 
-static void write_table(const struct dc_canvas *canvas, const struct dc_table *table)
+static void write_table(struct dc_canvas canvas, const struct dc_table *table)
 {
-    fputc('\n', canvas->file);
+    canvas.pool = dc_pool_new(); /* so that memory does not grow with their number */
+    struct dc_fitted fitted =
+        dc_table_fit(canvas.pool, table, canvas.wide ? PAGE_WIDTH : COLUMN_WIDTH);
+    fputc('\n', canvas.file);
     if (table->title)
-        write_text(canvas, "\\medskip\\noindent\\textbf{", table->title, "}\\par\\nopagebreak\n");
-    const char *size = type_size(canvas->pool, table);
-    if (size)
-        fprintf(canvas->file, "\\begingroup\\%s\\setlength{\\tabcolsep}{3pt}\n", size);
-    for (size_t first = 0; first < table->rows.len; first += PAGE_ROWS)
-        write_tabular(canvas, table, first);
-    if (size)
-        fputs("\\endgroup\n", canvas->file);
+        write_text(&canvas, "{\\footnotesize\\raggedright\\samepage\\noindent\\textbf{",
+                   table->title, "}\\par}\\nopagebreak\\smallskip\n");
+    dc_each (block, &fitted.blocks)
+        for (size_t first = block->title_lines; first < block->lines.len; first += PAGE_ROWS)
+            write_tabular(&canvas, block, first);
+    dc_pool_free(canvas.pool);
 }
 
-void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)
+static void write_all_findings(const struct dc_canvas *canvas, const struct dc_page *page)
 {
-    fputs("% Needs \\usepackage{booktabs}\n", canvas->file);
-    dc_each (line, &page->heading)
-        write_text(canvas, "\\noindent ", *line, "\\par\n");
-    dc_each (section, &page->sections)
-        dc_render_section(canvas, *section, write_table);
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
     if (!notes.len)
         return;
@@ -163,4 +151,30 @@ void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)
     dc_each (note, &notes)
         write_text(canvas, "\\item ", *note, "\n");
     fputs("\\end{itemize}\n", canvas->file);
+}
+
+/* A number that is known to be wrong must not reach a paper unmarked. */
+static void write_invalid_findings(const struct dc_canvas *canvas, const struct dc_page *page)
+{
+    dc_notes notes = dc_notes_of(canvas->pool, &page->findings, page->configurations);
+    dc_each (note, &notes)
+        if (note->finding->severity == DC_INVALID)
+            write_text(canvas, "\n{\\footnotesize\\raggedright\\noindent\\textbf{invalid:} ",
+                       note->text, "\\par}\n");
+}
+
+void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page)
+{
+    fputs("% Needs \\usepackage{booktabs}\n", canvas->file);
+    dc_each (line, &page->heading)
+        write_text(canvas, canvas->verbose ? "\\noindent " : "% ", *line,
+                   canvas->verbose ? "\\par\n" : "\n");
+    dc_each (section, &page->sections)
+        write_table(*canvas, *section);
+    if (page->footer)
+        write_text(canvas, "% ", page->footer, "\n");
+    if (canvas->verbose)
+        write_all_findings(canvas, page);
+    else
+        write_invalid_findings(canvas, page);
 }

@@ -5,6 +5,7 @@
 #include "table/cell.h"
 #include "table/escape.h"
 #include "table/render.h"
+#include "table/wrap.h"
 
 enum { NARROWEST = 3, WIDEST_PADDING = 60 };
 
@@ -42,14 +43,6 @@ static void print_prose(const struct dc_canvas *canvas, const char *before, cons
             text + digits);
 }
 
-static size_t character_count(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text += dc_character_at(text).length)
-        count++;
-    return count;
-}
-
 struct markdown_column {
     dc_strings texts; /* the title, then each row's */
     size_t width;
@@ -67,7 +60,7 @@ static struct markdown_column column_of(struct dc_pool *pool, const struct dc_ta
         dc_append(pool, &column.texts,
                   escape(pool, dc_cell_text(pool, &(*row)[index], source->style)));
     dc_each (text, &column.texts)
-        column.width = DC_MAX(column.width, DC_MIN(character_count(*text), WIDEST_PADDING));
+        column.width = DC_MAX(column.width, DC_MIN(dc_text_width(*text), WIDEST_PADDING));
     return column;
 }
 
@@ -75,7 +68,7 @@ static void print_line(FILE *file, const struct markdown_column *columns, size_t
 {
     for (const struct markdown_column *column = columns; column < columns + count; column++) {
         const char *text = column->texts.at[line];
-        int padding = (int)(column->width - DC_MIN(character_count(text), column->width));
+        int padding = (int)(column->width - DC_MIN(dc_text_width(text), column->width));
         fprintf(file, "| %*s%s%*s ", column->right ? padding : 0, "", text,
                 column->right ? 0 : padding, "");
     }
@@ -93,32 +86,40 @@ static void print_rule(FILE *file, const struct markdown_column *columns, size_t
     fputs("|\n", file);
 }
 
-static void print_table(const struct dc_canvas *canvas, const struct dc_table *table)
+static void print_table(FILE *file, const struct dc_table *table)
 {
+    struct dc_pool *pool = dc_pool_new(); /* so that memory does not grow with their number */
     if (table->title)
-        fprintf(canvas->file, "### %s\n\n", escape(canvas->pool, table->title));
+        fprintf(file, "### %s\n\n", escape(pool, table->title));
     size_t count = table->columns.len;
-    struct markdown_column *columns = dc_new(canvas->pool, struct markdown_column, count);
+    struct markdown_column *columns = dc_new(pool, struct markdown_column, count);
     for (size_t i = 0; i < count; i++)
-        columns[i] = column_of(canvas->pool, table, i);
-    print_line(canvas->file, columns, count, 0);
-    print_rule(canvas->file, columns, count);
+        columns[i] = column_of(pool, table, i);
+    print_line(file, columns, count, 0);
+    print_rule(file, columns, count);
     for (size_t i = 1; i <= table->rows.len; i++)
-        print_line(canvas->file, columns, count, i);
+        print_line(file, columns, count, i);
+    dc_pool_free(pool);
 }
 
 void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *page)
 {
     const char *gap = "";
+    dc_each (line, &page->answer) {
+        fprintf(canvas->file, "- **%s:** %s\n", line->name, escape(canvas->pool, line->value));
+        gap = "\n";
+    }
     dc_each (line, &page->heading) {
         print_prose(canvas, gap, *line);
         gap = "\n";
     }
     dc_each (section, &page->sections) {
         fputs(gap, canvas->file);
-        dc_render_section(canvas, *section, print_table);
+        print_table(canvas->file, *section);
         gap = "\n";
     }
+    if (page->footer)
+        print_prose(canvas, gap, page->footer);
     dc_strings notes = dc_finding_lines(canvas->pool, &page->findings, page->configurations);
     fputs(notes.len ? gap : "", canvas->file);
     dc_each (note, &notes)

@@ -10,12 +10,16 @@
 struct dc_canvas {
     FILE *file;
     struct dc_pool *pool; /* scratch */
-    size_t width;         /* where prose wraps */
+    size_t width;         /* of a line of text */
+    bool wide;            /* nothing is wrapped, cut or left out to fit */
+    bool verbose;         /* every finding in full */
+    bool colour;
 };
 
 /* These show the page's `sections`, and nothing else of its tables. */
 void dc_render_text(const struct dc_canvas *canvas, const struct dc_page *page);
 void dc_render_markdown(const struct dc_canvas *canvas, const struct dc_page *page);
+/* Unless verbose, only the tables, and of the findings only the invalid ones are typeset. */
 void dc_render_latex(const struct dc_canvas *canvas, const struct dc_page *page);
 
 /* These give its `rows`. Only JSON has a place for the findings. */
@@ -31,14 +35,3 @@ struct dc_table *dc_findings_table(struct dc_pool *pool, const dc_notes *notes);
 void dc_write_json_rows(FILE *file, const struct dc_table *table);
 /* One value as JSON, on one line. */
 void dc_write_json(FILE *file, const struct dc_cell *cell);
-
-/* Draws one table with a pool of its own, so that memory does not grow with their number. */
-static inline void dc_render_section(const struct dc_canvas *canvas, const struct dc_table *table,
-                                     void (*draw)(const struct dc_canvas *,
-                                                  const struct dc_table *))
-{
-    struct dc_canvas own = *canvas;
-    own.pool = dc_pool_new();
-    draw(&own, table);
-    dc_pool_free(own.pool);
-}

@@ -120,14 +120,19 @@ struct dc_table *dc_table_view(const struct dc_table *table, const char *columns
     struct dc_pool *scratch = dc_pool_new();
     dc_strings names = dc_split(scratch, columns, ',');
     dc_indexes picked = {0};
+    unsigned *flags = dc_new(scratch, unsigned, names.len);
     dc_each (name, &names) {
-        bool if_varies = **name == '?', if_present = **name == '+';
+        bool if_varies = **name == '?', optional = **name == '~';
+        bool if_present = **name == '+' || optional;
         size_t column = index_of(table, *name + (if_varies || if_present));
+        flags[picked.len] = optional ? DC_COLUMN_OPTIONAL : 0;
         if ((!if_varies || dc_table_varies(table, column, keep)) &&
             (!if_present || has_value(table, column, keep)))
             dc_append(scratch, &picked, column);
     }
     struct dc_table *view = dc_table_pick(table, &picked, keep);
+    for (size_t i = 0; i < picked.len; i++)
+        view->columns.at[i].flags |= flags[i];
     dc_pool_free(scratch);
     return view;
 }

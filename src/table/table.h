@@ -17,11 +17,13 @@ enum dc_style {
 };
 
 enum {
-    DC_COLUMN_KEY = 1 << 0,    /* identifies a row, so a pivot may go by it */
-    DC_COLUMN_PEOPLE = 1 << 1, /* restates others in words; left out of JSON and CSV */
-    DC_COLUMN_FLAT = 1 << 2,   /* its name is users' text, whose dots don't nest */
-    DC_COLUMN_SPREAD = 1 << 3, /* one name of a column of pairs; see table/shape.h */
-    DC_COLUMN_SYMBOL = 1 << 4, /* functions' names, which only the text format cuts to fit */
+    DC_COLUMN_KEY = 1 << 0,      /* identifies a row, so a pivot may go by it */
+    DC_COLUMN_PEOPLE = 1 << 1,   /* restates others in words; left out of JSON and CSV */
+    DC_COLUMN_FLAT = 1 << 2,     /* its name is users' text, whose dots don't nest */
+    DC_COLUMN_SPREAD = 1 << 3,   /* one name of a column of pairs; see table/shape.h */
+    DC_COLUMN_SYMBOL = 1 << 4,   /* functions' names, which are cut to fit rather than wrapped */
+    DC_COLUMN_OPTIONAL = 1 << 5, /* left out where the table would not fit, the last first */
+    DC_COLUMN_COMMAND = 1 << 6,  /* for pasting into a shell, so it wraps with a backslash */
 };
 
 struct dc_column {
@@ -92,16 +94,20 @@ bool dc_table_varies(const struct dc_table *table, size_t column, const bool *ke
 /*
  * A table of some columns ("event,mean") and of the rows whose `keep` is true (NULL: all).
  * A column written "?set" is taken only where the kept rows differ in it, and one written
- * "+place" only where some kept row has a value. The columns must exist.
+ * "+place" only where some kept row has a value. "~place" is the same, and optional. The
+ * columns must exist.
  */
 struct dc_table *dc_table_view(const struct dc_table *table, const char *columns, const bool *keep);
 
 /* All that a command prints. */
 struct dc_page {
     const char *format;    /* JSON's "format", such as "detcount-summary"; "version" is 1 */
+    dc_pairs answer;       /* what people read first: a few labelled lines */
     dc_strings heading;    /* lines for people, above the tables */
     struct dc_table *rows; /* every field: JSON's "rows", CSV, and what --columns picks from */
     DC_ARRAY(struct dc_table *) sections; /* what people see by default; none means `rows` */
+    const char *footer;   /* below the sections: a key to them, or what they leave out */
+    struct dc_map folded; /* the keys of rows that the footer stands for */
     struct dc_findings findings;
     size_t configurations;  /* see dc_notes_of */
     struct dc_table *extra; /* one row whose cells become further top-level JSON fields, or NULL */

@@ -84,7 +84,7 @@ static void the_command_spells_out_a_renamed_event(void **state)
     need_controls("no-aslr");
     json_t *report = shell_json("detcount explain --format json --privilege user "
                                 "-e software/config=2,name=pf/ -- touch-pages 1");
-    assert_contains(shell_ok("%s", text_at(find_row(report, "event=pf"), "command")).out, "pf ");
+    assert_contains(shell_ok("%s", text_at(find_row(report, "event=pf"), "command")).out, "pf:u ");
 }
 
 static void finds_controls_that_work_only_together(void **state)

@@ -57,6 +57,17 @@ static void options_choose_what_is_drawn(void **state)
     assert_lacks(svg, "emulated");
 }
 
+static void many_rows_are_drawn_as_one_grid(void **state)
+{
+    (void)state;
+    shell_ok("echo workload,event,raw,enabled,running >many.csv; for w in a b c d e; do "
+             "for n in 9 10 11; do printf '%%s\\n' $w,x,7,8,8 $w,y,$n,8,8; done; done >>many.csv");
+    const char *svg = drawing("many.csv --format svg -o -");
+    assert_contains(svg, ">exact<");
+    assert_contains(svg, ">10%<");
+    assert_lacks(svg, "run by run");
+}
+
 static void names_stay_text(void **state)
 {
     (void)state;
@@ -115,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_figure_with_data_is_drawn),
         cmocka_unit_test(options_choose_what_is_drawn),
+        cmocka_unit_test(many_rows_are_drawn_as_one_grid),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_ending_chooses_the_format),
         cmocka_unit_test(an_empty_image_is_refused),

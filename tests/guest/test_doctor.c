@@ -49,8 +49,9 @@ static const char *const its_commands_fix_what_is_missing_commands[] = {
     "su user -c 'detcount doctor' | sed -n 's/^user-mode  *sudo //p' | sh >/dev/null; su user -c "
     "'" DOCTOR "'",
     "su user -c 'detcount list context-switches'",
-    "su user -c 'detcount doctor' | sed -n '/^To fix/,/^$/{s/^[a-z-]*  *sudo //p}' | sed \"s/sudo "
-    "//; s/\\$(id -g)/$(id -g user)/\" | sh >/dev/null; su user -c 'detcount doctor'",
+    "su user -c 'detcount doctor' | sed -n '/^To fix/,/^$/p' | sed '1,2d; s/^[a-z-]*//' | "
+    "sed \"s/sudo "
+    "//g; s/\\$(id -g)/$(id -g user)/\" | sh >/dev/null; su user -c 'detcount doctor'",
     NULL};
 static void its_commands_fix_what_is_missing(void **state)
 {

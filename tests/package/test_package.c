@@ -101,7 +101,7 @@ static void debian_package_works(void **state)
     shell_ok("cp " BUILD "/detcount_" DC_VERSION
              "_*.deb package.deb && dpkg-deb -x package.deb deb");
     const char *depends = shell_ok("dpkg-deb -f package.deb Depends").out;
-    const char *libraries[] = {"libgsl", "libpfm4", "libjansson", "libyaml", "libsmartcols"};
+    const char *libraries[] = {"libgsl", "libpfm4", "libjansson", "libyaml"};
     for (size_t i = 0; i < DC_LENGTH(libraries); i++)
         assert_contains(depends, libraries[i]);
     assert_does_main_job("deb/usr/bin/detcount", "deb/usr/share/detcount/experiments");
