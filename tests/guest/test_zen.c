@@ -3,9 +3,10 @@
 
 #define SAMPLE "detcount sample --format json -r 1 -w 0 --mux off "
 
+/* The clock can run 70 us longer than the event, which must stay under 0.1% to leave a truth. */
 static const char *const ibs_samples_commands[] = {
-    SAMPLE "-c 100000 -e ibs_op//" KNOWN,
-    SAMPLE "-c 100003 -e cycles:pp" KNOWN,
+    SAMPLE "-c 1000000 -e ibs_op//" STEADY,
+    SAMPLE "-c 1000003 -e cycles:pp" STEADY,
     "perf record -o /dev/null -c 1000000 -e cycles:pp known-loop",
     "perf record -o /dev/null -c 1000003 -e cycles:pp known-loop",
     RUN "--mux off -e cycles:pp,ibs_op//,cycles" KNOWN,
@@ -16,8 +17,8 @@ static void ibs_samples(void **state)
 {
     for (size_t i = 0; i < 2; i++) {
         json_t *row = find_row(guest_json(state, i), "status=ok privilege=all");
-        assert_true(number_at(row, "truth") > KNOWN_LOOP_INSTRUCTIONS);
-        assert_near(number_at(row, "samples"), number_at(row, "truth") / 100000, 1);
+        assert_true(number_at(row, "truth") > 16e6);
+        assert_near(number_at(row, "samples"), number_at(row, "truth") / 1e6, 1);
         assert_finding(guest_json(state, i), "privilege-ignored", NULL);
     }
     assert_no_finding(guest_json(state, 0), "period-rounded", NULL);
