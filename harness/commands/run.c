@@ -12,8 +12,8 @@
 #include "io/paths.h"
 #include "io/progress.h"
 #include "record/writer.h"
-#include "report/compare_page.h"
 #include "report/plan_page.h"
+#include "report/run_comparison.h"
 #include "report/summary_page.h"
 #include "workload/supervise.h"
 

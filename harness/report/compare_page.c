@@ -375,39 +375,8 @@ struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *co
     return page;
 }
 
-static struct dc_comparison unmultiplexed_lines(struct dc_pool *pool,
-                                                const struct dc_comparison *comparison)
+struct dc_table *mean_changes(struct dc_pool *pool, const struct dc_comparison *comparison,
+                              bool multiplexed)
 {
-    struct dc_comparison part = *comparison;
-    part.lines = (__typeof__(part.lines)){0};
-    dc_each (line, &comparison->lines)
-        if (line->key.mux == DC_MUX_OFF)
-            dc_append(pool, &part.lines, *line);
-    return part;
-}
-
-void add_comparison(struct dc_pool *pool, struct dc_page *page,
-                    const struct dc_comparison *comparison)
-{
-    struct dc_comparison shown = unmultiplexed_lines(pool, comparison);
-    bool multiplexed = !shown.lines.len;
-    if (multiplexed)
-        shown = *comparison;
-    struct dc_table *changes =
-        section_table(pool, &shown, &sections[multiplexed ? MULTIPLEXED : WHOLE]);
-    changes->title =
-        dc_format(pool, "Changes from %s, with 95%% intervals", comparison->sides.at->label);
-    dc_append(pool, &page->sections, NULL);
-    for (size_t i = page->sections.len - 1; i > 0; i--)
-        page->sections.at[i] = page->sections.at[i - 1];
-    page->sections.at[0] = changes;
-
-    static const struct dc_column column = {.name = "comparison"};
-    page->extra = dc_table_new(pool, &column, 1);
-    dc_table_add_row(page->extra);
-    set_table(page->extra, "comparison", compare_table(pool, comparison));
-    struct dc_findings findings = dc_comparison_findings(pool, &shown);
-    dc_each (finding, &findings)
-        if (!dc_map_find(&comparison->whole->findings.index, *finding))
-            dc_finding_merge(pool, &page->findings, *finding);
+    return section_table(pool, comparison, &sections[multiplexed ? MULTIPLEXED : WHOLE]);
 }

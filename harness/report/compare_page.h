@@ -8,7 +8,6 @@
 struct dc_table *compare_table(struct dc_pool *pool, const struct dc_comparison *comparison);
 
 struct dc_page compare_page(struct dc_pool *pool, const struct dc_comparison *comparison);
-
-/* For `run`: puts the unmultiplexed changes first on the page, and all in JSON's "comparison". */
-void add_comparison(struct dc_pool *pool, struct dc_page *page,
-                    const struct dc_comparison *comparison);
+/* Its table of mean counts, or of mean estimates. */
+struct dc_table *mean_changes(struct dc_pool *pool, const struct dc_comparison *comparison,
+                              bool multiplexed);

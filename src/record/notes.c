@@ -4,16 +4,23 @@
 
 #define MAX_NAMES 4
 
-/* Each holds for every clause of its code. */
+/* Each holds for every clause of its code. Without a remedy, the finding's own stays. */
 static const struct {
     enum dc_code code;
-    const char *clause;
+    struct dc_reason words;
 } brief_clauses[] = {
-    {DC_CODE_NO_TURN, "got no turn in some runs, which are uncounted, not 0."},
-    {DC_CODE_ORDER_BIAS, "biased, since the rotation starts with the same events in every run."},
-    {DC_CODE_IN_STEP, "the workload may be in step with the rotation, or work in bursts."},
-    {DC_CODE_DISTURBED, "multiplexing moved the true count itself, which the error leaves out."},
-    {DC_CODE_COUNTER_TAKEN, "did not count all the time in some runs, although it fitted."},
+    {DC_CODE_NO_TURN,
+     {"got no turn in some runs, which are uncounted, not 0.",
+      "Use a longer workload or fewer events."}},
+    {DC_CODE_ORDER_BIAS,
+     {"biased, since the rotation starts with the same events in every run.",
+      "--mux shuffled has no such bias."}},
+    {DC_CODE_IN_STEP,
+     {"the workload may be in step with the rotation, or work in bursts.",
+      "--mux shuffled helps with both."}},
+    {DC_CODE_DISTURBED,
+     {"multiplexing moved the true count itself, which the error leaves out.", NULL}},
+    {DC_CODE_COUNTER_TAKEN, {"did not count all the time in some runs, although it fitted.", NULL}},
 };
 
 static const char *configuration_of(struct dc_pool *pool, const struct dc_key *key)
@@ -124,9 +131,9 @@ const char *dc_note_brief(struct dc_pool *pool, const struct dc_note *note, size
     for (size_t i = 0; i < DC_LENGTH(brief_clauses); i++) {
         if (!dc_finding_is(finding, brief_clauses[i].code))
             continue;
-        rest.text = brief_clauses[i].clause;
-        if (rest.remedy && strchr(rest.remedy, ';'))
-            rest.remedy = dc_format(pool, "%.*s.", (int)strcspn(rest.remedy, ";"), rest.remedy);
+        rest.text = brief_clauses[i].words.text;
+        if (brief_clauses[i].words.remedy)
+            rest.remedy = brief_clauses[i].words.remedy;
     }
     struct dc_map labels = {0};
     dc_each (row, &finding->rows)

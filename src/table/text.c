@@ -205,7 +205,8 @@ static void print_table(struct text_page *text, const struct dc_table *table)
 /* The footer has already said what there is to know about these rows. */
 static bool is_folded(const struct dc_page *page, const struct dc_finding *finding)
 {
-    if (finding->severity != DC_INFO || !finding->rows.len)
+    bool may_fold = finding->severity == DC_INFO || dc_finding_is(finding, DC_CODE_NO_TURN);
+    if (!may_fold || !finding->rows.len)
         return false;
     dc_each (row, &finding->rows)
         if (!dc_map_find(&page->folded, *row))

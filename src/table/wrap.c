@@ -16,8 +16,6 @@ static size_t character_width(uint32_t code)
         return 1;
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "en_US.UTF-8", (locale_t)0);
     locale_t before = uselocale(utf8);
     int width = wcwidth((wchar_t)code);
     uselocale(before);

@@ -27,7 +27,12 @@ static void each_command_is_compared_with_the_first(void **state)
 
     json_t *again = shell_json("detcount compare three --by workload" JSON);
     assert_true(json_equal(field(again, "rows"), field(report, "comparison")));
-    assert_contains(shell_ok(FAULTS OLD_NEW).out, "higher: ");
+    const char *text = shell_ok(FAULTS OLD_NEW).out;
+    assert_contains(dc_split(test_pool(), text, '\n').at[0], "page-faults:u +");
+    assert_contains(text, "higher: ");
+    /* The first line claims no change in counts that are invalid. */
+    text = shell_ok(FAULTS "--command true --command 'sh -c \"touch-pages 1000; sleep 9 &\"'").out;
+    assert_lacks(dc_split(test_pool(), text, '\n').at[0], "page-faults:u +");
     assert_null(field(shell_json(FAULTS "--command true" JSON), "comparison"));
 }
 
