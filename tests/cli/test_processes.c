@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "support/support.h"
+#include "workload/exec_watch.h"
 
 #define FAULTS "-e page-faults:u -w 0 --format json "
 #define RUN "detcount run --mux off -r 2 " FAULTS
@@ -51,10 +52,31 @@ static void only_the_workloads_loss_counts(void **state)
     assert_no_finding(report, "counters-lost", NULL);
 }
 
+static void need_every_run_watched(void)
+{
+    if (sysconf(_SC_NPROCESSORS_ONLN) > DC_MAX_WATCHED_CPUS) {
+        print_message("with this many CPUs only the first run is watched\n");
+        skip();
+    }
+}
+
+static void a_loss_in_late_runs_is_noticed(void **state)
+{
+    (void)state;
+    need_every_run_watched();
+    const char *user = set_up_loss();
+    write_file("count", "1\n");
+    write_file("late.sh", "read n <count; echo $((n + 1)) >count; [ $n -le 40 ] || ./unreadable\n");
+    json_t *report = shell_json("%s " RUN "-r 43 --save late -- sh late.sh", user);
+    assert_finding(report, "counters-lost", NULL);
+    assert_string_equal(shell_ok("grep -c lost_at_exec late").out, "3\n");
+}
+
 /* The records of these rounds would fill the rings more than once, after a run that was short. */
 static void one_loss_is_told_from_thousands_of_ordinary_ends(void **state)
 {
     (void)state;
+    need_every_run_watched();
     const char *user = set_up_loss();
     shell_ok("%s " RUN
              "--save many -- sh -c 'test -e warm && exec ./churn 800 ./unreadable; >warm'",
@@ -137,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shortest_child_that_loses_its_counters_is_noticed),
         cmocka_unit_test(only_the_workloads_loss_counts),
+        cmocka_unit_test(a_loss_in_late_runs_is_noticed),
         cmocka_unit_test(one_loss_is_told_from_thousands_of_ordinary_ends),
         cmocka_unit_test(a_run_during_which_detcount_was_stopped_is_made_again),
         cmocka_unit_test(a_second_attempt_starts_its_samples_afresh),
