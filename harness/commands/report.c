@@ -43,7 +43,7 @@ static int print(struct invocation *invocation, input_sets *sets, struct output 
     const struct dc_summary *summary = &sets->at->summary;
     if (readings) {
         print_findings(&summary->findings, dc_count_configurations(summary->dataset), DC_INVALID);
-        dc_readings_write(output_stream(output), summary->dataset);
+        dc_readings_write(output_stream(output), summary->dataset, &summary->findings);
         return output_finish(output, error);
     }
     struct dc_page page = summary_page(invocation->pool, summary, summary_detail(settings));

@@ -11,5 +11,7 @@ int dc_import_stream(FILE *file, const char *name, struct dc_dataset *dataset,
 /* The same for a path. */
 int dc_import_file(const char *path, struct dc_dataset *dataset, struct dc_error *error);
 
-/* Writes the dataset as a readings table. The caller checks the stream for errors. */
-void dc_readings_write(FILE *file, const struct dc_dataset *dataset);
+/* As a readings table, in which the invalid findings mark their rows. The caller checks the stream.
+ */
+void dc_readings_write(FILE *file, const struct dc_dataset *dataset,
+                       const struct dc_findings *findings);

@@ -166,6 +166,20 @@ void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dat
     dc_map_clear(&rows);
 }
 
+struct dc_map dc_invalid_rows(const struct dc_dataset *dataset, const struct dc_findings *findings)
+{
+    struct dc_map invalid = {.type = &dc_key_map};
+    dc_each (finding, findings) {
+        if ((*finding)->severity != DC_INVALID)
+            continue;
+        for (size_t i = 0; !(*finding)->rows.len && i < dataset->series.len; i++)
+            dc_map_add(dataset->pool, &invalid, &dataset->series.at[i]->key)->value = *finding;
+        dc_each (key, &(*finding)->rows)
+            dc_map_add(dataset->pool, &invalid, *key)->value = *finding;
+    }
+    return invalid;
+}
+
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth)
 {
     while (series->truths.len < series->readings.len)

@@ -158,6 +158,9 @@ const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *
 void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dataset,
                               struct dc_finding *finding);
 
+/* From the key of each row whose counts are known to be wrong, to the finding that says so. */
+struct dc_map dc_invalid_rows(const struct dc_dataset *dataset, const struct dc_findings *findings);
+
 /* These two are about the reading added last. */
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
 void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,

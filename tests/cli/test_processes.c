@@ -41,6 +41,10 @@ static void the_shortest_child_that_loses_its_counters_is_noticed(void **state)
     }
     assert_finding(shell_json("detcount report lost --format json"), "counters-lost", NULL);
     assert_int_equal(shell("detcount check lost --max-cv 100%%").status, 4);
+    shell_ok("detcount report lost --readings -o lost.csv");
+    assert_finding(shell_json("detcount report lost.csv --format json"), "counters-lost",
+                   "page-faults");
+    assert_int_equal(shell("detcount check lost.csv --max-cv 100%%").status, 4);
     assert_finding(shell_json("%s " RUN "-- ./unreadable", user), "counters-lost", NULL);
 }
 

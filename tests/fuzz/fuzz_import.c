@@ -20,7 +20,7 @@ static void check_round_trip(const struct dc_dataset *dataset)
     char *table;
     size_t size, written = 0, read = 0;
     FILE *file = open_memstream(&table, &size);
-    dc_readings_write(file, dataset);
+    dc_readings_write(file, dataset, &dataset->findings);
     fclose(file);
     /* A refusal is no misreading: damaged input can hold times that no table may. */
     struct dc_error error;

@@ -168,7 +168,7 @@ static void assert_round_trip(const struct dc_dataset *dataset)
     char *table;
     size_t size;
     FILE *file = open_memstream(&table, &size);
-    dc_readings_write(file, dataset);
+    dc_readings_write(file, dataset, &dataset->findings);
     fclose(file);
     const struct dc_dataset *again = import_bytes(table, size);
     free(table);

@@ -191,21 +191,14 @@ static void observe_rows(struct dc_summary *summary, dc_observation *observation
 static void mark_invalid_rows(struct dc_summary *summary)
 {
     const struct dc_dataset *dataset = summary->dataset;
-    struct dc_map invalid = {.type = &dc_key_map}; /* from a row to a finding */
-    const struct dc_finding *of_all = NULL;
-    dc_each (finding, &summary->findings) {
-        if ((*finding)->severity != DC_INVALID)
-            continue;
-        if (!(*finding)->rows.len)
-            of_all = *finding;
-        /* A formula's row is no better than its operands. */
-        dc_finding_cover_derived(dataset->pool, dataset, *finding);
-        dc_each (key, &(*finding)->rows)
-            dc_map_add(dataset->pool, &invalid, *key)->value = *finding;
-    }
+    /* A formula's row is no better than its operands. */
+    dc_each (finding, &summary->findings)
+        if ((*finding)->severity == DC_INVALID)
+            dc_finding_cover_derived(dataset->pool, dataset, *finding);
+    struct dc_map invalid = dc_invalid_rows(dataset, &summary->findings);
     dc_each (row, &summary->rows) {
         const struct dc_series *truth = row->error.truth_series;
-        row->invalid = of_all ? of_all : dc_map_get(&invalid, &row->series->key);
+        row->invalid = dc_map_get(&invalid, &row->series->key);
         row->invalid_truth = truth ? dc_map_get(&invalid, &truth->key) : NULL;
     }
     dc_map_clear(&invalid);

@@ -11,7 +11,8 @@ static const char *const titles[] = {
     [DC_READINGS_WITHHELD] = "withheld", [DC_READINGS_TIMES] = "times",
     [DC_READINGS_STATUS] = "status",     [DC_READINGS_TRUTH_FROM] = "truth_from",
     [DC_READINGS_EXPECT] = "expect",     [DC_READINGS_SUMMARY] = "summary",
-    [DC_READINGS_FAILED] = "failed",     [DC_READINGS_FIELD] = NULL,
+    [DC_READINGS_FAILED] = "failed",     [DC_READINGS_INVALID] = "invalid",
+    [DC_READINGS_FIELD] = NULL,
 };
 
 const char *const dc_withheld_names[] = {"few-turns", "one-burst", NULL};

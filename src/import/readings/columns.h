@@ -27,6 +27,7 @@ enum dc_readings_column {
     DC_READINGS_EXPECT,
     DC_READINGS_SUMMARY,
     DC_READINGS_FAILED,
+    DC_READINGS_INVALID,
     DC_READINGS_FIELD, /* plus an index into dc_row_fields */
     DC_READINGS_COLUMNS = DC_READINGS_FIELD + DC_MAX_ROW_FIELDS
 };

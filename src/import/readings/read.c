@@ -121,12 +121,28 @@ static int find_run(struct readings_table *table, struct series_track *track, lo
     return 0;
 }
 
+static void mark_invalid(struct dc_reader *reader, const struct dc_series *series, const char *code)
+{
+    struct dc_finding finding = {
+        .code = code,
+        .severity = DC_INVALID,
+        .is_urgent = true,
+        .is_clause = true,
+        .text = dc_format(reader->pool, "marked as invalid (%.60s) in %s.", code, reader->name),
+        .remedy = "The report of the file that it was made from says why.",
+    };
+    dc_finding_cover(reader->pool, &finding, &series->key);
+    dc_finding_merge(reader->pool, &reader->findings, &finding);
+}
+
 static int describe(struct dc_reader *reader, struct dc_series *series,
                     const struct dc_readings_series *given)
 {
     struct dc_dataset *dataset = reader->dataset;
     if (given->expect)
         dc_add_once(dataset->pool, &dataset->expect, "%s", given->expect);
+    if (given->invalid)
+        mark_invalid(reader, series, given->invalid);
     series->failed += given->series.failed;
     series->method.is_summary |= given->series.method.is_summary;
     if (!series->readings.len) {

@@ -189,6 +189,9 @@ int dc_readings_parse_series(struct dc_readings_layout *layout, struct dc_readin
     if (truth < 0 || summary < 0 || take_small(layout, DC_READINGS_FAILED, &failed) < 0)
         return -1;
     given->expect = text_or(layout, DC_READINGS_EXPECT, NULL);
+    /* In a table of someone's own, that column may be a flag. */
+    const char *invalid = text_or(layout, DC_READINGS_INVALID, "false");
+    given->invalid = strcasecmp(invalid, "false") == 0 || dc_same(invalid, "0") ? NULL : invalid;
     given->series.truth = (enum dc_truth)truth;
     given->series.method.is_summary = summary;
     given->series.failed = failed;

@@ -28,6 +28,7 @@ bool dc_readings_skip_total(struct dc_readings_layout *layout);
 struct dc_readings_series {
     struct dc_series series; /* the mux is DC_MUX_ON where it is to be inferred */
     const char *expect;
+    const char *invalid; /* the code of a finding by which its counts are wrong, or NULL */
 };
 int dc_readings_parse_series(struct dc_readings_layout *layout, struct dc_readings_series *given);
 

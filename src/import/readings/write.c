@@ -13,8 +13,9 @@
 struct readings_writer {
     struct dc_csv csv;
     const struct dc_dataset *dataset;
-    struct dc_pool *pool; /* for the cells of one series */
-    dc_indexes columns;   /* those that are written, in order */
+    struct dc_map invalid; /* from a row's key to a finding */
+    struct dc_pool *pool;  /* for the cells of one series */
+    dc_indexes columns;    /* those that are written, in order */
     bool used[DC_READINGS_COLUMNS];
     const char *cells[DC_READINGS_COLUMNS];
     char digits[DC_READINGS_COLUMNS][48];
@@ -107,6 +108,8 @@ static void set_description(struct readings_writer *writer, const struct dc_seri
         set_text(writer, DC_READINGS_TRUTH_FROM, dc_truth_names[series->truth]);
     if (series->method.is_summary)
         set_text(writer, DC_READINGS_SUMMARY, "true");
+    const struct dc_finding *invalid = dc_map_get(&writer->invalid, &series->key);
+    set_text(writer, DC_READINGS_INVALID, invalid ? invalid->code : NULL);
     if (series->failed)
         set_count(writer, DC_READINGS_FAILED, series->failed);
 }
@@ -221,9 +224,11 @@ static void choose_columns(struct dc_pool *pool, struct readings_writer *writer)
         add_if_used(pool, writer, column);
 }
 
-void dc_readings_write(FILE *file, const struct dc_dataset *dataset)
+void dc_readings_write(FILE *file, const struct dc_dataset *dataset,
+                       const struct dc_findings *findings)
 {
-    struct readings_writer writer = {.dataset = dataset};
+    struct readings_writer writer = {.dataset = dataset,
+                                     .invalid = dc_invalid_rows(dataset, findings)};
     dc_each (series, &dataset->series)
         write_series(&writer, *series);
     choose_columns(dataset->pool, &writer);
