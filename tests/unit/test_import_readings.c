@@ -50,6 +50,14 @@ static void a_spreadsheets_habits_change_nothing(void **state)
         assert_string_equal(rows_of(import_text(tables[i])), "cycles 2469134 50%");
 }
 
+static void a_header_may_begin_with_a_digit(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = import_text("0," HEADER "0,cycles,5,4,2\n"
+                                             "0," HEADER "0,cycles,7,4,2\n");
+    assert_string_equal(rows_of(dataset), "cycles 12 50% x2");
+}
+
 static void utf16_is_read_in_both_orders(void **state)
 {
     (void)state;
@@ -211,6 +219,7 @@ int main(void)
         cmocka_unit_test(runs_are_sorted_by_their_times),
         cmocka_unit_test(timed_rows_are_totals),
         cmocka_unit_test(a_spreadsheets_habits_change_nothing),
+        cmocka_unit_test(a_header_may_begin_with_a_digit),
         cmocka_unit_test(utf16_is_read_in_both_orders),
         cmocka_unit_test(the_largest_count_stays_exact),
         cmocka_unit_test(doubtful_cells_are_refused_at_their_line),

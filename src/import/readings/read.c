@@ -356,10 +356,12 @@ static int read_tables(struct readings_table *table)
 {
     struct dc_reader *reader = table->reader;
     size_t header = reader->line.number;
+    /* For speed, a line that begins with a digit is taken for a row, unless the header does too. */
+    bool digit_means_row = !dc_is_digit(*reader->line.text);
     int got = 1;
     for (; got > 0; got = dc_reader_next(reader)) {
         const char *text = reader->line.text;
-        if (!dc_is_digit(*text) && dc_readings_recognise(text)
+        if (!(digit_means_row && dc_is_digit(*text)) && dc_readings_recognise(text)
                 ? start_table(table) < 0
                 : *text != '#' && take_row(table) < 0)
             return -1;
