@@ -33,12 +33,16 @@ bool dc_job_wants(const struct dc_job *job, unsigned quantities)
     return false;
 }
 
-void dc_reference_store(struct dc_job *job, const struct dc_totals *totals)
+void dc_reference_add_entry(struct dc_job *job, uint64_t count)
 {
     /* Enabled and running are equal, so nothing is ever scaled. */
     uint64_t time = DC_MAX(job->process.outcome.wall_ns, 1);
-    dc_each (planned, &job->pass->events) {
-        struct dc_entry *entry = dc_push(job->pool, &job->run.entries);
-        dc_append(job->pool, &entry->counts, {totals->of[dc_quantity_of(*planned)], time, time});
-    }
+    struct dc_entry *entry = dc_push(job->pool, &job->run.entries);
+    dc_append(job->pool, &entry->counts, {count, time, time});
+}
+
+void dc_reference_store(struct dc_job *job, const struct dc_totals *totals)
+{
+    dc_each (planned, &job->pass->events)
+        dc_reference_add_entry(job, totals->of[dc_quantity_of(*planned)]);
 }

@@ -19,5 +19,7 @@ enum dc_quantity dc_quantity_of(const struct dc_planned_event *planned);
 /* Whether any event of the job's pass is one of these, given as a bit for each. */
 bool dc_job_wants(const struct dc_job *job, unsigned quantities);
 
-/* Gives the job's run its entries. */
+/* Gives the job's run the entry of its next event. */
+void dc_reference_add_entry(struct dc_job *job, uint64_t count);
+/* Gives it all its entries. */
 void dc_reference_store(struct dc_job *job, const struct dc_totals *totals);
