@@ -75,14 +75,6 @@ void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
     dc_finding_merge(pool, findings, &finding);
 }
 
-bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event)
-{
-    const char *name;
-    enum dc_privilege privilege;
-    dc_event_split_privilege(pool, operand, &name, &privilege);
-    return dc_event_same(pool, name, event->name);
-}
-
 /* Events with one label make a bundle; the label is the index of the first. */
 static void tie(size_t *labels, size_t count, size_t a, size_t b)
 {
@@ -92,29 +84,14 @@ static void tie(size_t *labels, size_t count, size_t a, size_t b)
             labels[i] = kept;
 }
 
-/* A formula may use an earlier one's name, so each remembers one event that it stands on. */
 static void tie_operands(struct dc_planner *planner, const dc_planned_events *events,
                          size_t *labels)
 {
-    size_t *bases = dc_new(planner->pool, size_t, planner->formulas.len), none = events->len;
-    for (size_t f = 0; f < planner->formulas.len; f++) {
-        const struct dc_formula *formula = &planner->formulas.at[f];
-        dc_indexes used = {0};
-        for (size_t i = 0; i < events->len; i++)
-            if (!events->at[i]->copy &&
-                (dc_is_operand(planner->pool, formula->left, events->at[i]->event) ||
-                 dc_is_operand(planner->pool, formula->right, events->at[i]->event)))
-                dc_append(planner->pool, &used, i);
-        for (size_t earlier = 0; earlier < f; earlier++) {
-            const char *name = planner->formulas.at[earlier].name;
-            if (bases[earlier] != none &&
-                (dc_same(name, formula->left) || dc_same(name, formula->right)))
-                dc_append(planner->pool, &used, bases[earlier]);
-        }
-        bases[f] = used.len ? used.at[0] : none;
-        dc_each (index, &used)
-            tie(labels, events->len, bases[f], *index);
-    }
+    dc_packs formulas = dc_formula_events(planner, events);
+    dc_each (operands, &formulas)
+        for (size_t i = 0, found = 0, first = 0; found < operands->len; i++)
+            if (events->at[i] == operands->at[found])
+                tie(labels, events->len, first = found++ ? first : i, i);
 }
 
 struct bundle {

@@ -31,8 +31,11 @@ bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *
 bool dc_note_dead_counters(const struct dc_planner *planner, const dc_planned_events *events);
 /* packing.c: the fewest passes that count every event all the time. */
 int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs);
-/* packing.c: whether a formula's operand is this event. */
+
+/* operands.c: whether a formula's operand is this event. */
 bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event);
+/* operands.c: for each formula, those of the events that it stands on, in their order. */
+dc_packs dc_formula_events(const struct dc_planner *planner, const dc_planned_events *events);
 
 /* sharing.c: what `on` stands for. */
 enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *events);

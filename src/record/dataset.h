@@ -20,6 +20,8 @@ struct dc_key {
     unsigned counters, slots; /* 0 where unknown */
     uint64_t slice_ns;        /* 0 where unknown */
     const char *place;        /* "S0", "CPU1" or NULL */
+    const char *region;       /* NULL for the whole run */
+    const char *thread;       /* a name that threads have, under --per-thread; or NULL */
 };
 
 enum {

@@ -27,6 +27,8 @@ const struct dc_field dc_row_fields[] = {
     {"places", DC_FIELD_COUNT, KEY(slots, DC_ROLE_ROTATION)},
     {"slice", DC_FIELD_TIME, KEY(slice_ns, DC_ROLE_ROTATION)},
     {"place", DC_FIELD_TEXT, KEY(place, DC_ROLE_SCOPE)},
+    {"region", DC_FIELD_TEXT, KEY(region, DC_ROLE_SCOPE)},
+    {"thread", DC_FIELD_TEXT, KEY(thread, DC_ROLE_SCOPE)},
 
     {"source", DC_FIELD_TEXT,
      METHOD(source, DC_ROLE_REQUIRED | DC_ROLE_MUST_MATCH | IN_EVERY_TABLE)},

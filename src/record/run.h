@@ -36,6 +36,8 @@ struct dc_function_count {
 };
 typedef DC_ARRAY(struct dc_function_count) dc_function_counts;
 
+struct dc_part;
+
 /* One row's share of a run. Each list has a count for every descriptor of the row. */
 struct dc_entry {
     dc_counts counts;
@@ -44,6 +46,17 @@ struct dc_entry {
     dc_counts marks;   /* the counts so far at each of the run's marks, one mark after another */
     struct dc_turn_sums turns;
     dc_function_counts functions; /* under --by-function; they add up to the count */
+    DC_ARRAY(struct dc_part) parts;
+};
+
+/* What a row counted in one region, or in the threads of one name. It becomes a row of its own. */
+struct dc_part {
+    const char *region, *thread; /* one of them is NULL */
+    struct dc_entry entry;       /* summed over calls and threads; it has no marks and no parts */
+    uint64_t clock_ns, turns_ns; /* its share of the run's, where detcount multiplexes */
+    uint64_t calls;              /* of a region */
+    uint64_t overhead;           /* how much of the raw count is the markers' or probes' own */
+    uint64_t unbalanced;         /* begins or ends without their partner; then it has no value */
 };
 
 /* A moment at which -I read the counters. */
