@@ -51,7 +51,9 @@ typedef bool key_test(const struct dc_key *key, const char *term);
 
 static bool has_mode(const struct dc_key *key, const char *mode)
 {
-    return dc_same(mode, dc_mux_names[key->mux]) || (key->mux != DC_MUX_OFF && dc_same(mode, "on"));
+    return dc_same(mode, dc_mux_names[key->mux]) ||
+           (key->mux != DC_MUX_OFF && dc_same(mode, "on")) ||
+           (dc_is_packed(key->mux) && dc_same(mode, "packed"));
 }
 
 static bool has_privilege(const struct dc_key *key, const char *privilege)

@@ -260,8 +260,9 @@ static void add_heading(struct sample_layout *layout)
         if (cell->counters < cell->slots)
             dc_add_once(pool, heading,
                         "Multiplexing: %s, rotated by %s; %u counter%s for %u slots, %s a turn",
-                        dc_mux_names[cell->mux], cell->mux == DC_MUX_KERNEL ? "Linux" : "detcount",
-                        cell->counters, dc_plural(cell->counters), cell->slots,
+                        dc_mux_names[cell->mux],
+                        dc_kernel_rotates(cell->mux) ? "Linux" : "detcount", cell->counters,
+                        dc_plural(cell->counters), cell->slots,
                         dc_slice_text(pool, cell->first_slice_ns, cell->slice_ns));
     }
 }

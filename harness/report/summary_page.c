@@ -45,6 +45,9 @@ static const char *rotation_title(const struct summary_layout *layout, const row
     const struct dc_row *first = rows->at[0];
     static const char *const who[] = {
         [DC_MUX_KERNEL] = "rotated by Linux",
+        [DC_MUX_KERNEL_PACKED] = "full groups, rotated by Linux",
+        [DC_MUX_EMULATED_PACKED] = "full groups under Linux's rule, rotated by detcount",
+        [DC_MUX_PACKED] = "full groups",
         [DC_MUX_EMULATED] = "Linux's rule, rotated by detcount",
         [DC_MUX_SHUFFLED] = "turns in random order, rotated by detcount",
         [DC_MUX_ON] = "multiplexed",

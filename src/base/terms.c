@@ -3,7 +3,9 @@
 #include "base/text.h"
 
 const char *const dc_privilege_names[] = {"user", "kernel", "all", NULL};
-const char *const dc_mux_names[] = {"off", "kernel", "emulated", "shuffled", "on", NULL};
+const char *const dc_mux_names[] = {
+    "off", "kernel", "kernel-packed", "emulated", "emulated-packed", "shuffled", "packed",
+    "on",  NULL};
 const char *const dc_truth_names[] = {"auto", "twin", "separate", "step", "replay", NULL};
 
 const char *const dc_status_names[] = {"ok",          "not-supported", "not-permitted",

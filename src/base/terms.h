@@ -1,6 +1,8 @@
 /* The words of the interface, as they stand in flags, files and JSON. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 /* Rows in one dataset. The planner and the readers refuse more. */
@@ -8,7 +10,17 @@
 #define DC_MAX_RUNS 10000000 /* in one experiment, over all its passes */
 
 enum dc_privilege { DC_USER, DC_KERNEL, DC_ALL };
-enum dc_mux { DC_MUX_OFF, DC_MUX_KERNEL, DC_MUX_EMULATED, DC_MUX_SHUFFLED, DC_MUX_ON };
+enum dc_mux {
+    DC_MUX_OFF,
+    DC_MUX_KERNEL,
+    DC_MUX_KERNEL_PACKED,
+    DC_MUX_EMULATED,
+    DC_MUX_EMULATED_PACKED,
+    DC_MUX_SHUFFLED,
+    /* The planner takes each of these two for a kernel or an emulated mode. */
+    DC_MUX_PACKED,
+    DC_MUX_ON,
+};
 enum dc_truth { DC_TRUTH_AUTO, DC_TRUTH_TWIN, DC_TRUTH_SEPARATE, DC_TRUTH_STEP, DC_TRUTH_REPLAY };
 
 /* A row's source is a back end's name, as the first is, or one of the others. */
@@ -40,6 +52,21 @@ extern const char *const dc_mux_names[];
 extern const char *const dc_truth_names[];
 extern const char *const dc_status_names[];
 extern const char *const dc_filter_names[];
+
+static inline bool dc_kernel_rotates(enum dc_mux mux)
+{
+    return mux == DC_MUX_KERNEL || mux == DC_MUX_KERNEL_PACKED;
+}
+
+static inline bool dc_detcount_rotates(enum dc_mux mux)
+{
+    return mux == DC_MUX_EMULATED || mux == DC_MUX_EMULATED_PACKED || mux == DC_MUX_SHUFFLED;
+}
+
+static inline bool dc_is_packed(enum dc_mux mux)
+{
+    return mux == DC_MUX_KERNEL_PACKED || mux == DC_MUX_EMULATED_PACKED || mux == DC_MUX_PACKED;
+}
 
 /* The index of `word` in `names`, or -1. */
 int dc_term_find(const char *const *names, const char *word);

@@ -6,7 +6,7 @@ struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
 {
     struct dc_multiplexer multiplexer = {.job = job, .turn_ends = DC_NEVER};
     const struct dc_plan_cell *cell = job->backend->clock && job->pass ? job->pass->cell : NULL;
-    if (!cell || cell->mux == DC_MUX_KERNEL || cell->counters >= cell->slots)
+    if (!cell || dc_kernel_rotates(cell->mux) || cell->counters >= cell->slots)
         return multiplexer;
 
     dc_indexes sizes = dc_group_sizes(job->pool, &job->pass->events);

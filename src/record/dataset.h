@@ -90,6 +90,8 @@ struct dc_method {
     unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
     unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */
     unsigned round_turns; /* after which Linux's rule repeats; 0 if unknown */
+    /* Rows of one run with the same number were always on together. 0 if alone or unknown. */
+    unsigned turn_group;
     uint64_t first_slice_ns; /* where turns lengthen to the key's slice; else 0 */
 };
 

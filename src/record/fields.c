@@ -62,6 +62,7 @@ const struct dc_field dc_row_fields[] = {
     {"off_passes", DC_FIELD_COUNT, METHOD(passes, 0)},
     {"order", DC_FIELD_COUNT, METHOD(order, 0)},
     {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},
+    {"turn_group", DC_FIELD_COUNT, METHOD(turn_group, DC_ROLE_IN_REPORT)},
     {0},
 };
 _Static_assert(DC_LENGTH(dc_row_fields) <= DC_MAX_ROW_FIELDS, "raise DC_MAX_ROW_FIELDS");

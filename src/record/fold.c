@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-static bool rotated_by_us(const struct dc_series *series)
-{
-    return series->key.mux == DC_MUX_EMULATED || series->key.mux == DC_MUX_SHUFFLED;
-}
-
 /* A pinned counter that a child loses stops its own clock too, so look at the run's as well. */
 static bool is_whole(const struct dc_reading *reading, const dc_counts *counts,
                      enum dc_combine combine, const struct dc_run *run)
@@ -38,7 +33,7 @@ static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
             steps[j] =
                 (struct dc_count){now[j].raw - before[j].raw, now[j].enabled - before[j].enabled,
                                   now[j].running - before[j].running};
-        uint64_t whole = rotated_by_us(series) ? mark.clock_ns - clock_before : 0;
+        uint64_t whole = dc_detcount_rotates(series->key.mux) ? mark.clock_ns - clock_before : 0;
         struct dc_reading reading = dc_estimate(steps, parts, combine, whole);
         reading.value = reading.enabled ? reading.value * series->method.scale : 0;
         reading.run = dataset->runs;
@@ -53,7 +48,7 @@ static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
 static uint64_t whole_time(const struct dc_series *series, const struct dc_run *run,
                            const struct dc_entry *entry)
 {
-    if (!rotated_by_us(series) || series->key.counters >= series->key.slots)
+    if (!dc_detcount_rotates(series->key.mux) || series->key.counters >= series->key.slots)
         return 0;
     /* Between two turns the workload is partly at work and partly interrupted by the switch. */
     uint64_t turns = run->turns_ns ? run->turns_ns : run->clock_ns;

@@ -58,8 +58,7 @@ static bool counts_switching(const struct dc_series *series)
         {"irq*", false},         {"ipi:*", false},       {"timer:*", false},
     };
     const struct dc_key *key = &series->key;
-    if ((key->mux != DC_MUX_EMULATED && key->mux != DC_MUX_SHUFFLED) ||
-        !dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
+    if (!dc_detcount_rotates(key->mux) || !dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
         return false;
     for (size_t i = 0; i < DC_LENGTH(events); i++)
         if ((events[i].in_user_mode || key->privilege != DC_USER) &&
@@ -102,7 +101,7 @@ void dc_observe_disturbance(const struct dc_observer *observer, const struct dc_
     const struct dc_scaling_error *error = &row->error;
     const struct dc_disturbance *disturbance = &error->disturbance;
     bool is_likely = disturbance->evidence == DC_DISTURBANCE_LIKELY;
-    const char *remedy = row->series->key.mux == DC_MUX_KERNEL
+    const char *remedy = dc_kernel_rotates(row->series->key.mux)
                              ? "Use --mux off."
                              : "Use a longer --slice, or --mux off.";
     if (dc_is_disturbed(error))

@@ -184,7 +184,7 @@ static int turn(struct dc_job *job, struct dc_error *error)
     const struct dc_rotation *rotation = job->rotation;
     int status = dc_turns_follow(counting->turns);
     /* What the start of a run holds tells bias by open order from being in step. */
-    if (rotation->mux == DC_MUX_EMULATED && rotation->turns == rotation->groups.len + 1)
+    if (rotation->mux != DC_MUX_SHUFFLED && rotation->turns == rotation->groups.len + 1)
         read_events(job, AFTER_FIRST_ROUND);
     if (!status)
         return 0;
