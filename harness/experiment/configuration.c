@@ -81,6 +81,12 @@ const struct option_group matrix_options = {
          "runs), step, or auto (a twin where it takes no counter)"},
         {"interval", 'I', OPTION_VALUE, "TIME",
          "Also keep readings over time; a bare number is ms"},
+        {"delay", 'D', OPTION_VALUE, "TIME",
+         "Start counting this long after the exec; a bare number is ms, and -1 waits for "
+         "--control"},
+        {"control", 0, OPTION_FLAG, NULL,
+         "Let the workload send perf's 'enable' and 'disable' to $PERF_CTL_FD. Counting starts "
+         "off, unless -D says otherwise"},
         {"by-function", 0, OPTION_FLAG, NULL,
          "Also keep each function's count, for dbi:: events, software events and tracepoints"},
         {"all-cpus", 'a', OPTION_FLAG, NULL, "Count everything on all CPUs"},
@@ -240,6 +246,27 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     return 0;
 }
 
+static int read_window(const struct config_reader *reader)
+{
+    struct dc_workload *workload = &reader->config->workload;
+    const char *delay = option_text(reader->settings, "delay"), *program = workload->argv[0];
+    workload->has_control = option_find(reader->settings, "control");
+    if (workload->has_control &&
+        (dc_starts_with(program, "fd:") || dc_starts_with(program, "fifo:"))) {
+        dc_fail(reader->error, DC_USAGE, "it takes no value, since detcount makes the pipes");
+        dc_remedy(reader->error, "The workload finds them in $PERF_CTL_FD and $PERF_ACK_FD.");
+        return blame(reader, "control");
+    }
+    if (delay && !dc_same(delay, "-1"))
+        return dc_same(delay, "0") ? 0 : read_time(reader, "delay", DC_MS, 1, &workload->delay_ns);
+    workload->delay_ns = workload->has_control ? DC_NEVER : 0;
+    if (!delay || workload->has_control)
+        return 0;
+    dc_fail(reader->error, DC_USAGE, "after -1, nothing would ever enable the counters");
+    dc_remedy(reader->error, "Add --control, so that the workload can.");
+    return blame(reader, "delay");
+}
+
 int config_from_settings(struct dc_pool *pool, const setting_list *settings,
                          const dc_strings *command, struct dc_configuration *config,
                          struct dc_error *error)
@@ -247,7 +274,7 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
     const struct config_reader reader = {pool, settings, config, error};
     if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
         return -1;
-    return read_workload(&reader, command);
+    return read_workload(&reader, command) ? -1 : read_window(&reader);
 }
 
 int seed_from_settings(const setting_list *settings, uint64_t *seed, struct dc_error *error)

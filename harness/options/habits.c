@@ -41,8 +41,7 @@ static const char *scanned_parameter(struct dc_pool *pool, const char *const *wo
     "name the events with -e, and give a ratio as --derive 'ipc = instructions / cycles'."
 #define ATTACH                                                                                     \
     "detcount counts only what it starts: give the command after --, or count all CPUs with -a."
-#define DELAY                                                                                      \
-    "a run is counted whole; move set-up into --prepare, or see it over time with -I TIME."
+#define DELAY "only 'detcount run' can count a part of a run."
 #define DETAILED "list the events with -e; 'detcount list cache' shows the cache events."
 #define PLACES "Counts can be split by --per-socket, --per-core or -A, with -a."
 #define RUNS "The number of runs is fixed: give it with -r N."
@@ -73,9 +72,9 @@ static const struct habit habits[] = {
     {"bpf-counters", 0, INSTEAD("detcount uses no BPF; leave it out.")},
     {"bpf-prog", 'b', INSTEAD(ATTACH)},
     {"cgroup", 'G', INSTEAD(ATTACH)},
-    {"control", 0, INSTEAD("Counting can't be switched on and off: " DELAY)},
+    {"control", 0, INSTEAD("Here a run is counted whole: " DELAY)},
     {"cputype", 0, INSTEAD("Name the core type's PMU in the event, as in -e cpu_core/cycles/.")},
-    {"delay", 0, INSTEAD("There is no delay: " DELAY)},
+    {"delay", 0, INSTEAD("Here a run is counted whole: " DELAY)},
     {"detailed", 'd', INSTEAD("There are no larger default sets: " DETAILED)},
     {"event", 0, SAME_AS("events")},
     {"field-separator", 'x', SETS("format", "csv"), .words = 1, .only = ",",

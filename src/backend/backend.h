@@ -32,6 +32,8 @@ struct dc_job {
     struct dc_process process;
     struct dc_rotation *rotation; /* in its first turn; NULL unless detcount multiplexes */
     bool is_due;                  /* the timer is what woke the runner */
+    bool is_paused;               /* counting is off, under --delay or --control */
+    uint64_t paused_ns;           /* for how much of the wall time it was */
 
     /* The back end sets these. */
     dc_pollfds polled;
@@ -64,6 +66,8 @@ struct dc_backend {
     uint64_t (*clock)(const struct dc_job *job);
     /* The runner has switched `leaders` for a new turn. */
     dc_job_step *turn;
+    /* `is_paused` has changed. */
+    void (*pause)(struct dc_job *job);
     /* The workload has exited. Gives `run` an entry for each place of each recorded event. */
     dc_job_step *read;
     /* Its whole tree has ended, in any way. Fails if the counts can't be trusted. */

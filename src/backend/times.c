@@ -5,12 +5,14 @@
 void dc_store_times(struct dc_job *job)
 {
     const struct dc_run_outcome *outcome = &job->process.outcome;
-    const uint64_t times[] = {[DC_TIME_ELAPSED] = outcome->wall_ns,
+    const uint64_t times[] = {[DC_TIME_ELAPSED] =
+                                  outcome->wall_ns - DC_MIN(job->paused_ns, outcome->wall_ns),
                               [DC_TIME_USER] = outcome->user_ns,
                               [DC_TIME_SYSTEM] = outcome->system_ns};
     /* As long as the counters beside them, or they would hide the loss of those. */
     uint64_t counted = dc_run_counted_time(&job->run);
     uint64_t enabled = DC_MAX(dc_descriptors(&job->pass->events) ? counted : outcome->wall_ns, 1);
+    enabled = outcome->never_enabled ? 0 : enabled;
     struct dc_entry *entry = job->run.entries.at;
     dc_each (planned, &job->pass->events) {
         if (!(*planned)->recorded)

@@ -13,6 +13,7 @@
     X(ENCODING_UNCHECKED, "encoding-unchecked", DC_INFO, 0) \
     X(DEAD_COUNTER, "dead-counter", DC_WARNING, 0) \
     X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
+    X(INEXACT_WINDOW, "inexact-window", DC_INFO, 0) \
     X(NOT_MULTIPLEXED, "not-multiplexed", DC_INFO, 0) \
     X(OPTION_UNUSED, "option-unused", DC_INFO, 0) \
     X(PINNED_CPU, "pinned-cpu", DC_INFO, 0) \
@@ -23,11 +24,13 @@
     X(USER_ONLY, "user-only", DC_INFO, 0) \
     /* Runs */ \
     X(CHILDREN_KILLED, "children-killed", DC_INVALID, DC_URGENT) \
+    X(CONTROL_IGNORED, "control-ignored", DC_INVALID, DC_URGENT) \
     X(COUNTERS_LOST, "counters-lost", DC_INVALID, DC_URGENT) \
     X(ENVIRONMENT_DIFFERS, "environment-differs", DC_WARNING, DC_URGENT) \
     X(EXECS_UNWATCHED, "execs-unwatched", DC_WARNING, 0) \
     X(INCOMPLETE, "incomplete", DC_WARNING, 0) \
     X(INPUT_VARIES, "input-varies", DC_WARNING, DC_URGENT) \
+    X(NEVER_ENABLED, "never-enabled", DC_WARNING, DC_URGENT) \
     X(PREPARE_CHILDREN_KILLED, "prepare-children-killed", DC_WARNING, DC_URGENT) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \

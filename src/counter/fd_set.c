@@ -21,7 +21,7 @@ static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu,
 {
     bool leads = leader < 0, starts = leads && flags & DC_GROUP_STARTS;
     attr.disabled = leads;
-    attr.enable_on_exec = starts && attr.inherit;
+    attr.enable_on_exec = starts && attr.inherit && !set->is_paused;
     attr.pinned = leads && (attr.pinned || flags & DC_GROUP_PINNED);
     attr.exclusive = leads && attr.exclusive;
     int fd = dc_counter_open(&attr, cpu < 0 || attr.inherit ? set->pid : -1, cpu, leader);
@@ -32,6 +32,8 @@ static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu,
         dc_append(set->pool, &group->leaders, fd);
         dc_append(set->pool, &set->leaders, fd);
     }
+    if (starts)
+        dc_append(set->pool, &set->started, fd);
     if (starts && !attr.enable_on_exec)
         dc_append(set->pool, &set->starters, fd);
     return fd;

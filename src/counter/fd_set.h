@@ -19,10 +19,12 @@ struct dc_fd_group {
 
 struct dc_fd_set {
     struct dc_pool *pool;
-    pid_t pid;   /* a child that has yet to exec, or 0 for this thread */
-    bool hybrid; /* the machine has several core types */
+    pid_t pid;      /* a child that has yet to exec, or 0 for this thread */
+    bool hybrid;    /* the machine has several core types */
+    bool is_paused; /* nothing starts by itself, so all that would are `starters` */
     dc_fds all, leaders;
     dc_fds starters; /* leaders that exec won't enable */
+    dc_fds started;  /* all leaders that were opened to count from the start */
 };
 
 enum {

@@ -37,6 +37,14 @@ void dc_multiplexer_start(struct dc_multiplexer *multiplexer)
         multiplexer->turn_ends = job->process.started + dc_rotation_slice(job->rotation);
 }
 
+void dc_multiplexer_postpone(struct dc_multiplexer *multiplexer, uint64_t pause_ns)
+{
+    if (!pause_ns || !multiplexer->job->rotation)
+        return;
+    multiplexer->has_begun = true;
+    multiplexer->turn_ends += pause_ns;
+}
+
 static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
 {
     struct dc_job *job = multiplexer->job;
@@ -73,7 +81,7 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, str
         return -1;
 
     /* A slow exec is asked less and less often, or asking could keep it from ending. */
-    uint64_t elapsed = now - job->process.started;
+    uint64_t elapsed = now - job->process.started - job->paused_ns;
     uint64_t slice = DC_MAX(dc_rotation_slice(job->rotation), multiplexer->has_begun ? 0 : elapsed);
     multiplexer->turn_ends =
         dc_turn_end(job->rotation->mux, slice, multiplexer->turn_ends, now, dc_now());

@@ -19,3 +19,5 @@ void dc_multiplexer_start(struct dc_multiplexer *multiplexer);
 /* Begins the next turn if it is time. */
 int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now,
                            struct dc_error *error);
+/* Counting has been enabled after a pause, which is no part of the turn. */
+void dc_multiplexer_postpone(struct dc_multiplexer *multiplexer, uint64_t pause_ns);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "measure/multiplexer.h"
+#include "measure/window.h"
 #include "workload/exec_watch.h"
 #include "workload/outcome.h"
 
@@ -43,26 +44,34 @@ static int wait_until(struct dc_job *job, struct dc_exec_watch *execs, uint64_t 
 }
 
 static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_exec_watch *execs,
-                 struct dc_multiplexer *multiplexer, struct dc_error *error)
+                 struct dc_multiplexer *multiplexer, struct dc_window *window,
+                 struct dc_error *error)
 {
     struct dc_process *process = &job->process;
     /* Not being woken at the exec saves a tenth of the time of a short run. */
-    bool is_idle = !job->rotation && !job->timer_ns && !job->polled.len && !process->is_traced;
-    if (job->is_time_critical || job->rotation)
+    bool is_idle = !job->rotation && !job->timer_ns && !job->polled.len && !process->is_traced &&
+                   !job->is_paused;
+    if (job->is_time_critical || job->rotation || job->is_paused)
         dc_process_raise_priority(process);
     dc_multiplexer_prepare(multiplexer);
     if (dc_process_release(process, !is_idle, error))
         return -1;
 
     dc_multiplexer_start(multiplexer);
+    dc_window_start(window);
     uint64_t timer = job->timer_ns ? process->exec_called + job->timer_ns : DC_NEVER, shown = 0;
     while (!process->ended) {
-        uint64_t wake = DC_MIN(timer, multiplexer->turn_ends);
-        if (wait_until(job, execs, wake, error))
+        uint64_t wake = job->is_paused ? DC_NEVER : DC_MIN(timer, multiplexer->turn_ends);
+        if (wait_until(job, execs, DC_MIN(wake, window->opens), error))
             return -1;
         uint64_t now = dc_now();
-        job->is_due = now >= timer && !process->ended;
-        if ((!process->ended && dc_multiplexer_advance(multiplexer, now, error)) ||
+        /* Intervals and turns stand still while counting is off. */
+        uint64_t pause = process->ended ? 0 : dc_window_serve(window, now);
+        timer += job->timer_ns ? pause : 0;
+        dc_multiplexer_postpone(multiplexer, pause);
+        bool is_counting = !process->ended && !job->is_paused;
+        job->is_due = now >= timer && is_counting;
+        if ((is_counting && dc_multiplexer_advance(multiplexer, now, error)) ||
             call(job->backend->serve, job, error))
             return -1;
         if (job->is_due)
@@ -72,6 +81,7 @@ static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_e
             shown = now;
         }
     }
+    dc_window_finish(window);
     return 0;
 }
 
@@ -89,9 +99,11 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     if (execs)
         dc_exec_watch_begin(execs, &launch->workload);
 
-    bool failed =
-        call(backend->open, job, error) || dc_process_hold(&job->process, job->launch, error) ||
-        call(backend->attach, job, error) || watch(runner, job, execs, &multiplexer, error);
+    struct dc_window window;
+    bool failed = dc_window_prepare(&window, job, error) || call(backend->open, job, error) ||
+                  dc_process_hold(&job->process, job->launch, error) ||
+                  call(backend->attach, job, error) ||
+                  watch(runner, job, execs, &multiplexer, &window, error);
     if (!failed && job->process.outcome.ending == DC_EXITED)
         failed = call(backend->read, job, error);
     else
@@ -104,6 +116,7 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     failed = failed || call(backend->verify, job, error);
     if (backend->close)
         backend->close(job);
+    dc_window_close(&window);
     return failed ? -1 : 0;
 }
 

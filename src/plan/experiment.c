@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/number.h"
 
 static void add(struct dc_pool *pool, dc_pairs *settings, const char *name, const char *value)
@@ -21,6 +22,14 @@ static void add_number(struct dc_pool *pool, dc_pairs *settings, const char *nam
 static const char *file_name(const char *path)
 {
     return path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static const char *delay_text(struct dc_pool *pool, uint64_t ns)
+{
+    if (!ns || ns == DC_NEVER)
+        return ns ? "-1" : NULL;
+    return ns % DC_MS ? dc_format(pool, "%" PRIu64 "ns", ns)
+                      : dc_format(pool, "%" PRIu64 "ms", ns / DC_MS);
 }
 
 dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configuration *config)
@@ -61,6 +70,8 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     add(pool, &settings, "show-output", workload->show_output ? "true" : NULL);
     add(pool, &settings, "ignore-failure", workload->ignore_failure ? "true" : NULL);
     add_number(pool, &settings, "timeout", workload->timeout_ns, "ns");
+    add(pool, &settings, "delay", delay_text(pool, workload->delay_ns));
+    add(pool, &settings, "control", workload->has_control ? "true" : NULL);
     return settings;
 }
 

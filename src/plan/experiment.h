@@ -20,8 +20,16 @@ struct dc_workload {
     const char *input;           /* its standard input, or NULL for none */
     bool show_output, ignore_failure;
     uint64_t timeout_ns; /* or 0 */
+    uint64_t delay_ns;   /* before counting starts; DC_NEVER leaves that to the workload */
+    bool has_control;    /* it gets pipes for perf's control protocol */
     struct dc_controls controls;
 };
+
+/* Whether only a part of each run's time is counted. */
+static inline bool dc_has_window(const struct dc_workload *workload)
+{
+    return workload->delay_ns || workload->has_control;
+}
 
 enum dc_split { DC_SPLIT_NONE, DC_SPLIT_SOCKET, DC_SPLIT_CORE, DC_SPLIT_CPU };
 

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "plan/planner.h"
 #include "plan/size.h"
+#include "plan/window.h"
 
 /* Stepping is slow and repeats well; where it is only a truth, a few runs are enough. */
 #define STEPPED_TRUTH_ROUNDS 3
@@ -214,7 +215,8 @@ static int plan_set(struct dc_planner *planner, const struct dc_configuration *c
                                    .name = set->name,
                                    .privilege = privileges.at[i],
                                    .first_shard = *rounds};
-        if (dc_plan_events(planner, config, &events, planned.privilege, &planned.events))
+        if (dc_plan_events(planner, config, &events, planned.privilege, &planned.events) ||
+            dc_check_window(planner, config, &planned.events))
             return -1;
         record_once(planner, &planned, &privileges);
         if (!records_any(&planned.events))

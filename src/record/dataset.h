@@ -81,7 +81,8 @@ struct dc_method {
     struct dc_identity identity;
     const char *input_name, *setup, *prepare; /* where known; each may be "none" */
     const char *scope;                        /* where known */
-    const char *backend_version;              /* where another program counts */
+    const char *window;          /* --delay and --control as given, or NULL for the whole run */
+    const char *backend_version; /* where another program counts */
     bool from_glob, system_wide;
     bool derived_from_time; /* one of its operands depends on time or load */
     bool has_intervals;     /* measured with -I */

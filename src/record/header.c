@@ -213,6 +213,11 @@ void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
     method->input_name = input ? input : "none";
     method->setup = setup ? setup : "none";
     method->prepare = prepare ? prepare : "none";
+    const char *delay = dc_pairs_find(settings, "delay");
+    if (dc_pairs_find(settings, "control"))
+        method->window = dc_format(pool, "--control -D %s", delay ? delay : "0");
+    else if (delay)
+        method->window = dc_format(pool, "-D %s", delay);
     method->scope = !cpus                  ? "the workload"
                     : dc_same(cpus, "all") ? "all CPUs (-a)"
                                            : dc_format(pool, "CPUs %s (-C)", cpus);

@@ -31,6 +31,8 @@ static const struct line_key numbers[] = {
     {"prepare_left", offsetof(struct dc_run, outcome.prepare_left)},
     {"lost_at_exec", offsetof(struct dc_run, outcome.lost_at_exec)},
     {"unwatched", offsetof(struct dc_run, outcome.unwatched)},
+    {"never_enabled", offsetof(struct dc_run, outcome.never_enabled)},
+    {"ignored_commands", offsetof(struct dc_run, outcome.ignored_commands)},
     {"clock_ns", offsetof(struct dc_run, clock_ns)},
     {"turns_ns", offsetof(struct dc_run, turns_ns)},
 };

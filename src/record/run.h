@@ -75,12 +75,14 @@ struct dc_run_outcome {
     enum dc_ending ending;
     uint64_t code; /* the exit status or the signal */
     uint64_t wall_ns;
-    uint64_t user_ns;      /* by the kernel's accounts, which see what counters can't follow */
-    uint64_t system_ns;    /* the same in the kernel; a file keeps it only as system_time */
-    uint64_t left_running; /* processes that outlived the command and were ended */
-    uint64_t prepare_left; /* the same for the --prepare command before it */
-    uint64_t lost_at_exec; /* processes whose counters the kernel dropped */
-    uint64_t unwatched;    /* 1 if such a process may have gone unnoticed */
+    uint64_t user_ns;          /* by the kernel's accounts, which see what counters can't follow */
+    uint64_t system_ns;        /* the same in the kernel; a file keeps it only as system_time */
+    uint64_t left_running;     /* processes that outlived the command and were ended */
+    uint64_t prepare_left;     /* the same for the --prepare command before it */
+    uint64_t lost_at_exec;     /* processes whose counters the kernel dropped */
+    uint64_t unwatched;        /* 1 if such a process may have gone unnoticed */
+    uint64_t never_enabled;    /* 1 if it ended before --delay or --control started the count */
+    uint64_t ignored_commands; /* of --control */
 };
 
 struct dc_series;

@@ -239,11 +239,12 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     runs->missing--;
     results->present++;
 
-    bool exited = run->outcome.ending == DC_EXITED, follows_tasks = false;
+    bool exited = run->outcome.ending == DC_EXITED, follows_tasks = false, has_window = false;
     for (size_t i = 0; i < rows->len; i++) {
         struct dc_series *series = results->series[rows->at[i]];
         follows_tasks |=
             dc_same(series->method.source, DC_SOURCE_PERF_EVENT) && !series->method.system_wide;
+        has_window |= series->method.window != NULL;
         if (exited)
             dc_fold(dataset, series, header->rows.at[rows->at[i]].combine, run,
                     &run->entries.at[i]);
@@ -253,7 +254,9 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
     note_round(dataset, results, run->round);
     dataset->runs++;
     results->exited += exited;
-    runs->warnings |= dc_run_tally_add(&dataset->run_index->tally, run,
-                                       follows_tasks ? dc_run_counted_time(run) : DC_NEVER);
+    /* Time outside a window is not lost time. */
+    uint64_t counted = has_window ? run->outcome.user_ns : dc_run_counted_time(run);
+    runs->warnings |=
+        dc_run_tally_add(&dataset->run_index->tally, run, follows_tasks ? counted : DC_NEVER);
     return 0;
 }

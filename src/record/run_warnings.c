@@ -41,6 +41,16 @@ static const struct {
                           {"detcount could not follow every program that the workload started. A "
                            "short one that is set-uid or unreadable would be missing unnoticed.",
                            "Raise 'ulimit -l' and 'ulimit -n', or use an idle machine."}},
+    [DC_RUN_NEVER_ENABLED] =
+        {DC_CODE_NEVER_ENABLED,
+         {"the workload ended before counting was enabled. They have no count.",
+          "Shorten --delay. Under --control, write 'enable' to $PERF_CTL_FD and wait for the "
+          "answer; -D 0 counts from the start."}},
+    [DC_RUN_IGNORED_COMMANDS] =
+        {DC_CODE_CONTROL_IGNORED,
+         {"the workload sent a control command that detcount did not carry out, so another part "
+          "was counted than it meant.",
+          "Send only 'enable', 'disable' and 'ping', with no event's name."}},
 };
 
 uint64_t dc_run_counted_time(const struct dc_run *run)
@@ -67,6 +77,8 @@ unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, 
         [DC_RUN_PREPARE_LEFT_CHILDREN] = outcome->prepare_left,
         [DC_RUN_LOST_COUNTERS] = lost_time || (counts_tasks && outcome->lost_at_exec),
         [DC_RUN_UNWATCHED] = counts_tasks && outcome->unwatched,
+        [DC_RUN_NEVER_ENABLED] = exited && outcome->never_enabled,
+        [DC_RUN_IGNORED_COMMANDS] = exited && outcome->ignored_commands,
     };
     unsigned bits = 0;
     tally->runs++;

@@ -27,7 +27,7 @@ static const char portable_tunables[] =
     ":glibc.cpu.x86_non_temporal_threshold=0xc0000";
 #endif
 
-static void put(struct dc_pool *pool, dc_strings *environment, const char *assignment)
+void dc_environment_put(struct dc_pool *pool, dc_strings *environment, const char *assignment)
 {
     size_t name = strcspn(assignment, "=") + 1;
     dc_each (entry, environment) {
@@ -47,22 +47,23 @@ static int build_environment(struct dc_launch *launch, struct dc_error *error)
     for (char **entry = environ; !controls->on[DC_FIXED_ENV] && *entry; entry++)
         dc_append(pool, &environment, *entry);
     for (size_t i = 0; controls->on[DC_FIXED_ENV] && i < DC_LENGTH(fixed_environment); i++)
-        put(pool, &environment, fixed_environment[i]);
+        dc_environment_put(pool, &environment, fixed_environment[i]);
     for (size_t i = 0; controls->on[DC_HASH_SEEDS] && i < DC_LENGTH(hash_seeds); i++)
-        put(pool, &environment, hash_seeds[i]);
+        dc_environment_put(pool, &environment, hash_seeds[i]);
     /* The user's own tunables stay. Of two settings of one, glibc takes the later. */
     const char *tunables = controls->on[DC_FIXED_ENV] ? NULL : getenv("GLIBC_TUNABLES");
     if (controls->on[DC_PORTABLE_LIBC])
-        put(pool, &environment,
-            dc_format(pool, "GLIBC_TUNABLES=%s%s%s", tunables ? tunables : "", tunables ? ":" : "",
-                      portable_tunables));
+        dc_environment_put(pool, &environment,
+                           dc_format(pool, "GLIBC_TUNABLES=%s%s%s", tunables ? tunables : "",
+                                     tunables ? ":" : "", portable_tunables));
     dc_each (variable, &controls->env) {
         const char *value = strchr(*variable, '=') ? NULL : getenv(*variable);
         if (!value && !strchr(*variable, '=')) {
             dc_fail(error, DC_USAGE, "--env: %s is not set, so it can't be passed on", *variable);
             return dc_remedy(error, "Export it, or give --env %s=VALUE.", *variable);
         }
-        put(pool, &environment, value ? dc_format(pool, "%s=%s", *variable, value) : *variable);
+        dc_environment_put(pool, &environment,
+                           value ? dc_format(pool, "%s=%s", *variable, value) : *variable);
     }
     dc_append(pool, &environment, NULL);
     launch->envp = environment.at;

@@ -12,3 +12,6 @@ int dc_controls_prepare(struct dc_launch *launch, const struct dc_machine *machi
 /* In the child, before exec. Gives the control that failed, with errno set, or -1. */
 int dc_controls_apply(const struct dc_launch *launch);
 int dc_controls_blame(enum dc_control control, int cause, struct dc_error *error);
+
+/* Adds NAME=VALUE, in place of any other value. */
+void dc_environment_put(struct dc_pool *pool, dc_strings *environment, const char *assignment);

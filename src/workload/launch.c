@@ -115,6 +115,8 @@ struct dc_launch dc_launch_shell(struct dc_pool *pool, const struct dc_launch *l
     struct dc_launch shell =
         dc_launch_other(launch, memcpy(dc_alloc(pool, 1, sizeof(words)), words, sizeof(words)));
     shell.workload.input = NULL;
+    shell.workload.delay_ns = 0;
+    shell.workload.has_control = false;
     shell.workload.controls = (struct dc_controls){0};
     shell.workload.timeout_ns = launch->shell_timeout_ns;
     shell.path = "/bin/sh";

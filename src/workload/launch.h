@@ -5,6 +5,9 @@
 #include "plan/experiment.h"
 #include "record/dataset.h"
 
+/* A shell can name descriptors up to 9. */
+#define DC_FIRST_PASSED_FD 8
+
 struct dc_launch {
     struct dc_pool *pool;
     struct dc_workload workload; /* with any time-out that a control requires */
@@ -13,6 +16,7 @@ struct dc_launch {
     uint64_t shell_timeout_ns; /* the user's own */
     int cpu;                   /* to pin it to, or -1 */
     uint64_t file_limit;       /* on open files, to put back for it; 0 leaves ours */
+    int passed[2];             /* descriptors for it to have from DC_FIRST_PASSED_FD on; or 0 */
 
     /* workload/identity.h sets these. The paths are from our own folder. */
     const char *program, *interpreter;

@@ -53,6 +53,9 @@ CHILD_CODE static int become_workload(struct dc_process *process)
     /* Even shown output goes to stderr, so that a report on stdout stays whole. */
     if (workload->show_output ? dup2(2, 1) < 0 : !redirect("/dev/null", O_WRONLY, 1, 2))
         return STEP_OUTPUT;
+    for (int i = 0; i < 2 && launch->passed[i]; i++)
+        if (dup2(launch->passed[i], DC_FIRST_PASSED_FD + i) < 0)
+            return STEP_EXEC;
     if (workload->directory && chdir(workload->directory))
         return STEP_DIRECTORY;
 

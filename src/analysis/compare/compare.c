@@ -163,6 +163,8 @@ static bool is_superseded(const struct dc_field *field, const struct dc_compared
 static const char *value_of(struct dc_pool *pool, const struct dc_field *field,
                             const struct dc_row *row)
 {
+    if (field && field->roles & DC_ROLE_ESSENTIAL && dc_field_is_none(field, row->series))
+        return "none";
     if (field)
         return dc_field_text(pool, field, row->series);
     return row->error.runs ? dc_truth_names[row->error.truth] : NULL;

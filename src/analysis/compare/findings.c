@@ -22,7 +22,7 @@ static void add_identity_differences(struct dc_pool *pool, struct dc_findings *f
                                      const char *remedy)
 {
     dc_strings names = {0};
-    dc_each_field (field, DC_ROLE_IDENTITY)
+    dc_each_field (field, DC_ROLE_IDENTITY | DC_ROLE_ESSENTIAL)
         dc_each (difference, &comparison->differences)
             if (dc_same(difference->name, field->name) && dc_difference_code(difference) == code)
                 dc_add_once(pool, &names, "%s", field->name);

@@ -69,7 +69,7 @@ static void counter_taken(const struct dc_observer *observer, const struct dc_ro
                    "the NMI watchdog held a counter. They are left out, also as a truth.",
                    "Stop other profilers, or measure again so that the passes are planned around "
                    "them.");
-    else if (row->series->key.mux == DC_MUX_OFF && row->uncounted &&
+    else if (row->series->key.mux == DC_MUX_OFF && row->uncounted && !row->series->method.window &&
              is_from(row, DC_SOURCE_PERF_EVENT))
         dc_observe(
             observer, DC_CODE_COUNTER_TAKEN,

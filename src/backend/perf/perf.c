@@ -17,6 +17,8 @@ struct counting {
     struct dc_fd_group fixed, clock;
     dc_type_clocks type_clocks;
     const struct dc_event_fds **twins; /* for each event */
+    size_t steady;                     /* how many of the set's `started` take no turns */
+    dc_fds switched;                   /* room for pause_counters */
 };
 
 static enum dc_status check(const struct dc_host *host, const dc_planned_events *events,
@@ -91,16 +93,20 @@ static int open_counters(struct dc_job *job, struct counting *counting)
         status = dc_type_clocks_open(&counting->set, counting->events, &counting->type_clocks);
     if (status)
         return status;
-    return job->rotation ? dc_turns_open(job, &counting->set, &counting->turns)
-                         : dc_fd_groups_open(&counting->set, counting->events, &counting->fixed);
+    if (!job->rotation)
+        status = dc_fd_groups_open(&counting->set, counting->events, &counting->fixed);
+    counting->steady = counting->set.started.len;
+    return job->rotation ? dc_turns_open(job, &counting->set, &counting->turns) : status;
 }
 
 static int attach(struct dc_job *job, struct dc_error *error)
 {
     struct counting *counting = job->state;
     counting->events = &job->pass->events;
-    counting->set = (struct dc_fd_set){
-        .pool = job->pool, .pid = job->process.pid, .hybrid = job->machine->core_pmus > 1};
+    counting->set = (struct dc_fd_set){.pool = job->pool,
+                                       .pid = job->process.pid,
+                                       .hybrid = job->machine->core_pmus > 1,
+                                       .is_paused = job->is_paused};
     dc_each (planned, counting->events)
         for (size_t place = 0; (*planned)->recorded && place < (*planned)->places.len; place++)
             dc_append(job->pool, &job->run.entries, {.counts = {0}});
@@ -115,8 +121,29 @@ static int attach(struct dc_job *job, struct dc_error *error)
         return dc_remedy(error,
                          "Another program may have taken them. Try again, or lower --counters.");
     }
-    dc_counters_enable(&counting->set.starters);
+    if (!job->is_paused)
+        dc_counters_enable(&counting->set.starters);
     return 0;
+}
+
+/* The clock goes on last and off first, or the counters would seem to have missed time. */
+static void pause_counters(struct dc_job *job)
+{
+    struct counting *counting = job->state;
+    const dc_fds *clock = &counting->clock.leaders;
+    dc_fds *others = &counting->switched;
+    others->len = 0;
+    for (size_t i = 0; i < counting->steady; i++)
+        if (!clock->len || counting->set.started.at[i] != clock->at[0])
+            dc_append(job->pool, others, counting->set.started.at[i]);
+    if (counting->turns)
+        dc_turns_add_leaders_on(counting->turns, others);
+    void (*change)(const dc_fds *) = job->is_paused ? dc_counters_disable : dc_counters_enable;
+    /* Twice, for a task that forks meanwhile. */
+    for (int i = 0; i < 2; i++) {
+        change(job->is_paused ? clock : others);
+        change(job->is_paused ? others : clock);
+    }
 }
 
 static uint64_t read_clock(const struct dc_job *job)
@@ -219,6 +246,7 @@ const struct dc_backend dc_perf_backend = {
     .serve = mark_interval,
     .clock = read_clock,
     .turn = turn,
+    .pause = pause_counters,
     .read = read_counts,
     .close = close_counters,
 };

@@ -221,6 +221,19 @@ int dc_turns_follow(struct dc_turns *turns)
     return status;
 }
 
+void dc_turns_add_leaders_on(const struct dc_turns *turns, dc_fds *leaders)
+{
+    const struct dc_job *job = turns->job;
+    for (size_t i = 0; i < job->rotation->groups.len; i++)
+        if (job->rotation->groups.at[i].on)
+            dc_each (fd, &job->leaders[i])
+                dc_append(job->pool, leaders, *fd);
+    dc_each (held, &turns->registers)
+        if ((*held)->taken)
+            dc_each (fd, &(*held)->fds.leaders)
+                dc_append(job->pool, leaders, *fd);
+}
+
 uint64_t dc_turns_finish(struct dc_turns *turns)
 {
     const struct dc_rotation *rotation = turns->job->rotation;

@@ -10,6 +10,8 @@ struct dc_turns;
 int dc_turns_open(struct dc_job *job, struct dc_fd_set *set, struct dc_turns **opened);
 /* After a switch: moves breakpoints, and logs the turns that ended. 0, or minus the errno. */
 int dc_turns_follow(struct dc_turns *turns);
+/* Appends the leaders that are to count in this turn. */
+void dc_turns_add_leaders_on(const struct dc_turns *turns, dc_fds *leaders);
 /* After the run: logs the last turn, and gives the length of all turns together, or 0. */
 uint64_t dc_turns_finish(struct dc_turns *turns);
 
