@@ -40,9 +40,18 @@ static enum line line_of(const struct dc_row *row)
     return row->runs ? lines[row->verdict] : UNCOUNTED;
 }
 
+static const char *label_of(struct dc_pool *pool, const struct dc_row *row)
+{
+    const struct dc_key *key = &row->series->key;
+    return dc_key_label(pool, &(struct dc_key){.event = key->event,
+                                               .privilege = key->privilege,
+                                               .region = key->region,
+                                               .thread = key->thread});
+}
+
 static void tally_event(struct dc_pool *pool, struct dc_map *events, const struct dc_row *row)
 {
-    struct dc_map_entry *entry = dc_map_add(pool, events, row_event_label(pool, row));
+    struct dc_map_entry *entry = dc_map_add(pool, events, label_of(pool, row));
     struct event_tally *tally = entry->value;
     if (!tally) {
         entry->value = tally = dc_new(pool, struct event_tally, 1);
@@ -114,8 +123,7 @@ static const char *errors_text(struct dc_pool *pool, const struct mode_tally *mo
 {
     const char *least = dc_share_text(pool, mode->best->error.mean_abs, false),
                *most = dc_share_text(pool, mode->worst->error.mean_abs, false),
-               *best = row_event_label(pool, mode->best),
-               *worst = row_event_label(pool, mode->worst);
+               *best = label_of(pool, mode->best), *worst = label_of(pool, mode->worst);
     if (mode->best == mode->worst)
         return dc_format(pool, "mean error %s (%s)", most, worst);
     if (dc_same(best, worst))
@@ -140,8 +148,7 @@ static const char *mode_text(struct dc_pool *pool, const struct mode_tally *mode
         double share = mode->disturbed->error.disturbance.share;
         dc_append(pool, &parts,
                   dc_format(pool, "it also moved the true count of %s %s%s",
-                            row_event_label(pool, mode->disturbed),
-                            isfinite(share) ? "by " : "from 0",
+                            label_of(pool, mode->disturbed), isfinite(share) ? "by " : "from 0",
                             isfinite(share) ? dc_share_text(pool, share, true) : ""));
     }
     size_t all = mode->rows + mode->too_short;

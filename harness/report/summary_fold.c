@@ -36,7 +36,9 @@ static bool is_too_short(const struct dc_row *row)
 {
     const struct dc_series *series = row->series;
     uint64_t first = series->method.first_slice_ns;
-    return row->seconds > 0 && row->seconds * 1e9 < (double)(first ? first : series->key.slice_ns);
+    /* A short region may fall in any turn. */
+    return !series->key.region && !series->key.thread && row->seconds > 0 &&
+           row->seconds * 1e9 < (double)(first ? first : series->key.slice_ns);
 }
 
 static enum fold fold_of(const struct dc_map *rows, const struct dc_row *row)

@@ -10,14 +10,15 @@
 #include "report/function_tables.h"
 #include "report/summary_answer.h"
 
-#define IDENTITY "?parameters,?set,event_text"
+#define IDENTITY "?parameters,?set,+region,+thread,event_text"
 
 /* Optional columns go from the right where there is no room. */
-static const char off_columns[] = IDENTITY ",finding,?tally,+mean_text,+cv,+overcount,~values";
+static const char off_columns[] =
+    IDENTITY ",finding,?tally,+mean_text,+cv,+overcount,+calls,+overhead_text,~values";
 static const char rotated_columns[] =
     IDENTITY ",?counters,?places,?slice,+remark,?tally,~running,~mean_text,+overcount,~bar,"
              "+error.mean_abs,~error.max_abs,+error.bias,~bias_interval,+disturbed,"
-             "~error.covered,+error.truth";
+             "~error.covered,+error.truth,~calls,~overhead_text";
 
 static const struct dc_column interval_columns[] = {
     {"event", NULL, DC_STYLE_PLAIN, 0}, {"mux", NULL, DC_STYLE_PLAIN, 0},
@@ -93,11 +94,20 @@ static const char *runs_text(struct dc_pool *pool, const struct dc_row *row)
     return dc_format(pool, ", %zu run%s", all, dc_plural(all));
 }
 
-static void add_section(struct summary_layout *layout, const row_list *rows, enum dc_mux mux)
+enum section { WHOLE_RUN, REGIONS, THREADS };
+
+static enum section section_of(const struct dc_key *key)
 {
+    return key->region ? REGIONS : key->thread ? THREADS : WHOLE_RUN;
+}
+
+static void add_section(struct summary_layout *layout, const row_list *rows, enum section section,
+                        enum dc_mux mux)
+{
+    static const char *const titles[] = {"", ", by region", ", by thread"};
     row_list shown = {0};
     dc_each (row, rows)
-        if ((*row)->series->key.mux == mux &&
+        if ((*row)->series->key.mux == mux && section_of(&(*row)->series->key) == section &&
             (layout->every_row || fold_of(layout, *row) == FOLD_NONE))
             dc_append(layout->pool, &shown, *row);
     if (!shown.len)
@@ -105,7 +115,7 @@ static void add_section(struct summary_layout *layout, const row_list *rows, enu
     struct dc_table *view =
         view_of(layout, &shown, mux == DC_MUX_OFF ? off_columns : rotated_columns);
     view->title =
-        dc_format(layout->pool, "%s%s: %s", shown.at[0]->series->key.workload,
+        dc_format(layout->pool, "%s%s%s: %s", shown.at[0]->series->key.workload, titles[section],
                   dc_table_column(view, "tally") ? "" : runs_text(layout->pool, shown.at[0]),
                   mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
     dc_append(layout->pool, &layout->page->sections, view);
@@ -273,8 +283,9 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
         add_fold_footer(pool, &page, &ordered, layout.folds);
     workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
-        for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
-            add_section(&layout, workload, mux);
+        for (enum section section = WHOLE_RUN; section <= THREADS; section++)
+            for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
+                add_section(&layout, workload, section, mux);
         add_functions(&layout, workload);
         if (intervals)
             add_intervals(&layout, workload);

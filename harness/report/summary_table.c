@@ -39,6 +39,8 @@ static const struct dc_column columns[] = {
     {"low", NULL, PLAIN},
     {"high", NULL, PLAIN},
     {"overcount", NULL, DC_STYLE_SIGNED, 0},
+    {"calls", NULL, PLAIN},
+    {"overhead", "overhead taken out", PLAIN},
     {"error.truth", "truth", PLAIN},
     {"error.runs", "judged runs", PLAIN},
     {"error.bias", "bias", SIGNED_SHARE},
@@ -60,6 +62,7 @@ static const struct dc_column columns[] = {
     {"label", "event", WORDS},
     {"event_text", "event", WORDS},
     {"mean_text", "mean", WORDS},
+    {"overhead_text", "taken out", WORDS},
     {"remark", "status", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
@@ -102,6 +105,8 @@ static void set_figures(struct dc_table *table, const struct dc_row *row)
     set_number(table, "low", row->low);
     set_number(table, "high", row->high);
     set_number(table, "overcount", row->overcount);
+    set_number(table, "calls", row->calls);
+    set_number(table, "overhead", row->overhead);
 }
 
 static void set_error(struct dc_table *table, const struct dc_scaling_error *error)
@@ -193,8 +198,14 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
     key.privilege = DC_ALL;
     const char *unit = row->series->method.unit, *remark = remark_text(row);
     set_text(table, "label", event_text(pool, &key, unit));
-    set_text(table, "event_text",
-             event_text(pool, &row->series->key, rounded_unit(row) ? NULL : unit));
+    /* Where this is shown, regions and threads have columns. */
+    key = row->series->key;
+    key.region = key.thread = NULL;
+    set_text(table, "event_text", event_text(pool, &key, rounded_unit(row) ? NULL : unit));
+    if (row->overhead > 0 && rounded_unit(row))
+        set_text(table, "overhead_text", dc_amount_text(pool, row->overhead, unit));
+    else
+        set_number(table, "overhead_text", unless_zero(row->overhead));
     set_text(table, "remark", remark);
     set_text(table, "finding", remark ? remark : dc_verdict_names[row->verdict]);
     if (row->runs && rounded_unit(row))

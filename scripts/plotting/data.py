@@ -58,7 +58,9 @@ class Row:
         suffix = {"user": ":u", "kernel": ":k", "all": ""}[self["privilege"]]
         number = f" #{self['copy'] + 1}" if copy and self["copy"] else ""
         place = f" on {self['place']}" if self["place"] else ""
-        return f"{self['event']}{suffix}{number}{place}"
+        region = f" in {self['region']}" if self["region"] else ""
+        thread = f" in thread {self['thread']}" if self["thread"] else ""
+        return f"{self['event']}{suffix}{number}{place}{region}{thread}"
 
     def setting(self, without: str = "") -> str:
         """The point of the sweep and the event set, less the one called `without`."""

@@ -31,7 +31,9 @@
     X(INCOMPLETE, "incomplete", DC_WARNING, 0) \
     X(INPUT_VARIES, "input-varies", DC_WARNING, DC_URGENT) \
     X(NEVER_ENABLED, "never-enabled", DC_WARNING, DC_URGENT) \
+    X(PART_LOST, "part-lost", DC_INVALID, DC_URGENT) \
     X(PREPARE_CHILDREN_KILLED, "prepare-children-killed", DC_WARNING, DC_URGENT) \
+    X(UNBALANCED, "unbalanced", DC_INVALID, DC_URGENT) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \
     X(CORE_TYPES, "core-types", DC_WARNING, 0) \

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <string.h>
 
 #include "event/event.h"
 
@@ -163,6 +164,8 @@ void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dat
         if (!series)
             continue;
         dc_finding_cover(pool, finding, &series->key);
+        dc_each (part, &series->parts)
+            dc_map_add(pool, &rows, &(*part)->key);
         dc_each (derived, &series->derived)
             dc_map_add(pool, &rows, &(*derived)->key);
     }
@@ -198,6 +201,19 @@ void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *se
     series->run_intervals.at[series->readings.len - 1] = interval;
 }
 
+void dc_series_set_calls(struct dc_dataset *dataset, struct dc_series *series,
+                         struct dc_calls calls)
+{
+    while (series->calls.len < series->readings.len)
+        dc_append(dataset->pool, &series->calls, {NAN, NAN});
+    series->calls.at[series->readings.len - 1] = calls;
+}
+
+struct dc_calls dc_series_calls(const struct dc_series *series, size_t reading)
+{
+    return reading < series->calls.len ? series->calls.at[reading] : (struct dc_calls){NAN, NAN};
+}
+
 long double dc_series_truth(const struct dc_series *series, size_t reading)
 {
     return reading < series->truths.len ? series->truths.at[reading] : NAN;
@@ -213,19 +229,38 @@ char *dc_key_label(struct dc_pool *pool, const struct dc_key *key)
 {
     static const char *const modifiers[] = {[DC_USER] = "u", [DC_KERNEL] = "k", [DC_ALL] = ""};
     const char *colon = key->privilege == DC_ALL || dc_ends_with(key->event, "/") ? "" : ":";
-    return dc_format(pool, "%s%s%s%s%s%s", key->event, colon, modifiers[key->privilege],
+    return dc_format(pool, "%s%s%s%s%s%s%s%s%s%s", key->event, colon, modifiers[key->privilege],
                      key->copy ? dc_format(pool, " #%u", key->copy + 1) : "",
-                     key->place ? " on " : "", key->place ? key->place : "");
+                     key->place ? " on " : "", key->place ? key->place : "",
+                     key->region ? " in " : "", key->region ? key->region : "",
+                     key->thread ? " in thread " : "", key->thread ? key->thread : "");
+}
+
+static bool event_matches(struct dc_pool *pool, const struct dc_key *key, const char *pattern)
+{
+    const char *name;
+    enum dc_privilege privilege;
+    bool narrowed = dc_event_split_privilege(pool, pattern, &name, &privilege);
+    return (!narrowed || privilege == key->privilege) &&
+           (dc_event_same(pool, name, key->event) || fnmatch(name, key->event, 0) == 0);
+}
+
+static bool part_matches(const struct dc_key *key, const char *pattern)
+{
+    const char *name = key->region ? key->region : key->thread;
+    return name ? dc_same(pattern, name) || fnmatch(pattern, name, 0) == 0 : !*pattern;
 }
 
 bool dc_key_matches(const struct dc_key *key, const char *pattern)
 {
     struct dc_pool *pool = dc_pool_new();
-    const char *name;
-    enum dc_privilege privilege;
-    bool narrowed = dc_event_split_privilege(pool, pattern, &name, &privilege);
-    bool matches = (!narrowed || privilege == key->privilege) &&
-                   (dc_event_same(pool, name, key->event) || fnmatch(name, key->event, 0) == 0);
+    /* An imported event may have the sign in its own name. */
+    const char *at = dc_starts_with(pattern, key->event) ? pattern + strlen(key->event) : pattern;
+    at = strchr(at, '@');
+    bool matches =
+        at ? part_matches(key, at + 1) &&
+                 event_matches(pool, key, dc_strndup(pool, pattern, (size_t)(at - pattern)))
+           : event_matches(pool, key, pattern);
     dc_pool_free(pool);
     return matches;
 }

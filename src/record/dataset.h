@@ -55,6 +55,11 @@ struct dc_run_interval {
     double low, high;
 };
 
+/* How often a run entered a region, and the markers' or probes' own count that was taken out. */
+struct dc_calls {
+    double calls, overhead; /* NaN where unknown; the overhead is scaled as the value is */
+};
+
 /* What one event counted between two moments of a run: differences, not totals. */
 struct dc_interval {
     struct dc_reading reading; /* value 0 and no length if the task slept; NaN if it had no turn */
@@ -84,9 +89,10 @@ struct dc_method {
     const char *window;          /* --delay and --control as given, or NULL for the whole run */
     const char *backend_version; /* where another program counts */
     bool from_glob, system_wide;
-    bool derived_from_time; /* one of its operands depends on time or load */
-    bool has_intervals;     /* measured with -I */
-    bool by_function;       /* its runs have counts by function */
+    bool derived_from_time;    /* one of its operands depends on time or load */
+    bool has_intervals;        /* measured with -I */
+    bool by_function;          /* its runs have counts by function */
+    bool by_region, by_thread; /* its runs have parts of that kind: see struct dc_part */
     bool is_summary;      /* perf stat -r: each reading stands for several runs that we can't see */
     unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
     unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */
@@ -107,15 +113,18 @@ struct dc_series {
 
     size_t failed;    /* runs left out */
     size_t not_whole; /* of those, `off` runs in which it did not count all the time */
+    bool is_spoilt;   /* a part that was unbalanced or lost in some run, so all are left out */
 
     DC_ARRAY(struct dc_reading) readings;
-    /* These two follow `readings` by index and may stop short; use the functions below. */
+    /* These three follow `readings` by index and may stop short; use the functions below. */
     DC_ARRAY(long double) truths;
     DC_ARRAY(struct dc_run_interval) run_intervals;
+    DC_ARRAY(struct dc_calls) calls;
     /* Each run's intervals stand together, in order. Empty unless the dataset keeps them. */
     DC_ARRAY(struct dc_interval) intervals;
     struct dc_function_profile functions;       /* of the readings that have a value */
     DC_ARRAY(const struct dc_series *) derived; /* the rows that have it as an operand */
+    DC_ARRAY(struct dc_series *) parts;         /* the rows of its regions and threads */
 };
 
 struct dc_dataset {
@@ -158,7 +167,9 @@ struct dc_series *dc_dataset_series(struct dc_dataset *dataset, const struct dc_
 const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *series,
                                   const struct dc_series *other, unsigned refused);
 
-/* Leaves the finding with the dataset's own keys, each once, and adds the rows derived from them.
+/*
+ * Leaves the finding with the dataset's own keys, each once, and adds their parts and the rows
+ * derived from them.
  */
 void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dataset,
                               struct dc_finding *finding);
@@ -166,13 +177,16 @@ void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dat
 /* From the key of each row whose counts are known to be wrong, to the finding that says so. */
 struct dc_map dc_invalid_rows(const struct dc_dataset *dataset, const struct dc_findings *findings);
 
-/* These two are about the reading added last. */
+/* These three are about the reading added last. */
+void dc_series_set_calls(struct dc_dataset *dataset, struct dc_series *series,
+                         struct dc_calls calls);
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth);
 void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *series,
                                 struct dc_run_interval interval);
 /* The count that an always-on copy gave in the same run, or NaN. */
 long double dc_series_truth(const struct dc_series *series, size_t reading);
 struct dc_run_interval dc_series_run_interval(const struct dc_series *series, size_t reading);
+struct dc_calls dc_series_calls(const struct dc_series *series, size_t reading);
 
 /* For maps whose keys are struct dc_key. */
 extern const struct dc_map_type dc_key_map;
@@ -181,9 +195,12 @@ bool dc_key_equal(const struct dc_key *a, const struct dc_key *b);
 bool dc_key_same_configuration(const struct dc_key *a, const struct dc_key *b);
 /* A shallow copy, with the fields that have any of the roles set to none. */
 struct dc_key dc_key_without(const struct dc_key *key, unsigned roles);
-/* The event for people: "cycles:u", "cycles #2", "cycles on S0". */
+/* The event for people: "cycles:u", "cycles #2", "cycles on S0", "cycles in parse". */
 char *dc_key_label(struct dc_pool *pool, const struct dc_key *key);
-/* "cycles", "cpu-cycles:u" or a glob. Without a modifier it matches every privilege. */
+/*
+ * "cycles", "cpu-cycles:u" or a glob. Without a modifier it matches every privilege. "cycles@parse"
+ * matches only the region or thread of that name or glob, and "cycles@" only the whole run.
+ */
 bool dc_key_matches(const struct dc_key *key, const char *pattern);
 
 /* raw x enabled / running to the nearest integer, without overflow. NaN if it never ran. */

@@ -62,6 +62,8 @@ const struct dc_field dc_row_fields[] = {
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
     {"intervals", DC_FIELD_BOOL, METHOD(has_intervals, 0)},
     {"by_function", DC_FIELD_BOOL, METHOD(by_function, DC_ROLE_MUST_MATCH)},
+    {"by_region", DC_FIELD_BOOL, METHOD(by_region, DC_ROLE_MUST_MATCH)},
+    {"by_thread", DC_FIELD_BOOL, METHOD(by_thread, DC_ROLE_MUST_MATCH)},
     {"off_passes", DC_FIELD_COUNT, METHOD(passes, 0)},
     {"order", DC_FIELD_COUNT, METHOD(order, 0)},
     {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},

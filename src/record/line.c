@@ -9,9 +9,10 @@
 #include "record/dataset.h"
 #include "record/json.h"
 #include "record/line_functions.h"
+#include "record/line_parts.h"
 
-/* Every value that we write, but for "functions" and "identity", is a whole number or a list of
- * lists of numbers.
+/* Every value that we write, but for "functions", "parts" and "identity", is a whole number or a
+ * list of lists of numbers.
  */
 
 static const char *const ending_keys[] = {"exit", "signal", "timed_out", "stopped"};
@@ -84,14 +85,14 @@ static void write_turns(FILE *out, const struct dc_run *run)
     fputc(']', out);
 }
 
-static void write_functions(FILE *out, const struct dc_run *run)
+/* Takes the value, which may be NULL. */
+static void write_json(FILE *out, const char *key, json_t *value)
 {
-    json_t *functions = dc_functions_pack(run);
-    if (functions) {
-        fputs(",\"functions\":", out);
-        json_dumpf(functions, out, JSON_COMPACT);
+    if (value) {
+        fprintf(out, ",\"%s\":", key);
+        json_dumpf(value, out, JSON_COMPACT);
     }
-    json_decref(functions);
+    json_decref(value);
 }
 
 static void write_identity(FILE *out, const struct dc_series *identity)
@@ -99,9 +100,7 @@ static void write_identity(FILE *out, const struct dc_series *identity)
     json_t *json = json_object();
     dc_each_field (field, DC_ROLE_IDENTITY)
         json_object_update_new(json, dc_json_pack((struct dc_field[]){*field, {0}}, identity));
-    fputs(",\"identity\":", out);
-    json_dumpf(json, out, JSON_COMPACT);
-    json_decref(json);
+    write_json(out, "identity", json);
 }
 
 char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
@@ -122,7 +121,8 @@ char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
     write_turns(out, run);
     if (run->identity)
         write_identity(out, run->identity);
-    write_functions(out, run);
+    write_json(out, "functions", dc_functions_pack(run));
+    write_json(out, "parts", dc_parts_pack(run));
     dc_each (mark, &run->marks)
         fprintf(out, "%s[%" PRIu64 ",%" PRIu64 "]", mark == run->marks.at ? ",\"marks\":[" : ",",
                 mark->wall_ns, mark->clock_ns);
@@ -139,7 +139,7 @@ struct line_scanner {
     const char *at;
     struct dc_run *run;
     unsigned required; /* bits: pass, round, ending */
-    json_t *functions;
+    json_t *functions, *parts;
 };
 
 static void skip_space(struct line_scanner *in)
@@ -316,6 +316,8 @@ static bool take_member(struct line_scanner *in)
         return take_lists(in, take_mark, NULL);
     if (take_key(in, "functions"))
         return !in->functions && (in->functions = take_json(in, JSON_REJECT_DUPLICATES));
+    if (take_key(in, "parts"))
+        return !in->parts && (in->parts = take_json(in, JSON_REJECT_DUPLICATES));
     if (take_key(in, "identity"))
         return take_identity(in);
     /* A later release added it. Its name is skipped as a string, from the opening quote. */
@@ -325,6 +327,8 @@ static bool take_member(struct line_scanner *in)
 
 int dc_line_read(struct dc_pool *pool, const char *line, struct dc_run *run, struct dc_error *error)
 {
+    dc_each (entry, &run->entries)
+        dc_parts_release(entry);
     *run = (struct dc_run){.entries = run->entries, .marks = run->marks, .names = run->names};
     run->entries.len = run->marks.len = 0;
     struct line_scanner in = {.pool = pool, .at = line, .run = run};
@@ -333,7 +337,9 @@ int dc_line_read(struct dc_pool *pool, const char *line, struct dc_run *run, str
         sound = sound && take_member(&in);
     while (sound && take(&in, ','));
     sound = sound && (!in.functions || dc_functions_unpack(pool, in.functions, run));
+    sound = sound && (!in.parts || dc_parts_unpack(pool, in.parts, run));
     json_decref(in.functions);
+    json_decref(in.parts);
     if (sound && take(&in, '}') && take(&in, '\0') && in.required == 7)
         return 0;
     return dc_fail(error, DC_USAGE, "not a whole run (at column %td)", in.at - line + 1);

@@ -49,11 +49,31 @@ static dc_strings keys_of(struct dc_pool *pool, const struct dc_map *map)
     return keys;
 }
 
+/* The finding, less the regions and threads of rows that it names anyway. */
+static const struct dc_finding *without_parts(struct dc_pool *pool,
+                                              const struct dc_finding *finding)
+{
+    struct dc_map named = {.type = &dc_key_map};
+    dc_each (row, &finding->rows)
+        dc_map_add(pool, &named, *row);
+    struct dc_finding *fewer = dc_new(pool, struct dc_finding, 1);
+    *fewer = dc_finding_without_rows(finding);
+    dc_each (row, &finding->rows) {
+        struct dc_key whole = **row;
+        whole.region = whole.thread = NULL;
+        if (!((*row)->region || (*row)->thread) || !dc_map_find(&named, &whole))
+            dc_finding_cover(pool, fewer, *row);
+    }
+    dc_map_clear(&named);
+    return fewer;
+}
+
 static const char *after_names(struct dc_pool *pool, const struct dc_finding *finding,
                                size_t configurations)
 {
     struct dc_pool *scratch = dc_pool_new();
     struct dc_map labels = {0}, names = {0}; /* each label has a map of its configurations */
+    finding = without_parts(scratch, finding);
     dc_each (row, &finding->rows) {
         struct dc_map_entry *label = dc_map_add(scratch, &labels, dc_key_label(scratch, *row));
         if (!label->value)
@@ -136,6 +156,7 @@ const char *dc_note_brief(struct dc_pool *pool, const struct dc_note *note, size
             rest.remedy = brief_clauses[i].words.remedy;
     }
     struct dc_map labels = {0};
+    finding = without_parts(pool, finding);
     dc_each (row, &finding->rows)
         dc_map_add(pool, &labels, dc_key_label(pool, *row));
     dc_strings names = keys_of(pool, &labels);

@@ -49,13 +49,19 @@ struct dc_entry {
     DC_ARRAY(struct dc_part) parts;
 };
 
-/* What a row counted in one region, or in the threads of one name. It becomes a row of its own. */
+/*
+ * What a row counted in one region, or in the threads of one name. It becomes a row of its own.
+ * Only a row whose method has `by_region` or `by_thread` may have them, one for each name, which is
+ * not empty. Where such a row lacks a name in some run, that is a count of 0.
+ */
 struct dc_part {
     const char *region, *thread; /* one of them is NULL */
     struct dc_entry entry;       /* summed over calls and threads; it has no marks and no parts */
     uint64_t clock_ns, turns_ns; /* its share of the run's, where detcount multiplexes */
     uint64_t calls;              /* of a region */
     uint64_t overhead;           /* how much of the raw count is the markers' or probes' own */
+    uint64_t twin_overhead;      /* the same in the twin's */
+    uint64_t lost;               /* calls or threads that were not counted; then it has no value */
     uint64_t unbalanced;         /* begins or ends without their partner; then it has no value */
 };
 

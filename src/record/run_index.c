@@ -158,6 +158,9 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
             return NULL;
     }
     dc_map_clear(&taken);
+    for (size_t i = 0; i < header->rows.len; i++)
+        if (dc_parts_follow(dataset, &dataset->run_index->parts, results->series[i], error))
+            return NULL;
     results->passes = dc_new(pool, struct dc_pass_runs, header->passes.len);
     for (size_t pass = 0; pass < header->passes.len; pass++) {
         struct dc_pass_runs *runs = &results->passes[pass];
@@ -199,10 +202,15 @@ static bool has_sound_functions(const struct dc_result_set *results, const struc
 int dc_result_set_identify(struct dc_dataset *dataset, const struct dc_result_set *results,
                            const struct dc_run *run, struct dc_error *error)
 {
-    dc_each (row, &results->header.passes.at[run->pass].rows)
-        if (run->identity &&
-            pool_method(dataset, results->series[*row], run->identity, DC_ROLE_IDENTITY, error))
+    const dc_indexes *rows = &results->header.passes.at[run->pass].rows;
+    for (size_t i = 0; i < rows->len; i++) {
+        struct dc_series *series = results->series[rows->at[i]];
+        if (run->identity && pool_method(dataset, series, run->identity, DC_ROLE_IDENTITY, error))
             return -1;
+        if (i < run->entries.len &&
+            dc_parts_admit(dataset, &dataset->run_index->parts, series, &run->entries.at[i], error))
+            return -1;
+    }
     return 0;
 }
 
@@ -245,11 +253,14 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
         follows_tasks |=
             dc_same(series->method.source, DC_SOURCE_PERF_EVENT) && !series->method.system_wide;
         has_window |= series->method.window != NULL;
+        enum dc_combine combine = header->rows.at[rows->at[i]].combine;
+        size_t kept = series->readings.len;
         if (exited)
-            dc_fold(dataset, series, header->rows.at[rows->at[i]].combine, run,
-                    &run->entries.at[i]);
+            dc_fold(dataset, series, combine, run, &run->entries.at[i]);
         else
             series->failed++;
+        dc_parts_fold(dataset, series, combine, run,
+                      series->readings.len > kept ? &run->entries.at[i] : NULL);
     }
     note_round(dataset, results, run->round);
     dataset->runs++;

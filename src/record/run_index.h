@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/header.h"
+#include "record/parts.h"
 #include "record/run_warnings.h"
 
 /* The runs that one pass has had. */
@@ -28,6 +29,7 @@ struct dc_run_index {
     struct dc_map by_id, by_shard;             /* the latest set of each */
     const struct dc_result_set *of_other_host; /* than the first set, or NULL */
     struct dc_run_tally tally;
+    struct dc_part_index parts;
     struct dc_map events;      /* the first series of each, whatever its set and multiplexing */
     DC_ARRAY(uint64_t) rounds; /* by run number; see dc_round_of */
 };
@@ -41,7 +43,10 @@ uint64_t dc_round_of(const struct dc_run_index *index, uint32_t run);
  */
 struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struct dc_header *header,
                                          const char *name, struct dc_error *error);
-/* Fails if a run of this set measured something else than the earlier ones. Adding it does too. */
+/*
+ * Fails if a run of this set measured something else than the earlier ones, or has more parts than
+ * a report can hold. Adding it does too.
+ */
 int dc_result_set_identify(struct dc_dataset *dataset, const struct dc_result_set *results,
                            const struct dc_run *run, struct dc_error *error);
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,

@@ -50,7 +50,8 @@ static const char *name_of(const struct benchmark_row *from)
         {" on %s", "place", NULL},          {" set=%s", "set", "default"},
         {" %s", "parameters", NULL},        {" mux=%s", "mux", "off"},
         {" counters=%s", "counters", NULL}, {" places=%s", "places", NULL},
-        {" slice=%s", "slice", NULL},
+        {" slice=%s", "slice", NULL},       {" in %s", "region", NULL},
+        {" in thread %s", "thread", NULL},
     };
     dc_strings name = {0};
     for (size_t i = 0; i < DC_LENGTH(parts); i++)

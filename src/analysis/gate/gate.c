@@ -20,6 +20,7 @@ struct gate_scope {
     const char *event; /* less its privilege */
     enum reach reach;
     bool one_privilege;
+    const char *part; /* after the @, or NULL */
 };
 
 struct gate_context {
@@ -36,9 +37,12 @@ static struct gate_scope scope_of(struct dc_pool *pool, const struct dc_gate *ga
 {
     struct gate_scope scope = {.event = "*"};
     enum dc_privilege privilege;
-    if (gate->events)
-        scope.one_privilege =
-            dc_event_split_privilege(pool, gate->events, &scope.event, &privilege);
+    if (gate->events) {
+        size_t length = strcspn(gate->events, "@");
+        scope.part = gate->events[length] ? gate->events + length + 1 : NULL;
+        scope.one_privilege = dc_event_split_privilege(pool, dc_strndup(pool, gate->events, length),
+                                                       &scope.event, &privilege);
+    }
     if (!dc_same(scope.event, "*"))
         scope.reach = strpbrk(scope.event, "*?[") ? GLOB : ONE_EVENT;
     return scope;
@@ -52,7 +56,9 @@ static const struct gate_scope *scope(const struct gate_context *context,
 
 static int narrowness(const struct gate_context *context, const struct dc_gate *gate)
 {
-    return 2 * (int)scope(context, gate)->reach + scope(context, gate)->one_privilege;
+    const struct gate_scope *own = scope(context, gate);
+    int of_part = !own->part ? 0 : strpbrk(own->part, "*?[") ? 1 : 2;
+    return 6 * of_part + 2 * (int)own->reach + own->one_privilege;
 }
 
 static bool names(const struct dc_gate *gate, const struct dc_key *key)
@@ -130,6 +136,13 @@ static void evaluate(struct gate_context *context, const struct dc_gate *gate,
 
 static const char *no_such_event(const struct gate_context *context, const struct dc_gate *gate)
 {
+    const char *part = scope(context, gate)->part;
+    bool has_part = !part;
+    dc_each (row, &context->summary->rows)
+        has_part =
+            has_part || dc_key_matches(&row->series->key, dc_format(context->pool, "*@%s", part));
+    if (!has_part)
+        return "no such region or thread";
     struct dc_nearest nearest = {.word = scope(context, gate)->event};
     dc_each (row, &context->summary->rows)
         dc_nearest_offer(&nearest, row->series->key.event);

@@ -28,8 +28,11 @@ static void observe_short_run(const struct dc_observer *observer, const struct d
             : "";
     dc_observe(observer, DC_CODE_NO_TURN,
                dc_format(pool,
-                         "the run was too short for every event to get a turn in the %s "
+                         "the %s was too short for every event to get a turn in the %s "
                          "rotation%s. Such runs are uncounted, not 0.",
+                         key->region   ? "region"
+                         : key->thread ? "thread"
+                                       : "run",
                          dc_mux_names[key->mux], round),
                or_mux_off(observer, key->mux == DC_MUX_SHUFFLED
                                         ? "Use a longer workload or a shorter --slice"
@@ -59,7 +62,8 @@ void dc_observe_turns(const struct dc_observer *observer, const struct dc_row *r
                    "Stop it, or measure again.");
     else if (row->uncounted)
         observe_short_run(observer, series);
-    else if (!row->multiplexed && key->counters < key->slots && series->method.order)
+    else if (!row->multiplexed && key->counters < key->slots && series->method.order &&
+             !key->region && !key->thread)
         dc_observe(observer, DC_CODE_NOT_MULTIPLEXED,
                    dc_format(observer->scratch,
                              "the run ended before its first turn in the %s rotation did, so it "

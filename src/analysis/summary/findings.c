@@ -41,8 +41,9 @@ static void zero_count(const struct dc_observer *observer, const struct dc_row *
                    "always 0 under 'user', because it happens only in the kernel. That shows "
                    "nothing about determinism.",
                    "Count it with --privilege all.");
-    else if (series->key.mux == DC_MUX_OFF && !series->method.from_glob &&
-             row->verdict == DC_VERDICT_ZERO && !is_from(row, DC_SOURCE_DERIVED))
+    else if (series->key.mux == DC_MUX_OFF && !series->method.from_glob && !series->key.region &&
+             !series->key.thread && row->verdict == DC_VERDICT_ZERO &&
+             !is_from(row, DC_SOURCE_DERIVED))
         dc_observe(observer, DC_CODE_ALWAYS_ZERO,
                    "0 in every run, which shows nothing about determinism.",
                    "Try a workload that causes it.");
@@ -204,11 +205,22 @@ static void mark_invalid_rows(struct dc_summary *summary)
     dc_map_clear(&invalid);
 }
 
+static void cover_parts(const struct dc_dataset *dataset, struct dc_finding *finding)
+{
+    for (size_t i = 0, named = finding->rows.len; i < named; i++) {
+        const struct dc_series *series = dc_dataset_find(dataset, finding->rows.at[i]);
+        for (size_t part = 0; series && part < series->parts.len; part++)
+            dc_finding_cover(dataset->pool, finding, &series->parts.at[part]->key);
+    }
+}
+
 void dc_summary_add_findings(struct dc_summary *summary)
 {
     const struct dc_dataset *dataset = summary->dataset;
 
     dc_findings_merge(dataset->pool, &summary->findings, &dataset->findings);
+    dc_each (finding, &summary->findings)
+        cover_parts(dataset, *finding);
     dc_run_index_findings(dataset, &summary->findings);
 
     dc_each (row, &summary->rows)

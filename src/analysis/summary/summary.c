@@ -109,6 +109,19 @@ static void describe_readings(struct dc_row *row)
         row->status = DC_STATUS_PARTIAL;
 }
 
+static void describe_calls(struct dc_row *row)
+{
+    double calls = 0, overhead = 0, with_calls = 0, with_overhead = 0;
+    dc_each (run, &row->series->calls) {
+        calls += isnan(run->calls) ? 0 : run->calls;
+        with_calls += !isnan(run->calls);
+        overhead += isnan(run->overhead) ? 0 : run->overhead;
+        with_overhead += !isnan(run->overhead);
+    }
+    row->calls = with_calls ? calls / with_calls : NAN;
+    row->overhead = with_overhead ? overhead / with_overhead : NAN;
+}
+
 struct dc_row dc_describe(const struct dc_series *series)
 {
     struct dc_row row = {.series = series, .status = series->status};
@@ -131,6 +144,7 @@ struct dc_row dc_describe(const struct dc_series *series)
     else if (row.status == DC_STATUS_OK)
         row.status = DC_STATUS_NOT_COUNTED;
     describe_readings(&row);
+    describe_calls(&row);
     return row;
 }
 
@@ -158,9 +172,13 @@ int dc_expectation_check(const struct dc_dataset *dataset, const char *text, str
     struct expectation expectation;
     if (parse_expectation(dataset->pool, text, &expectation, error))
         return -1;
-    struct dc_nearest nearest = {.word = expectation.event};
+    /* Regions and threads have no rows before the runs. */
+    const char *event =
+        dc_strndup(dataset->pool, expectation.event, strcspn(expectation.event, "@"));
+    struct dc_nearest nearest = {.word = event};
     dc_each (series, &dataset->series) {
-        if (dc_key_matches(&(*series)->key, expectation.event))
+        if (dc_key_matches(&(*series)->key, expectation.event) ||
+            dc_key_matches(&(*series)->key, event))
             return 0;
         dc_nearest_offer(&nearest, dc_key_label(dataset->pool, &(*series)->key));
     }
@@ -171,7 +189,7 @@ int dc_expectation_check(const struct dc_dataset *dataset, const char *text, str
             return -1;
         struct dc_key key = {.event = formula.name};
         for (key.privilege = DC_USER; key.privilege <= DC_ALL; key.privilege++)
-            if (dc_key_matches(&key, expectation.event))
+            if (dc_key_matches(&key, event))
                 return 0;
         dc_nearest_offer(&nearest, formula.name);
     }
@@ -201,13 +219,60 @@ static int apply_expectation(struct dc_summary *summary, const char *text, struc
     return 0;
 }
 
+/* A formula's row has the calls of its first operand, in the runs that the two share. */
+static void pass_calls_on(struct dc_dataset *dataset, const struct dc_series *operand)
+{
+    for (size_t i = 0; operand->calls.len && i < operand->derived.len; i++) {
+        struct dc_series *result = dc_dataset_find(dataset, &operand->derived.at[i]->key);
+        for (size_t at = 0; result->calls.len < result->readings.len;) {
+            while (at < operand->readings.len &&
+                   operand->readings.at[at].run < result->readings.at[result->calls.len].run)
+                at++;
+            dc_append(dataset->pool, &result->calls, {dc_series_calls(operand, at).calls, NAN});
+        }
+    }
+}
+
+/* Runs reveal parts in any order. They go last, by configuration and then by name as first met. */
+static void describe_in_order(struct dc_summary *summary)
+{
+    typedef DC_ARRAY(const struct dc_series *) series_list;
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_map configurations = {.type = &dc_key_map};
+    dc_each (series, &summary->dataset->series) {
+        const struct dc_key *key = &(*series)->key;
+        struct dc_key *keys = dc_new(pool, struct dc_key, 2);
+        keys[0] = (struct dc_key){.workload = key->workload, .parameters = key->parameters};
+        keys[1] = (struct dc_key){.region = key->region, .thread = key->thread};
+        struct dc_map_entry *entry = dc_map_add(pool, &configurations, &keys[0]);
+        if (!key->region && !key->thread) {
+            dc_append(summary->dataset->pool, &summary->rows, dc_describe(*series));
+            continue;
+        }
+        struct dc_map *names = entry->value =
+            entry->value ? entry->value : dc_new(pool, struct dc_map, 1);
+        names->type = &dc_key_map;
+        entry = dc_map_add(pool, names, &keys[1]);
+        entry->value = entry->value ? entry->value : dc_new(pool, series_list, 1);
+        dc_append(pool, (series_list *)entry->value, *series);
+    }
+    dc_each (configuration, &configurations.entries) {
+        const struct dc_map *names = configuration->value;
+        for (size_t i = 0; names && i < names->entries.len; i++)
+            dc_each (series, (series_list *)names->entries.at[i].value)
+                dc_append(summary->dataset->pool, &summary->rows, dc_describe(*series));
+    }
+    dc_pool_free(pool);
+}
+
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error)
 {
     *summary = (struct dc_summary){.dataset = dataset};
     if (dc_derive(dataset, dataset->derive.at, dataset->derive.len, error))
         return -1;
     dc_each (series, &dataset->series)
-        dc_append(dataset->pool, &summary->rows, dc_describe(*series));
+        pass_calls_on(dataset, *series);
+    describe_in_order(summary);
     dc_each (row, &summary->rows)
         row->run_index = dataset->run_index;
     dc_judge_scaling(summary);

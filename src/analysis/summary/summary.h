@@ -51,8 +51,9 @@ struct dc_row {
     size_t runs, uncounted, distinct;
     long double mean, median, min, max, raw_mean, overcount;
     double stddev, cv, running;
-    double seconds;   /* mean time enabled */
-    bool multiplexed; /* some run counted it for less than the whole time */
+    double calls, overhead; /* of a region: the means of struct dc_calls */
+    double seconds;         /* mean time enabled */
+    bool multiplexed;       /* some run counted it for less than the whole time */
     enum dc_verdict verdict;
     double outlier_bound, low, high;
     struct dc_value_count commonest[DC_TALLIES]; /* most frequent first; unused ones have no runs */
@@ -63,7 +64,7 @@ struct dc_row {
 
 struct dc_summary {
     const struct dc_dataset *dataset;
-    DC_ARRAY(struct dc_row) rows; /* in the order of the dataset's series */
+    DC_ARRAY(struct dc_row) rows; /* in the order of the dataset's series, but parts last */
     struct dc_findings findings;
 };
 

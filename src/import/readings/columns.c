@@ -12,6 +12,7 @@ static const char *const titles[] = {
     [DC_READINGS_STATUS] = "status",     [DC_READINGS_TRUTH_FROM] = "truth_from",
     [DC_READINGS_EXPECT] = "expect",     [DC_READINGS_SUMMARY] = "summary",
     [DC_READINGS_FAILED] = "failed",     [DC_READINGS_INVALID] = "invalid",
+    [DC_READINGS_CALLS] = "calls",       [DC_READINGS_OVERHEAD] = "overhead",
     [DC_READINGS_FIELD] = NULL,
 };
 

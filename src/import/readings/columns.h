@@ -20,6 +20,8 @@ enum dc_readings_column {
     DC_READINGS_TRUTH,
     DC_READINGS_INTERVAL_SCALED,
     DC_READINGS_WITHHELD,
+    DC_READINGS_CALLS,
+    DC_READINGS_OVERHEAD,
     DC_READINGS_TIMES,
     DC_READINGS_STATUS,
     /* From here on they are about its series. */

@@ -19,6 +19,7 @@ struct series_track {
 struct open_run {
     struct dc_totals_so_far totals;
     long double truth;
+    struct dc_calls calls;
     struct dc_run_interval run_interval;
     size_t track, line;
     uint32_t run;
@@ -214,6 +215,8 @@ static int store(struct readings_table *table, struct open_run *whole)
     dc_reader_add(reader, series, reading, &whole->totals.intervals);
     if (!isnan(whole->truth))
         dc_series_set_truth(reader->dataset, series, whole->truth);
+    if (series->key.region)
+        dc_series_set_calls(reader->dataset, series, whole->calls);
     if (whole->run_interval.state != DC_RUN_INTERVAL_NONE)
         dc_series_set_run_interval(reader->dataset, series, whole->run_interval);
     return 0;
@@ -275,6 +278,7 @@ static int take_cells(struct readings_table *table)
         return -1;
     row.totals.total = figures.reading;
     row.truth = figures.truth;
+    row.calls = (struct dc_calls){(double)figures.calls, (double)figures.overhead};
     row.run_interval = figures.run_interval;
     return has_column(table, DC_READINGS_TIME) ? take_timed(table, &row, &figures)
                                                : store(table, &row);

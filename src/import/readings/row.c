@@ -256,8 +256,12 @@ int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,
     int status = take_term(layout, DC_READINGS_STATUS, dc_status_names, DC_STATUS_OK);
     if (status < 0)
         return -1;
-    *figures = (struct dc_readings_figures){
-        .status = (enum dc_status)status, .time = NAN, .truth = NAN, .interval_value = NAN};
+    *figures = (struct dc_readings_figures){.status = (enum dc_status)status,
+                                            .time = NAN,
+                                            .truth = NAN,
+                                            .interval_value = NAN,
+                                            .calls = NAN,
+                                            .overhead = NAN};
     bool refused = status == DC_STATUS_NOT_SUPPORTED || status == DC_STATUS_NOT_PERMITTED;
     figures->has_reading =
         !refused && (!figure(layout, DC_READINGS_STATUS) || figure(layout, DC_READINGS_ENABLED) ||
@@ -272,6 +276,8 @@ int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,
     else if (take_real(layout, DC_READINGS_TIME, &figures->time) < 0)
         return -1;
     if (take_reading(layout, scale, figures->status, &figures->reading) < 0 ||
+        take_real(layout, DC_READINGS_CALLS, &figures->calls) < 0 ||
+        take_real(layout, DC_READINGS_OVERHEAD, &figures->overhead) < 0 ||
         take_real(layout, DC_READINGS_TRUTH, &figures->truth) < 0 ||
         take_real(layout, DC_READINGS_INTERVAL_SCALED, &figures->interval_value) < 0)
         return -1;

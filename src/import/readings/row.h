@@ -37,7 +37,7 @@ struct dc_readings_figures {
     bool has_reading; /* without one, it gives the series' status */
     enum dc_status status;
     struct dc_reading reading;
-    long double time, truth, interval_value; /* NaN where not given */
+    long double time, truth, interval_value, calls, overhead; /* NaN where not given */
     struct dc_run_interval run_interval;
 };
 int dc_readings_parse_figures(struct dc_readings_layout *layout, double scale,

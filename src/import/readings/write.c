@@ -156,6 +156,8 @@ static void set_accuracy(struct readings_writer *writer, const struct dc_series 
             dc_withheld_names[run_interval.state - DC_RUN_INTERVAL_FEW_TURNS];
     }
     set_real(writer, DC_READINGS_TRUTH, dc_series_truth(series, reading), false);
+    set_real(writer, DC_READINGS_CALLS, dc_series_calls(series, reading).calls, true);
+    set_real(writer, DC_READINGS_OVERHEAD, dc_series_calls(series, reading).overhead, true);
 }
 
 /*
