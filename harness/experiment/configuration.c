@@ -29,10 +29,10 @@ const struct option_group mux_options = {
     "Multiplexing",
     (const struct option_spec[]){
         {"mux", 0, OPTION_LIST, "LIST",
-         "Any of off, kernel, emulated (Linux's rule, on any event), shuffled and on (kernel where "
-         "a PMU is overfilled, else emulated)"},
+         "Any of off, kernel, emulated (Linux's rule, on any event), shuffled, on (kernel where "
+         "a PMU is overfilled, else emulated) and packed (on, with the events in full groups)"},
         {"counters", 0, OPTION_VALUE, "K[/N]",
-         "For emulated and shuffled: K counters shared by N slots (half of the set)"},
+         "Where detcount rotates: K counters shared by N slots (half of the set)"},
         {"slice", 0, OPTION_VALUE, "TIME",
          "The length of one of their turns (emulated: the kernel's, often 4ms; shuffled: 50us, "
          "lengthening to 1ms)"},

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/cells.h"
+#include "report/perf_commands.h"
 
 static const struct dc_column columns[] = {
     {"workload", NULL, DC_STYLE_PLAIN, DC_COLUMN_KEY},
@@ -92,6 +93,10 @@ struct dc_page plan_page(struct dc_pool *pool, const struct dc_session *session)
                             "workload,?parameters,?set,privilege,mux,pass,+counters,+places,+slice,"
                             "+truth,runs,events",
                             NULL));
+    series_list series = {0};
+    dc_each (row, &header->rows)
+        dc_append(pool, &series, &row->series);
+    add_perf_commands(pool, &page, &series, true);
     dc_findings_merge(pool, &page.findings, &header->findings);
     return page;
 }

@@ -85,10 +85,8 @@ void add_comparison(struct dc_pool *pool, struct dc_page *page,
             (page->sections.len - 1) * sizeof(struct dc_table *));
     page->sections.at[0] = changes;
 
-    static const struct dc_column column = {.name = "comparison"};
-    page->extra = dc_table_new(pool, &column, 1);
-    dc_table_add_row(page->extra);
-    set_table(page->extra, "comparison", compare_table(pool, comparison));
+    add_extra(pool, page, "comparison",
+              (struct dc_cell){DC_CELL_TABLE, .table = compare_table(pool, comparison)});
     struct dc_findings findings = dc_comparison_findings(pool, &judged);
     dc_each (finding, &findings)
         if (!dc_map_find(&comparison->whole->findings.index, *finding))

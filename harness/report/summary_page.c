@@ -8,6 +8,7 @@
 #include "plan/rotation.h"
 #include "record/notes.h"
 #include "report/function_tables.h"
+#include "report/perf_commands.h"
 #include "report/summary_answer.h"
 
 #define IDENTITY "?parameters,?set,+region,+thread,event_text"
@@ -292,6 +293,10 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     }
     if (!page.sections.len)
         dc_append(pool, &page.sections, view_of(&layout, &(row_list){0}, off_columns));
+    series_list series = {0};
+    dc_each (each, &summary->dataset->series)
+        dc_append(pool, &series, *each);
+    add_perf_commands(pool, &page, &series, layout.every_row);
     page.configurations = dc_count_configurations(summary->dataset);
     add_heading(&layout);
     add_findings(&layout, intervals);

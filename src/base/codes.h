@@ -47,6 +47,7 @@
     X(UNITS_CONVERTED, "units-converted", DC_INFO, 0) \
     /* Rows */ \
     X(ALWAYS_ZERO, "always-zero", DC_INFO, 0) \
+    X(BETTER_MODE, "better-mode", DC_INFO, 0) \
     X(BREAKPOINT_BIAS, "breakpoint-bias", DC_WARNING, 0) \
     X(COUNTER_TAKEN, "counter-taken", DC_WARNING, 0) \
     X(DISTURBANCE_UNKNOWN, "disturbance-unknown", DC_WARNING, 0) \

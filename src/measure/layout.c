@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "measure/by_function.h"
 #include "plan/by_function.h"
+#include "plan/perf_command.h"
 
 static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machine *machine,
                                      const struct dc_plan_cell *cell,
@@ -43,6 +44,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .passes = cell->off_passes,
         .order = planned->order,
         .round_turns = planned->round_turns,
+        .turn_group = planned->turn_group,
         .first_slice_ns = cell->first_slice_ns,
     };
     struct dc_header_row row = {
@@ -64,6 +66,7 @@ static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
                      const struct dc_plan_cell *cell, const dc_pairs *settings,
                      struct dc_header *header)
 {
+    const char *perf_command = dc_perf_command(pool, machine, cell);
     dc_each (each, &cell->events) {
         struct dc_planned_event *planned = *each;
         if (!planned->recorded)
@@ -73,6 +76,8 @@ static void add_rows(struct dc_pool *pool, const struct dc_machine *machine,
         dc_method_take_settings(pool, &row.series.method, settings);
         dc_each (place, &planned->places) {
             row.series.key.place = *place;
+            row.series.method.perf_command = perf_command;
+            perf_command = NULL;
             dc_append(pool, &header->rows, row);
         }
     }

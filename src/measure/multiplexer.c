@@ -9,13 +9,9 @@ struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
     if (!cell || dc_kernel_rotates(cell->mux) || cell->counters >= cell->slots)
         return multiplexer;
 
-    dc_indexes sizes = dc_group_sizes(job->pool, &job->pass->events);
     multiplexer.random = dc_random_seed(dc_random_next(&job->random), 0);
     struct dc_rotation *rotation = job->rotation = dc_new(job->pool, struct dc_rotation, 1);
-    *rotation =
-        dc_rotation_new(job->pool, cell->mux, &sizes, cell->counters, cell->slots, job->random);
-    rotation->first_slice_ns = cell->first_slice_ns;
-    rotation->longest_slice_ns = cell->slice_ns;
+    *rotation = dc_cell_rotation(job->pool, cell, job->random);
     dc_rotation_turn(rotation);
     job->leaders = dc_new(job->pool, dc_fds, rotation->groups.len);
     return multiplexer;

@@ -2,8 +2,7 @@
 
 #include "plan/top_down.h"
 
-static struct dc_planned_event *ungrouped(struct dc_pool *pool,
-                                          const struct dc_planned_event *planned)
+struct dc_planned_event *dc_ungrouped(struct dc_pool *pool, const struct dc_planned_event *planned)
 {
     struct dc_event *event = dc_new(pool, struct dc_event, 1);
     struct dc_planned_event *lone = dc_new(pool, struct dc_planned_event, 1);
@@ -11,6 +10,7 @@ static struct dc_planned_event *ungrouped(struct dc_pool *pool,
     *lone = *planned;
     event->group = -1;
     lone->event = event;
+    lone->pack = 0;
     return lone;
 }
 
@@ -26,7 +26,7 @@ bool dc_fit_beside(struct dc_planner *planner, const dc_planned_events *events,
         dc_append(pool, &all, *planned);
     if (always_on->twin && competitors.len) {
         const struct dc_planned_event *first = competitors.at[0];
-        dc_append(pool, &all, ungrouped(pool, first->has_one_counter ? always_on->twin : first));
+        dc_append(pool, &all, dc_ungrouped(pool, first->has_one_counter ? always_on->twin : first));
     }
     bool fits = dc_fit_together(planner, &all);
     dc_pool_free(pool);
@@ -41,9 +41,9 @@ static bool copies_fit(struct dc_planner *planner, const struct dc_planned_event
     struct dc_pool *pool = dc_pool_new();
     dc_planned_events events = {0};
     while (events.len < copies)
-        dc_append(pool, &events, ungrouped(pool, planned));
+        dc_append(pool, &events, dc_ungrouped(pool, planned));
     if (other)
-        dc_append(pool, &events, ungrouped(pool, other));
+        dc_append(pool, &events, dc_ungrouped(pool, other));
     bool fits = dc_fit_beside(planner, &events, always_on);
     dc_pool_free(pool);
     return fits;

@@ -10,6 +10,9 @@ struct dc_always_on {
     const struct dc_planned_event *twin;
 };
 
+/* A copy that is in no group. */
+struct dc_planned_event *dc_ungrouped(struct dc_pool *pool, const struct dc_planned_event *planned);
+
 bool dc_fit_beside(struct dc_planner *planner, const dc_planned_events *events,
                    const struct dc_always_on *always_on);
 

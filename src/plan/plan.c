@@ -127,6 +127,10 @@ static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *
         modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);
     if (modes & 1U << DC_MUX_ON)
         modes |= 1U << dc_mux_for(planner, &set->events);
+    if (modes & 1U << DC_MUX_PACKED)
+        modes |=
+            1U << (dc_mux_for(planner, &set->events) == DC_MUX_KERNEL ? DC_MUX_KERNEL_PACKED
+                                                                      : DC_MUX_EMULATED_PACKED);
     return modes | (has_reference || has_time ? 1U << DC_MUX_OFF : 0);
 }
 
@@ -149,9 +153,8 @@ static int plan_cells(struct dc_planner *planner, struct set_plan *set)
     if (wants_off)
         add_off_cell(planner, set);
     dc_each (cell, &cells) {
-        dc_planned_events events = dc_countable(planner->pool, &(*cell)->events);
         dc_append(planner->pool, &planner->plan->cells, *cell);
-        add_pass(planner, set, *cell, &events);
+        add_pass(planner, set, *cell, &(*cell)->opened);
     }
     return 0;
 }

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "plan/planned_event.h"
+#include "plan/rotation.h"
 
 /* One set of one configuration, at one privilege and in one mode. */
 struct dc_plan_cell {
     const struct dc_configuration *config;
     const char *set;
     enum dc_privilege privilege;
-    enum dc_mux mux; /* never `on` */
+    enum dc_mux mux; /* never `on` or `packed` */
     dc_planned_events events;
+    dc_planned_events opened; /* where multiplexed: those that count, in the order of opening */
     unsigned counters, slots; /* 0 unless something rotates */
     uint64_t slice_ns;
     uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
@@ -59,5 +61,9 @@ struct dc_reason dc_busy_counters(struct dc_pool *pool, const struct dc_machine 
 void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
                           const struct dc_key *row);
 
-/* The size of each {group} in order, with 1 for an event outside any. */
+/* The schedule of a cell that detcount rotates, before its first turn. */
+struct dc_rotation dc_cell_rotation(struct dc_pool *pool, const struct dc_plan_cell *cell,
+                                    struct dc_random random);
+
+/* The size of each pack or else {group} in order, with 1 for an event outside any. */
 dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events);

@@ -30,7 +30,10 @@ struct dc_planned_event {
     const char *reference;   /* the reference event that is its truth, or NULL */
     unsigned order;          /* its place in a rotation, from 1 */
     unsigned round_turns;    /* after which that rotation repeats */
-    size_t row;              /* its first row in the result file */
+    /* From 1 where it is packed: neighbours with one number are opened as one group. */
+    unsigned pack;
+    unsigned turn_group; /* as in struct dc_method */
+    size_t row;          /* its first row in the result file */
 };
 typedef DC_ARRAY(struct dc_planned_event *) dc_planned_events;
 typedef DC_ARRAY(const struct dc_pmu *) dc_pmus;

@@ -44,5 +44,5 @@ int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell);
 
 /* Those that perf_event can count. */
 dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *events);
-/* Each {group}, and each event outside any. */
+/* Each pack or else {group}, and each event outside any. */
 dc_packs dc_groups_of(struct dc_pool *pool, const dc_planned_events *events);

@@ -29,34 +29,50 @@ static unsigned group_size(enum dc_mux mux, const dc_indexes *sizes, unsigned co
     return size;
 }
 
-struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *sizes,
-                                   unsigned counters, unsigned slots, struct dc_random random)
+/* Joins neighbours up to `most` slots, but begins a group with each of the first `apart`. */
+static void form_groups(struct dc_pool *pool, struct dc_rotation *rotation, const dc_indexes *sizes,
+                        unsigned slots, unsigned most, size_t apart)
 {
-    struct dc_rotation rotation = {.mux = mux, .counters = counters, .random = random};
-    unsigned most = group_size(mux, sizes, counters, slots);
     struct dc_rotation_group *group = NULL;
     for (unsigned slot = 0, i = 0; slot < slots; i++) {
         unsigned size = i < sizes->len ? (unsigned)sizes->at[i] : 1;
-        if (!group || group->size + size > most) {
-            group = dc_push(pool, &rotation.groups);
+        if (!group || i < apart || group->size + size > most) {
+            group = dc_push(pool, &rotation->groups);
             group->first = slot;
         }
         group->size += size;
         slot += size;
     }
-    size_t count = rotation.groups.len;
-    rotation.permutation = dc_new(pool, size_t, count);
-    rotation.next = count;
-    unsigned smallest = counters, largest = 1;
-    for (size_t i = 0; i < count; i++) {
-        rotation.permutation[i] = i;
-        smallest = DC_MIN(smallest, rotation.groups.at[i].size);
-        largest = DC_MAX(largest, rotation.groups.at[i].size);
+    rotation->next = rotation->groups.len;
+    rotation->permutation = dc_new(pool, size_t, rotation->groups.len);
+    for (size_t i = 0; i < rotation->groups.len; i++)
+        rotation->permutation[i] = i;
+}
+
+struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *sizes,
+                                   unsigned counters, unsigned slots, struct dc_random random)
+{
+    struct dc_rotation rotation = {.mux = mux, .counters = counters, .random = random};
+    unsigned most = group_size(mux, sizes, counters, slots), smallest = counters, largest = 1;
+    form_groups(pool, &rotation, sizes, slots, most, 0);
+    dc_each (group, &rotation.groups) {
+        smallest = DC_MIN(smallest, group->size);
+        largest = DC_MAX(largest, group->size);
     }
     if (most == counters && mux == DC_MUX_SHUFFLED)
         rotation.groups_on = 1;
     else if (counters / smallest == counters / largest)
-        rotation.groups_on = (unsigned)DC_MIN(counters / largest, count);
+        rotation.groups_on = (unsigned)DC_MIN(counters / largest, rotation.groups.len);
+    return rotation;
+}
+
+struct dc_rotation dc_rotation_of_packs(struct dc_pool *pool, enum dc_mux mux,
+                                        const dc_indexes *sizes, unsigned counters, unsigned slots,
+                                        struct dc_random random)
+{
+    struct dc_rotation rotation = {
+        .mux = mux, .counters = counters, .groups_on = 1, .random = random};
+    form_groups(pool, &rotation, sizes, slots, counters, sizes->len);
     return rotation;
 }
 
@@ -67,7 +83,7 @@ static void slide(struct dc_rotation *rotation)
     size_t count = rotation->groups.len;
     unsigned room = rotation->counters;
     rotation->rounds += rotation->turns % count == 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < (rotation->groups_on ? rotation->groups_on : count); i++) {
         struct dc_rotation_group *group = &rotation->groups.at[(rotation->turns + i) % count];
         if (group->size > room)
             break;

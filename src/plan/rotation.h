@@ -23,7 +23,7 @@ struct dc_rotation_group {
 };
 
 struct dc_rotation {
-    enum dc_mux mux; /* emulated or shuffled */
+    enum dc_mux mux; /* one that detcount rotates */
     unsigned counters;
     DC_ARRAY(struct dc_rotation_group) groups;
     /* How many groups are on in every turn; 0 if that varies, as it does with uneven groups. */
@@ -42,6 +42,11 @@ struct dc_rotation {
 /* `sizes` has the size of each {group} in order, 1 for a lone event. None may exceed `counters`. */
 struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const dc_indexes *sizes,
                                    unsigned counters, unsigned slots, struct dc_random random);
+
+/* The same for groups that are already full: none is joined to another, and one is on at a time. */
+struct dc_rotation dc_rotation_of_packs(struct dc_pool *pool, enum dc_mux mux,
+                                        const dc_indexes *sizes, unsigned counters, unsigned slots,
+                                        struct dc_random random);
 
 /* Begins the next turn, or the first: sets `on` in every group. */
 void dc_rotation_turn(struct dc_rotation *rotation);

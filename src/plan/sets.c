@@ -177,8 +177,8 @@ dc_indexes dc_group_sizes(struct dc_pool *pool, const dc_planned_events *events)
     dc_indexes sizes = {0};
     int previous = -1;
     dc_each (planned, events) {
-        int group = (*planned)->event->group;
-        if (group < 0 || group != previous)
+        int group = (*planned)->pack ? -1 - (int)(*planned)->pack : (*planned)->event->group;
+        if (group == -1 || group != previous)
             dc_append(pool, &sizes, 0);
         sizes.at[sizes.len - 1]++;
         previous = group;

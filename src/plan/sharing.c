@@ -1,5 +1,6 @@
 /* The multiplexed modes: how many counters, for how many slots, and which truth. */
 #include "plan/rotation.h"
+#include "plan/turn_groups.h"
 #include "plan/twins.h"
 
 static dc_planned_events of_kind(struct dc_pool *pool, const dc_planned_events *events,
@@ -23,10 +24,10 @@ enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *even
                : DC_MUX_KERNEL;
 }
 
-/* Puts the events in the first slots of a rotation. */
-static void fill_slots(struct dc_pool *pool, const dc_planned_events *events, size_t slots)
+/* Puts the events in the slots of one PMU's rotation. */
+static void fill_slots(struct dc_pool *pool, const dc_planned_events *events)
 {
-    size_t turns = slots - events->len + dc_group_sizes(pool, events).len;
+    size_t turns = dc_group_sizes(pool, events).len;
     for (size_t i = 0; i < events->len; i++) {
         events->at[i]->order = (unsigned)i + 1;
         events->at[i]->round_turns = (unsigned)turns;
@@ -107,10 +108,37 @@ static void rotate_on_pmu(struct dc_planner *planner, const dc_planned_events *f
     if (dc_fit_beside(planner, &narrowed, always_on))
         return;
     dc_planned_events rotated = on_pmu(planner->pool, flexible, pmu, false);
-    fill_slots(planner->pool, &rotated, rotated.len);
+    fill_slots(planner->pool, &rotated);
     if (dc_note_dead_counters(planner, &narrowed))
         dc_each (planned, &rotated)
             (*planned)->meets_dead_counter = true;
+}
+
+static dc_planned_events in_rotation(struct dc_pool *pool, const dc_planned_events *events)
+{
+    dc_planned_events rotated = {0};
+    dc_each (planned, events)
+        if ((*planned)->order)
+            dc_append(pool, &rotated, *planned);
+    return rotated;
+}
+
+/* The counters are then those of the largest group. */
+static void pack_for_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
+                            const struct dc_always_on *always_on)
+{
+    struct dc_pool *pool = planner->pool;
+    dc_planned_events rotated = in_rotation(pool, &cell->opened);
+    dc_pack_turns(planner, cell, &rotated, always_on);
+    rotated = in_rotation(pool, &cell->opened);
+    dc_pmus pmus = dc_pmus_of(pool, &rotated);
+    dc_each (pmu, &pmus) {
+        dc_planned_events own = on_pmu(pool, &rotated, *pmu, false);
+        fill_slots(pool, &own);
+    }
+    dc_indexes sizes = dc_group_sizes(pool, &rotated);
+    dc_each (size, &sizes)
+        cell->counters = DC_MAX(cell->counters, (unsigned)*size);
 }
 
 static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell,
@@ -118,34 +146,42 @@ static int leave_to_kernel(struct dc_planner *planner, struct dc_plan_cell *cell
 {
     struct dc_always_on always_on = {0};
     refuse_extra_breakpoints(planner, events);
-    dc_planned_events countable = dc_countable(planner->pool, events), rotated = {0};
+    dc_planned_events countable = dc_countable(planner->pool, events);
     dc_planned_events flexible = place_pinned(planner, &countable, &always_on);
+    const char *mode = dc_mux_names[cell->mux];
+    cell->opened = dc_countable(planner->pool, events);
     if (cell->config->counters || cell->config->slice_ns)
-        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
-                        "--counters and --slice don't apply to --mux kernel, where Linux decides.",
-                        NULL);
+        dc_plan_finding(
+            planner, DC_CODE_OPTION_UNUSED,
+            dc_format(planner->pool,
+                      "--counters and --slice don't apply to --mux %s, where Linux decides.", mode),
+            NULL);
     dc_pmus pmus = dc_pmus_of(planner->pool, &flexible);
     dc_each (pmu, &pmus)
         rotate_on_pmu(planner, &flexible, *pmu, &always_on);
-    dc_each (planned, &flexible)
-        if ((*planned)->order)
-            dc_append(planner->pool, &rotated, *planned);
+    dc_planned_events rotated = in_rotation(planner->pool, &flexible);
     if (!rotated.len) {
         dc_plan_finding(
             planner, DC_CODE_NOT_MULTIPLEXED,
-            "Under --mux kernel nothing needs multiplexing, so there is no error to give: Linux "
-            "rotates only hardware events, and only when they don't all fit.",
+            dc_format(
+                planner->pool,
+                "Under --mux %s nothing needs multiplexing, so there is no error to give: Linux "
+                "rotates only hardware events, and only when they don't all fit.",
+                mode),
             "List more of those, or use --mux emulated.");
         return 0;
     }
     always_on.twin = dc_first_twin(planner, cell, &rotated);
     if (dc_check_room_for_twin(planner, &rotated, &always_on))
         return -1;
-    cell->counters = dc_neighbours_that_fit(planner, &rotated, &always_on);
+    if (dc_is_packed(cell->mux))
+        pack_for_kernel(planner, cell, &always_on);
+    else
+        cell->counters = dc_neighbours_that_fit(planner, &rotated, &always_on);
+    dc_number_kernel_groups(planner, cell);
     cell->slots = (unsigned)rotated.len;
     cell->slice_ns = rotated.at[0]->targets.at->encoding->pmu->mux_ns;
-    countable = dc_countable(planner->pool, events);
-    dc_give_twins(planner, cell, &countable);
+    dc_give_twins(planner, cell, &cell->opened);
     return 0;
 }
 
@@ -278,17 +314,21 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
                                   cell->counters, 2 * cell->counters));
         return 0;
     }
-    fill_slots(planner->pool, events, cell->slots);
+    if (dc_check_room_for_twin(planner, events, &always_on))
+        return -1;
+    if (cell->mux != DC_MUX_EMULATED)
+        dc_pack_turns(planner, cell, events, &always_on);
+    dc_number_own_turns(planner->pool, cell);
     dc_give_twins(planner, cell, events);
-    return dc_check_room_for_twin(planner, events, &always_on);
+    return 0;
 }
 
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
 {
-    dc_planned_events events = dc_countable(planner->pool, &cell->events);
+    dc_planned_events events = cell->opened = dc_countable(planner->pool, &cell->events);
     if (!events.len)
         return 0;
-    if ((cell->mux == DC_MUX_KERNEL ? leave_to_kernel : rotate_ourselves)(planner, cell, &events))
+    if ((dc_kernel_rotates(cell->mux) ? leave_to_kernel : rotate_ourselves)(planner, cell, &events))
         return -1;
 
     size_t needed = dc_descriptors(&events) + cell->slots - DC_MIN(cell->slots, events.len);

@@ -142,7 +142,8 @@ const char *dc_series_pool_method(struct dc_dataset *dataset, struct dc_series *
                            "the input's.",
                            "To see the count's own, make the same input each time.");
     /* What was counted together in only some of the runs was not always. */
-    if (series->method.turn_group != other->method.turn_group)
+    if (series->method.turn_group != other->method.turn_group &&
+        dc_key_equal(&series->key, &other->key))
         series->method.turn_group = 0;
     /* So that a third file is checked against the second where the first did not say. */
     dc_each_field (field, DC_ROLE_IDENTITY | (refused & DC_ROLE_MATCH_IF_KNOWN))

@@ -99,7 +99,8 @@ struct dc_method {
     unsigned round_turns; /* after which Linux's rule repeats; 0 if unknown */
     /* Rows of one run with the same number were always on together. 0 if alone or unknown. */
     unsigned turn_group;
-    uint64_t first_slice_ns; /* where turns lengthen to the key's slice; else 0 */
+    const char *perf_command; /* that counts in the same groups; on a packed rotation's first row */
+    uint64_t first_slice_ns;  /* where turns lengthen to the key's slice; else 0 */
 };
 
 struct dc_series {

@@ -67,6 +67,7 @@ const struct dc_field dc_row_fields[] = {
     {"off_passes", DC_FIELD_COUNT, METHOD(passes, 0)},
     {"order", DC_FIELD_COUNT, METHOD(order, 0)},
     {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},
+    {"perf_command", DC_FIELD_TEXT, METHOD(perf_command, 0)},
     {"turn_group", DC_FIELD_COUNT, METHOD(turn_group, DC_ROLE_IN_REPORT)},
     {0},
 };

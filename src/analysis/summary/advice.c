@@ -53,7 +53,7 @@ void dc_observe_turns(const struct dc_observer *observer, const struct dc_row *r
         dc_observe(observer, DC_CODE_NO_TURN,
                    "got no turn in some runs, which are uncounted, not 0.",
                    "Measure fewer events at once, or a longer run.");
-    else if (key->mux == DC_MUX_KERNEL && dc_same(series->method.source, DC_SOURCE_PERF_EVENT) &&
+    else if (dc_kernel_rotates(key->mux) && dc_same(series->method.source, DC_SOURCE_PERF_EVENT) &&
              !series->method.order && series->method.group < 0 && !series->why.text &&
              (row->multiplexed || row->uncounted))
         dc_observe(observer, DC_CODE_COUNTER_TAKEN,
@@ -69,8 +69,8 @@ void dc_observe_turns(const struct dc_observer *observer, const struct dc_row *r
                              "the run ended before its first turn in the %s rotation did, so it "
                              "was not multiplexed and has no error.",
                              dc_mux_names[key->mux]),
-                   key->mux == DC_MUX_KERNEL ? "Use a longer workload or --mux shuffled."
-                                             : "Use a longer workload or a shorter --slice.");
+                   dc_kernel_rotates(key->mux) ? "Use a longer workload or --mux shuffled."
+                                               : "Use a longer workload or a shorter --slice.");
 }
 
 /* Whether the first round held far more than its share, and enough to explain half of the bias. */
@@ -91,9 +91,9 @@ void dc_observe_order(const struct dc_observer *observer, const struct dc_row *r
     const struct dc_key *key = &series->key;
     const struct dc_scaling_error *error = &row->error;
     /* An invalid row's error has a known cause, which is not the workload. */
-    if (row->invalid || (key->mux != DC_MUX_KERNEL && key->mux != DC_MUX_EMULATED) ||
-        !error->runs || !key->slice_ns || !key->slots || error->mean_abs < LARGE_ERROR ||
-        error->mean_abs < 2 * error->noise_floor || dc_starts_with(key->event, "mem:"))
+    if (row->invalid || key->mux == DC_MUX_SHUFFLED || !error->runs || !key->slice_ns ||
+        !key->slots || error->mean_abs < LARGE_ERROR || error->mean_abs < 2 * error->noise_floor ||
+        dc_starts_with(key->event, "mem:"))
         return;
     uint64_t period_ns =
         key->slice_ns * (series->method.round_turns ? series->method.round_turns : key->slots);

@@ -230,4 +230,5 @@ void dc_summary_add_findings(struct dc_summary *summary)
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
         observe_rows(summary, observations[i]);
     mark_invalid_rows(summary);
+    dc_advise_better_modes(summary);
 }

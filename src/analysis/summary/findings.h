@@ -22,3 +22,5 @@ void dc_observe(const struct dc_observer *observer, enum dc_code code, const cha
 
 /* What a rotation did to a count, and what to do instead: see advice.c. */
 dc_observation dc_observe_turns, dc_observe_order, dc_observe_run_intervals;
+/* Says where packed or shuffled had less error than Linux's rule, beyond the noise. */
+void dc_advise_better_modes(struct dc_summary *summary);

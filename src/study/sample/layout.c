@@ -21,8 +21,14 @@ static int make_plan(struct dc_sample_study *study, struct dc_error *error)
     *config = study->request->config;
     config->muxes = (__typeof__(config->muxes)){0};
     dc_append(pool, &config->muxes, DC_MUX_OFF);
-    dc_each (mux, &study->request->config.muxes)
+    dc_each (mux, &study->request->config.muxes) {
+        if (dc_is_packed(*mux)) {
+            dc_fail(error, DC_USAGE, "--mux %s is for counting, and sample does not take it",
+                    dc_mux_names[*mux]);
+            return dc_remedy(error, "Use --mux on or shuffled, or 'detcount run'.");
+        }
         dc_append(pool, &config->muxes, *mux);
+    }
     if (dc_session_open(pool, &study->experiment, DC_SAMPLES_KERNEL_EVENTS, &study->session, error))
         return -1;
     study->machine = study->session.host.machine;

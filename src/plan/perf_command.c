@@ -1,0 +1,125 @@
+#include "plan/perf_command.h"
+
+#include "event/perf_name.h"
+#include "plan/planner.h"
+#include "plan/top_down.h"
+
+const char *dc_perf_group(struct dc_pool *pool, const dc_strings *names)
+{
+    return names->len > 1 ? dc_format(pool, "{%s}", dc_join(pool, names, ",")) : names->at[0];
+}
+
+static const char *quoted(struct dc_pool *pool, const char *word)
+{
+    return dc_quote_command(pool, (const char *[]){word, NULL});
+}
+
+const char *dc_perf_stat(struct dc_pool *pool, const dc_strings *options, const dc_strings *groups)
+{
+    const char *text = "perf stat";
+    dc_each (option, options)
+        text = dc_format(pool, "%s %s", text, quoted(pool, *option));
+    return dc_format(pool, "%s -e %s", text, quoted(pool, dc_join(pool, groups, ",")));
+}
+
+struct member {
+    const struct dc_planned_event *planned;
+    const struct dc_encoding *encoding;
+};
+
+/* What the kernel takes as one group: the part of ours that is on one uncore PMU or core type. */
+struct kernel_group {
+    const struct dc_pmu *pmu;
+    DC_ARRAY(struct member) members;
+};
+typedef DC_ARRAY(struct kernel_group) kernel_groups;
+
+static void add_member(struct dc_pool *pool, const struct dc_machine *machine,
+                       kernel_groups *groups, struct member member)
+{
+    const struct dc_event *event = member.planned->event;
+    /* One name stands for all the boxes of an uncore PMU. */
+    if (event->kind == DC_EVENT_UNCORE)
+        member.encoding = event->encodings.at;
+    const struct dc_pmu *pmu =
+        event->kind == DC_EVENT_UNCORE || machine->core_pmus > 1 ? member.encoding->pmu : NULL;
+    size_t at = 0;
+    while (at < groups->len && groups->at[at].pmu != pmu)
+        at++;
+    struct kernel_group *group = at < groups->len ? &groups->at[at] : dc_push(pool, groups);
+    group->pmu = pmu;
+    if (!group->members.len || group->members.at[group->members.len - 1].planned != member.planned)
+        dc_append(pool, &group->members, member);
+}
+
+static const struct member *with_role(const struct kernel_group *group, enum dc_top_down role)
+{
+    dc_each (member, &group->members)
+        if (dc_top_down_role(member->encoding) == role)
+            return member;
+    return NULL;
+}
+
+/* Slots must lead the top-down metrics, even where it was not asked for. */
+static const char *group_text(struct dc_pool *pool, const struct dc_machine *machine,
+                              const struct kernel_group *group)
+{
+    const struct member *metric = with_role(group, DC_TOP_DOWN_METRIC);
+    const struct member *slots = metric ? with_role(group, DC_TOP_DOWN_SLOTS) : NULL;
+    if (slots && slots->planned->privilege != metric->planned->privilege)
+        slots = NULL;
+    dc_strings names = {0};
+    if (slots)
+        dc_append(pool, &names,
+                  dc_perf_name(pool, machine, slots->planned->event, slots->encoding,
+                               slots->planned->privilege, true));
+    else if (metric)
+        dc_append(pool, &names,
+                  dc_with_modifiers(pool, dc_format(pool, "%s/slots/", metric->encoding->pmu->name),
+                                    metric->planned->privilege, ""));
+    dc_each (member, &group->members) {
+        const char *name = dc_perf_name(pool, machine, member->planned->event, member->encoding,
+                                        member->planned->privilege, !names.len);
+        if (member != slots)
+            dc_append(pool, &names, name);
+    }
+    return dc_perf_group(pool, &names);
+}
+
+static dc_strings scope_options(struct dc_pool *pool, const struct dc_scope *scope)
+{
+    static const char *const splits[] = {
+        [DC_SPLIT_SOCKET] = "--per-socket", [DC_SPLIT_CORE] = "--per-core", [DC_SPLIT_CPU] = "-A"};
+    dc_strings options = {0};
+    if (scope->system_wide)
+        dc_append(pool, &options, scope->cpus ? "-C" : "-a");
+    if (scope->system_wide && scope->cpus)
+        dc_append(pool, &options, scope->cpus);
+    if (scope->split)
+        dc_append(pool, &options, splits[scope->split]);
+    return options;
+}
+
+const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machine,
+                            const struct dc_plan_cell *cell)
+{
+    if (!dc_is_packed(cell->mux) || !cell->opened.len)
+        return NULL;
+    dc_strings groups = {0};
+    dc_packs packs = dc_groups_of(pool, &cell->opened);
+    dc_each (pack, &packs) {
+        kernel_groups parts = {0};
+        dc_each (planned, pack)
+            dc_each (target, &(*planned)->targets)
+                add_member(pool, machine, &parts, (struct member){*planned, target->encoding});
+        dc_each (part, &parts)
+            dc_append(pool, &groups, group_text(pool, machine, part));
+    }
+    const struct dc_workload *workload = &cell->config->workload;
+    dc_strings options = scope_options(pool, &cell->config->scope);
+    const char *text = dc_format(pool, "%s -- %s", dc_perf_stat(pool, &options, &groups),
+                                 dc_quote_command(pool, workload->argv));
+    if (workload->directory)
+        text = dc_format(pool, "(cd %s && %s)", quoted(pool, workload->directory), text);
+    return workload->input ? dc_format(pool, "%s < %s", text, quoted(pool, workload->input)) : text;
+}
