@@ -7,6 +7,7 @@
 #include "io/output.h"
 #include "options/command.h"
 #include "plan/experiment.h"
+#include "plan/formula.h"
 #include "record/header.h"
 #include "report/cells.h"
 #include "report/summary_page.h"
@@ -14,14 +15,18 @@
 static const struct option_group replay_options = {
     "What to replay",
     (const struct option_spec[]){
-        {"mux", 0, OPTION_LIST, "LIST", "Either or both of emulated (Linux's rule) and shuffled"},
+        {"mux", 0, OPTION_LIST, "LIST",
+         "Any of emulated (Linux's rule), packed (that rule on full groups) and shuffled "
+         "(emulated,shuffled)"},
         {"counters", 0, OPTION_LIST, "K[/N],...",
          "K counters shared by N slots (half of the trace's events)"},
         {"slice", 0, OPTION_LIST, "TIME,...",
          "The length of a turn, in whole intervals of the trace (one interval)"},
         {"runs", 'r', OPTION_VALUE, "N",
-         "How many replays (emulated: each slot once; shuffled: 200)"},
+         "How many replays (emulated and packed: each slot or group once; shuffled: 200)"},
         {"seed", 0, OPTION_VALUE, "N", "Seeds the order of shuffled turns (1)"},
+        {"derive", 0, OPTION_REPEATED, "'NAME = A / B'",
+         "Add a row for a formula, whose events share a group where they can"},
         {0},
     },
 };
@@ -29,13 +34,31 @@ static const struct option_group replay_options = {
 static int read_modes(struct invocation *invocation, struct dc_replay *replay,
                       struct dc_error *error)
 {
-    static const char *const modes[] = {"emulated", "shuffled", NULL};
+    static const char *const modes[] = {"emulated", "packed", "emulated-packed", "shuffled", NULL};
+    static const enum dc_mux muxes[] = {DC_MUX_EMULATED, DC_MUX_EMULATED_PACKED,
+                                        DC_MUX_EMULATED_PACKED, DC_MUX_SHUFFLED};
     dc_strings words = option_values(invocation->pool, &invocation->settings, "mux");
     dc_each (word, &words) {
         int found = dc_term_parse(modes, "mode", *word, error);
         if (found < 0)
             return option_blame(option_find(&invocation->settings, "mux"), error);
-        dc_append(invocation->pool, &replay->muxes, found ? DC_MUX_SHUFFLED : DC_MUX_EMULATED);
+        dc_append(invocation->pool, &replay->muxes, muxes[found]);
+    }
+    return 0;
+}
+
+static int read_formulas(struct invocation *invocation, struct dc_replay *replay,
+                         struct dc_error *error)
+{
+    struct dc_pool *pool = invocation->pool;
+    dc_strings texts = option_values(pool, &invocation->settings, "derive");
+    dc_each (text, &texts) {
+        struct dc_formula formula;
+        if (dc_formula_parse(pool, *text, &formula, error))
+            return -1;
+        dc_strings *operands = dc_push(pool, &replay->formulas);
+        dc_append(pool, operands, formula.left);
+        dc_append(pool, operands, formula.right);
     }
     return 0;
 }
@@ -60,7 +83,7 @@ static int read_options(struct invocation *invocation, struct dc_replay *replay,
         option_count(settings, "seed", 0, UINT64_MAX, &replay->seed, error))
         return -1;
     replay->runs = runs;
-    return read_modes(invocation, replay, error);
+    return read_modes(invocation, replay, error) ? -1 : read_formulas(invocation, replay, error);
 }
 
 /* The events' errors under one sharing and turn length, added up. */
@@ -87,15 +110,19 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+static double mean_error(const struct error_sum *sum, enum dc_mux mux)
+{
+    return ratio(sum->error[mux], sum->events[mux]);
+}
+
 static void add_sum(struct dc_table *table, const struct error_sum *sum)
 {
-    double emulated = ratio(sum->error[DC_MUX_EMULATED], sum->events[DC_MUX_EMULATED]);
-    double shuffled = ratio(sum->error[DC_MUX_SHUFFLED], sum->events[DC_MUX_SHUFFLED]);
     const double figures[] = {sum->key->counters,
                               sum->key->slots,
                               (double)sum->key->slice_ns / 1e9,
-                              emulated,
-                              shuffled,
+                              mean_error(sum, DC_MUX_EMULATED),
+                              mean_error(sum, DC_MUX_EMULATED_PACKED),
+                              mean_error(sum, DC_MUX_SHUFFLED),
                               ratio(sum->held, sum->given),
                               ratio(sum->withheld, sum->given + sum->withheld)};
     struct dc_cell *cells = dc_table_add_row(table);
@@ -112,6 +139,7 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
         {"places", "slots", DC_STYLE_PLAIN, 0},
         {"slice", NULL, DC_STYLE_SECONDS, 0},
         {"emulated", NULL, DC_STYLE_SHARE, 0},
+        {"packed", NULL, DC_STYLE_SHARE, 0},
         {"shuffled", NULL, DC_STYLE_SHARE, 0},
         {"held", "intervals that held", DC_STYLE_SHARE, 0},
         {"withheld", "withheld", DC_STYLE_SHARE, 0},
@@ -119,7 +147,7 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
     error_sums sums = {0};
     dc_each (row, &summary->rows) {
         const struct dc_scaling_error *error = &row->error;
-        if (!error->runs)
+        if (!error->runs || dc_same(row->series->method.source, DC_SOURCE_DERIVED))
             continue;
         struct error_sum *sum = sum_for(pool, &sums, &row->series->key);
         sum->error[row->series->key.mux] += error->mean_abs;
@@ -133,10 +161,11 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
     struct dc_table *table = dc_table_new(pool, columns, DC_LENGTH(columns));
     dc_each (sum, &sums)
         add_sum(table, sum);
-    add_section(
-        page,
-        dc_table_view(table, "counters,places,slice,+emulated,+shuffled,+held,+withheld", NULL),
-        "Mean error over all events");
+    add_section(page,
+                dc_table_view(table,
+                              "counters,places,slice,+emulated,+packed,+shuffled,+held,+withheld",
+                              NULL),
+                "Mean error over all events");
 }
 
 static int print(struct invocation *invocation, const struct dc_replay *replay,
@@ -144,6 +173,7 @@ static int print(struct invocation *invocation, const struct dc_replay *replay,
 {
     struct dc_dataset *recorded = dc_dataset_new(), *replayed = dc_dataset_new();
     recorded->keep_intervals = true;
+    replayed->derive = option_values(replayed->pool, &invocation->settings, "derive");
     struct dc_summary summary;
     int status = -1;
     if (inputs_read(&invocation->operands, recorded, error) == 0 &&
@@ -178,6 +208,7 @@ const struct command replay_command = {
     .usage = "FILE...",
     .examples = "  perf stat -I 10 -x, -o trace.csv -e cycles,instructions ./program\n"
                 "  detcount replay trace.csv --counters 4/16\n"
+                "  detcount replay trace.csv --counters 4/16 --mux emulated,packed\n"
                 "  detcount replay trace.csv --counters 4/8,4/16,4/32 --slice 10ms,40ms\n"
                 "  detcount run -e page-faults --mux off -I 1ms --save trace.jsonl -- ./program\n"
                 "  detcount replay trace.jsonl --mux emulated --counters 4/16 --slice 4ms\n",

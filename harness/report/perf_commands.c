@@ -18,7 +18,7 @@ void add_perf_commands(struct dc_pool *pool, struct dc_page *page, const series_
     struct dc_map distinct = {0};
     dc_each (row, rows) {
         const struct dc_key *key = &(*row)->key;
-        if (!(*row)->method.perf_command)
+        if (!(*row)->method.perf_command || key->region || key->thread)
             continue;
         dc_map_add(pool, &distinct, (*row)->method.perf_command);
         dc_table_add_row(all);

@@ -22,6 +22,8 @@ STARTS = ["--mux off", "--mux off -I 100us", "--mux off --stabilize all", "--mux
 PHASED = ["lockstep-load 32 3", "lockstep-load 20 5", "lockstep-load 7 14", "phased-load 10 10",
           "phased-load 40 2", "sh -c 'touch-pages 20000; gzip -c /bin/busybox'"]
 
+PACKED_RATIO = 0.6
+
 PREDICTED = {"steady": "steady-load 26", "short phases": "lockstep-load 5 24",
              "uneven phases": "phased-load 2 6", "in step": "lockstep-load 30 4",
              "one round": "phased-load 2 2", "short": "phased-load 1 1"}
@@ -86,6 +88,19 @@ def shuffled() -> None:
              f"{pooled(ours, 'covered', 'bars'):.0%}")
 
 
+def packed() -> None:
+    begin("Mean absolute error under Linux with 4 counters for 24 events, 3 runs "
+          f"(target: at most {PACKED_RATIO})", "Workload", "`kernel`", "`kernel-packed`", "Ratio")
+    reports = measure([f"-r 3 -w 0 -e {copies(24)} --mux kernel,packed --truth twin -- {workload}"
+                       for workload in PHASED], held=1)
+    named = [(f"`{workload}`", rows) for workload, rows in zip(PHASED, reports)]
+    for name, rows in [*named, ("all", sum(reports, []))]:
+        loose, error = (pooled(of_mode(rows, mux), "mean_abs")
+                        for mux in ("kernel", "kernel-packed"))
+        line(name, f"{loose:.2%}", f"{error:.2%}", f"{error / loose:.2f}")
+    line("Target", "", "", "met" if error <= PACKED_RATIO * loose else "missed")
+
+
 def figures(rows: list[Row]) -> list[str]:
     uncounted = sum(row["uncounted"] for row in rows)
     return [f"{mean(row['running'] for row in rows):.1%}",
@@ -108,7 +123,7 @@ def prediction() -> None:
 
 
 def main() -> int:
-    tables = {table.__name__: table for table in (overhead, shuffled, prediction)}
+    tables = {table.__name__: table for table in (overhead, shuffled, packed, prediction)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, help="make one table")
     only = parser.parse_args().only

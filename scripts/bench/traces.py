@@ -24,12 +24,16 @@ MAX_WITHHELD = 0.2
 class Figures:
     """Means over events. The last three are shares of the shuffled runs."""
     emulated: float
+    packed: float
     shuffled: float
     half_width: float  # of the intervals that were given, over the truth
     barred: float  # the mean error of the events that have intervals
     bars: float
     held: float
     withheld: float
+
+    def packed_ratio(self) -> float:
+        return divide(self.packed, self.emulated)
 
     def ratio(self) -> float:
         return divide(self.shuffled, self.emulated)
@@ -41,8 +45,9 @@ class Figures:
         return divide(self.half_width, self.barred)
 
     def meets_targets(self) -> list[bool]:
-        return [self.ratio() <= LARGEST_RATIO, self.coverage() >= LEAST_COVERAGE,
-                self.width() <= WIDEST, self.withheld <= MAX_WITHHELD]
+        return [self.packed_ratio() <= LARGEST_RATIO, self.ratio() <= LARGEST_RATIO,
+                self.coverage() >= LEAST_COVERAGE, self.width() <= WIDEST,
+                self.withheld <= MAX_WITHHELD]
 
 
 def divide(part: float, whole: float) -> float:
@@ -63,9 +68,11 @@ def replay(detcount: str, trace: Path, mux: str, options: list[str]) -> list[dic
 
 def measure(detcount: str, trace: Path, options: list[str], runs: int) -> Figures:
     emulated = replay(detcount, trace, "emulated", options)
+    packed = replay(detcount, trace, "packed", options)
     shuffled = replay(detcount, trace, "shuffled", [*options, "--runs", str(runs)])
     return Figures(
         emulated=fmean(error["mean_abs"] for error in emulated),
+        packed=fmean(error["mean_abs"] for error in packed),
         shuffled=fmean(error["mean_abs"] for error in shuffled),
         half_width=fmean(error["half_width"] or 0 for error in shuffled),
         barred=fmean(error["mean_abs"] if error["bars"] else 0 for error in shuffled),
@@ -75,7 +82,8 @@ def measure(detcount: str, trace: Path, options: list[str], runs: int) -> Figure
 
 
 def print_row(name: str, figures: Figures) -> None:
-    cells = (f"{figures.emulated:.2%} | {figures.shuffled:.2%} | {figures.ratio():.2f} "
+    cells = (f"{figures.emulated:.2%} | {figures.packed:.2%} | {figures.shuffled:.2%} "
+             f"| {figures.packed_ratio():.2f} | {figures.ratio():.2f} "
              f"| {figures.coverage():.1%} | {figures.width():.2f} | {figures.withheld:.1%}")
     print(f"| {name} | {cells.replace('nan%', '-').replace('nan', '-')} |", flush=True)
 
@@ -90,19 +98,20 @@ def main() -> int:
     arguments = parser.parse_args()
     options = ["--counters", arguments.counters]
     options += ["--slice", arguments.slice] if arguments.slice else []
-    print("| Trace | Error, emulated | Error, shuffled | Ratio | Intervals that held "
-          "| Half-width / error | Withheld |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| Trace | Error, emulated | Error, packed | Error, shuffled | Ratio, packed "
+          "| Ratio, shuffled | Intervals that held | Half-width / error | Withheld |\n"
+          "|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     each = []
     for trace in arguments.traces:
         each.append(measure(arguments.detcount, trace, options, arguments.runs))
         print_row(trace.stem, each[-1])
     pooled = Figures(*map(fmean, zip(*map(astuple, each))))
     print_row("**All**", pooled)
-    targets = [f"at most {LARGEST_RATIO}", f"at least {LEAST_COVERAGE:.0%}", f"at most {WIDEST}",
-               f"at most {MAX_WITHHELD:.0%}"]
+    targets = [f"at most {LARGEST_RATIO}", f"at most {LARGEST_RATIO}",
+               f"at least {LEAST_COVERAGE:.0%}", f"at most {WIDEST}", f"at most {MAX_WITHHELD:.0%}"]
     verdicts = (f"{target}: {'met' if met else 'missed'}"
                 for target, met in zip(targets, pooled.meets_targets()))
-    print(f"| Target | | | {' | '.join(verdicts)} |")
+    print(f"| Target | | | | {' | '.join(verdicts)} |")
     return 0 if all(pooled.meets_targets()) else 1
 
 

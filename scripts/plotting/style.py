@@ -19,7 +19,8 @@ FAINT = "#666666"
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 MARKERS = "os^Dv<>P"
 # These look the same from one plot to the next.
-USUAL_MODES = ["not multiplexed", "emulated", "shuffled", "kernel"]
+USUAL_MODES = ["not multiplexed", "emulated", "shuffled", "kernel", "emulated-packed",
+               "kernel-packed"]
 
 
 class Style:

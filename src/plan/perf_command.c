@@ -1,5 +1,7 @@
 #include "plan/perf_command.h"
 
+#include <inttypes.h>
+
 #include "event/perf_name.h"
 #include "plan/planner.h"
 #include "plan/top_down.h"
@@ -100,10 +102,18 @@ static dc_strings scope_options(struct dc_pool *pool, const struct dc_scope *sco
     return options;
 }
 
+/* perf moves no breakpoints, delays by whole milliseconds, and needs its control pipes made. */
+static bool perf_can_follow(const struct dc_plan_cell *cell)
+{
+    const struct dc_workload *workload = &cell->config->workload;
+    return !cell->shares_breakpoints && !workload->has_control && workload->delay_ns % DC_MS == 0;
+}
+
 const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machine,
                             const struct dc_plan_cell *cell)
 {
-    if (!dc_is_packed(cell->mux) || !cell->opened.len)
+    const struct dc_workload *workload = &cell->config->workload;
+    if (!dc_is_packed(cell->mux) || !cell->opened.len || !perf_can_follow(cell))
         return NULL;
     dc_strings groups = {0};
     dc_packs packs = dc_groups_of(pool, &cell->opened);
@@ -115,8 +125,9 @@ const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machi
         dc_each (part, &parts)
             dc_append(pool, &groups, group_text(pool, machine, part));
     }
-    const struct dc_workload *workload = &cell->config->workload;
     dc_strings options = scope_options(pool, &cell->config->scope);
+    if (workload->delay_ns)
+        dc_append(pool, &options, dc_format(pool, "--delay=%" PRIu64, workload->delay_ns / DC_MS));
     const char *text = dc_format(pool, "%s -- %s", dc_perf_stat(pool, &options, &groups),
                                  dc_quote_command(pool, workload->argv));
     if (workload->directory)

@@ -3,7 +3,7 @@
 
 #include "plan/plan.h"
 
-/* For a shell. NULL unless the cell is packed and counts something. */
+/* For a shell. NULL unless the cell is packed, and perf can count the same. */
 const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machine,
                             const struct dc_plan_cell *cell);
 

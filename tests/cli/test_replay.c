@@ -155,7 +155,7 @@ static void only_a_whole_trace_is_taken(void **state)
     assert_fails(shell("detcount replay shared.csv"), 2, "cycles was counted for 50.0%");
     write_file("total.csv", "5,,cycles,500,100.00\n");
     assert_fails(shell("detcount replay total.csv"), 2, "no intervals");
-    assert_fails(shell("detcount replay noisy.csv --mux kernel"), 2, "emulated and shuffled");
+    assert_fails(shell("detcount replay noisy.csv --mux kernel"), 2, "shuffled");
     assert_fails(shell("detcount replay noisy.csv --counters 0/4"), 2, "--counters");
     assert_fails(shell("detcount replay noisy.csv -o noisy.csv"), 2, "would replace");
 }

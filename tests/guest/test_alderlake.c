@@ -68,12 +68,30 @@ static void one_type_can_have_a_dead_counter(void **state)
     assert_true(number_at(find_row(report, "copy=7"), "min") >= KNOWN_LOOP_INSTRUCTIONS);
 }
 
+static const char *const packed_groups_fit_both_types_commands[] = {
+    ON_P PACKED("-e $(repeat 9 branches),cpu_core/r11/,cpu_core/topdown-retiring/" STEADY),
+    "taskset -p 1 $$ >/dev/null && " PACKED_PERF " | grep -v 'not counted'",
+    ON_E PACKED("-e $(repeat 6 branches),$(repeat 6 r11)" STEADY),
+    "taskset -p 2 $$ >/dev/null && " PACKED_PERF " | grep -v 'not counted'",
+    NULL,
+};
+
+/* perf prints a line for each core type, and the workload stays on one. */
+static void packed_groups_fit_both_types(void **state)
+{
+    assert_scaled_rows(guest_json(state, 0), "kernel-packed", 11, 0.1);
+    assert_perf_counted(guest_ok(state, 1), 12);
+    assert_scaled_rows(guest_json(state, 2), "kernel-packed", 12, 0.1);
+    assert_perf_counted(guest_ok(state, 3), 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(either_type_counts),
         guest_test(time_on_another_type_is_not_scaled_for),
         guest_test(one_type_can_have_a_dead_counter),
+        guest_test(packed_groups_fit_both_types),
     };
     guest_prepare(tests, DC_LENGTH(tests),
                   "--pmu alderlake --perf --shift 3 --with \"$top/tests/guest/hop.c\"");

@@ -58,12 +58,37 @@ static void doctor_tells_fixed_counters_from_general(void **state)
     assert_int_equal(json_array_size(field(core, "dedicated")), 3);
 }
 
+static const char *const packed_groups_count_under_perf_too_commands[] = {
+    PACKED("-e branches," METRICS ",slots,cycles,instructions,$(repeat 15 r11)" STEADY),
+    PACKED_PERF,
+    /* Only four of the eight counters take r48, and nobody asked for slots. */
+    PACKED("-e $(repeat 8 r11),$(repeat 8 r48),topdown-retiring" STEADY),
+    PACKED_PERF,
+    PACKED("--truth twin -r 3 -e r11,$(repeat 4 r48),$(repeat 4 r12)" STEADY),
+    NULL,
+};
+
+static void packed_groups_count_under_perf_too(void **state)
+{
+    json_t *report = guest_json(state, 0);
+    assert_scaled_rows(report, "kernel-packed", 23, 0.05);
+    assert_near(number_at(find_row(report, "event=slots mux=kernel-packed"), "running"), 0.5, 0.05);
+    assert_perf_counted(guest_ok(state, 1), 23);
+    assert_scaled_rows(guest_json(state, 2), "kernel-packed", 17, 0.05);
+    assert_turn_groups(guest_json(state, 2), "kernel-packed", "1 1 1 1 2 2 2 2 1 1 1 1 2 2 2 2 1");
+    assert_perf_counted(guest_ok(state, 3), 18);
+    /* In the second run the twin holds one of those four. */
+    assert_turn_groups(guest_json(state, 4), "kernel-packed", "1 1 1 1 2 1 1 1 2");
+    assert_no_finding(guest_json(state, 4), "no-turn", NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(metrics_count_however_they_are_named),
         guest_test(metrics_are_multiplexed),
         guest_test(doctor_tells_fixed_counters_from_general),
+        guest_test(packed_groups_count_under_perf_too),
     };
     guest_prepare(tests, DC_LENGTH(tests), "--pmu icelake --perf --shift 3");
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -148,6 +148,35 @@ static void what_must_use_a_dead_counter_is_no_count(void **state)
     find_row(guest_json(state, 3), "event=r11 min=1000006");
 }
 
+static const char *const packing_stays_within_what_fits_commands[] = {
+    PACKED("-e " RIVALS ",page-faults," FIXED STEADY),
+    PACKED_PERF,
+    WITH_WATCHDOG(PACKED("-e cycles,$(repeat 7 r11)" STEADY)),
+    WITH_WATCHDOG(PACKED_PERF),
+    PACKED("-a -e instructions,$(repeat 6 " READS "),$(repeat 6 r11)" STEADY),
+    PACKED_PERF,
+    WITH_DEAD("8", PACKED("--counters 3 -e $(repeat 6 r11)" STEADY)),
+    PACKED("-e r11:D,$(repeat 6 r12)" STEADY),
+    PACKED_PERF,
+    NULL,
+};
+
+static void packing_stays_within_what_fits(void **state)
+{
+    assert_turn_groups(guest_json(state, 0), "kernel-packed", "1 1 1 2 1 2 2 - 1 1 1");
+    find_row(guest_json(state, 0), "event=page-faults mux=kernel-packed running=1");
+    assert_perf_counted(guest_ok(state, 1), 11);
+    /* The watchdog has the fixed counter for cycles. */
+    assert_turn_groups(guest_json(state, 2), "kernel-packed", "1 1 1 1 2 2 2 2");
+    assert_scaled_rows(guest_json(state, 2), "kernel-packed", 8, 0.05);
+    assert_perf_counted(guest_ok(state, 3), 8);
+    assert_turn_groups(guest_json(state, 4), "kernel-packed", "1 2 2 2 2 3 3 1 1 1 1 4 4");
+    assert_perf_counted(guest_ok(state, 5), 13);
+    assert_scaled_rows(guest_json(state, 6), "emulated-packed", 6, 0.1);
+    assert_turn_groups(guest_json(state, 7), "kernel-packed", "- 1 1 1 2 2 2");
+    assert_perf_counted(guest_ok(state, 8), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +187,7 @@ int main(void)
         guest_test(each_pmu_rotates_by_itself),
         guest_test(a_dead_counter_is_planned_around),
         guest_test(what_must_use_a_dead_counter_is_no_count),
+        guest_test(packing_stays_within_what_fits),
     };
     guest_prepare(tests, DC_LENGTH(tests), "--pmu skylake --perf --shift 3");
     return cmocka_run_group_tests(tests, NULL, NULL);

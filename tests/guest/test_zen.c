@@ -47,11 +47,27 @@ static void conformance_says_what_failed(void **state)
     assert_int_equal(dc_split(test_pool(), dc_trim(failed), '\n').len, 2);
 }
 
+static const char *const perf_gets_codes_for_names_that_it_lacks_commands[] = {
+    "mkdir t && echo '[{\"EventName\": \"SOME.EVENT\", \"EventCode\": \"0x1c4\"}]' >t/x.json "
+    "&& " PACKED("--event-tables t -e some.event,PERF_COUNT_HW_INSTRUCTIONS,l1-dcache-loads,CYCLES,"
+                 "$(repeat 8 branches)" STEADY),
+    PACKED_PERF,
+    NULL,
+};
+
+static void perf_gets_codes_for_names_that_it_lacks(void **state)
+{
+    assert_scaled_rows(guest_json(state, 0), "kernel-packed", 12, 0.05);
+    assert_contains(text_at(guest_json(state, 0), "perf_command"), "config=0x1000000c4");
+    assert_perf_counted(guest_ok(state, 1), 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(ibs_samples),
         guest_test(conformance_says_what_failed),
+        guest_test(perf_gets_codes_for_names_that_it_lacks),
     };
     guest_prepare(tests, DC_LENGTH(tests),
                   "--pmu zen --perf --shift 3 --with \"$top/scripts/conformance\"");

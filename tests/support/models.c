@@ -1,5 +1,7 @@
 #include "support/models.h"
 
+#include <stdlib.h>
+
 typedef DC_ARRAY(json_t *) json_list;
 
 static json_list rows_of(json_t *report, const char *mux, size_t wanted)
@@ -30,4 +32,28 @@ void assert_scaled_rows(json_t *report, const char *mux, size_t rows, double err
         assert_true(number_at(*row, "running") < 1);
         assert_near(number_at(*row, "error.max_abs"), 0, error);
     }
+}
+
+void assert_perf_counted(struct outcome perf, size_t counts)
+{
+    dc_strings lines = dc_split(test_pool(), perf.out, '\n');
+    size_t counted = 0;
+    dc_each (line, &lines) {
+        if (**line && !(strtod(*line, NULL) > 0))
+            fail_msg("perf gave:\n%s", perf.out);
+        counted += **line != 0;
+    }
+    assert_int_equal(counted, counts);
+}
+
+void assert_turn_groups(json_t *report, const char *mux, const char *groups)
+{
+    json_list rows = rows_of(report, mux, dc_split(test_pool(), groups, ' ').len);
+    dc_strings found = {0};
+    dc_each (row, &rows)
+        dc_append(test_pool(), &found,
+                  field(*row, "turn_group")
+                      ? dc_format(test_pool(), "%.0f", number_at(*row, "turn_group"))
+                      : "-");
+    assert_string_equal(dc_join(test_pool(), &found, " "), groups);
 }

@@ -12,6 +12,11 @@
 #define PERF(arguments)                                                                            \
     "perf stat -x';' --no-scale -o perf.out " arguments                                            \
     " && awk -F';' 'NF > 2 { print $3 \"=\" $1 }' perf.out"
+/* Prints the report of --mux packed. PACKED_PERF then runs the perf command that it gave. */
+#define PACKED(arguments) RUN "--mux packed " arguments " >packed.json && cat packed.json"
+#define PACKED_PERF                                                                                \
+    "eval \"perf stat -x';' -o perf.out $(grep -o '\"perf_command\": *\"[^\"]*' packed.json | "    \
+    "head -n 1 | sed 's/.*\"perf stat//')\" && awk -F';' 'NF > 2 { print $1 }' perf.out"
 /* Run a command with the watchdog on, or with a mask of dead counters. */
 #define WITH_PARAMETER(name, value, command)                                                       \
     "file=/sys/module/model_pmu/parameters/" name "; echo " value " >$file; "                      \
@@ -23,3 +28,7 @@
 void assert_known_rows(json_t *report, const char *mux, size_t rows);
 /* The same for rows that were multiplexed, each within `error` of its truth. */
 void assert_scaled_rows(json_t *report, const char *mux, size_t rows, double error);
+/* The output of PACKED_PERF must have this many counts above 0, and nothing else. */
+void assert_perf_counted(struct outcome perf, size_t counts);
+/* The rows of the mode must have these turn groups, as "1 1 2 2 -". */
+void assert_turn_groups(json_t *report, const char *mux, const char *groups);

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "backend/backend.h"
 #include "measure/layout.h"
 #include "support/machines.h"
@@ -62,7 +64,7 @@ static struct planned plan(struct request request)
         if (**privilege)
             dc_append(pool, &config->privileges, dc_term_find(dc_privilege_names, *privilege));
     if (request.derive)
-        dc_append(pool, &experiment.derive, request.derive);
+        experiment.derive = dc_split(pool, request.derive, ';');
 
     unsigned counters = 4;
     const struct dc_prober prober = {&counters,
@@ -201,6 +203,92 @@ static void no_pass_is_favoured_with_an_early_place(void **state)
         assert_in_range(firsts[pass], 900, 1100);
 }
 
+static const char *perf_command_of(struct planned planned)
+{
+    dc_each (row, &planned.header.rows)
+        if (row->series.method.perf_command)
+            return row->series.method.perf_command;
+    return "none";
+}
+
+/* Of the multiplexed rows, in the order listed. */
+static const char *turn_groups_of(struct planned planned)
+{
+    const char *text = "";
+    dc_each (row, &planned.header.rows)
+        if (row->series.key.mux != DC_MUX_OFF)
+            text = dc_format(test_pool(), "%s%u", text, row->series.method.turn_group);
+    return text;
+}
+
+static void packed_fills_groups_and_keeps_the_users_whole(void **state)
+{
+    (void)state;
+    struct planned planned = PLAN("r1,r2,{r3,r4,r5},cs,{r6,r7},r8:k", .muxes = "packed");
+    assert_contains(planned.passes, "kernel-packed:u cs r1 r3 r4 r5 r2 r6 r7 r8");
+    assert_string_equal(turn_groups_of(planned), "121110222");
+    assert_string_equal(perf_command_of(planned),
+                        "perf stat -e 'cs:u,{r1:u,r3:u,r4:u,r5:u},{r2:u,r6:u,r7:u,r8:k}' -- w");
+    assert_string_equal(perf_command_of(PLAN("r1,r2,r3,r4,r5", .muxes = "on")), "none");
+    assert_string_equal(turn_groups_of(PLAN("r1,{r2,r3},r4,r5", .muxes = "on")), "01100");
+}
+
+static void as_many_formulas_stay_whole_as_fit(void **state)
+{
+    (void)state;
+    /* All but x want cs. Keeping y whole would split two of a, b and c. */
+    struct planned planned = PLAN(
+        "cs,task-clock,cpu-clock,faults,minor-faults,major-faults", .muxes = "packed",
+        .config.counters = 4,
+        .derive = "x = task-clock / cpu-clock;y = x / cs;a = faults / cs;b = minor-faults / cs;"
+                  "c = major-faults / cs");
+    assert_string_equal(turn_groups_of(planned), "122111");
+}
+
+static void shuffled_is_regrouped_only_for_formulas(void **state)
+{
+    (void)state;
+    const char *events = "cs,faults,task-clock,cpu-clock";
+    struct planned planned = PLAN(events, .muxes = "shuffled");
+    assert_string_equal(planned.passes, "shuffled:u cs+ faults+ task-clock+ cpu-clock+");
+    assert_string_equal(turn_groups_of(planned), "1122");
+    planned = PLAN(events, .muxes = "shuffled", .derive = "d = cs / cpu-clock");
+    assert_string_equal(planned.passes, "shuffled:u cs+ cpu-clock+ faults+ task-clock+");
+    assert_string_equal(turn_groups_of(planned), "1221");
+    assert_string_equal(
+        turn_groups_of(PLAN(events, .muxes = "emulated", .derive = "d = cs / cpu-clock")), "0000");
+}
+
+static void idle_slots_are_packed_too(void **state)
+{
+    (void)state;
+    struct planned planned =
+        PLAN("cs", .muxes = "packed", .config.counters = 4, .config.slots = 16);
+    struct dc_rotation rotation =
+        dc_cell_rotation(test_pool(), planned.plan.cells.at[0], (struct dc_random){0});
+    for (unsigned turn = 0; turn < 9; turn++) {
+        dc_rotation_turn(&rotation);
+        for (unsigned slot = 0; slot < 16; slot++)
+            assert_int_equal(dc_rotation_group_of(&rotation, slot)->on, slot / 4 == turn % 4);
+    }
+    assert_int_equal(planned.header.rows.at[0].series.method.round_turns, 4);
+}
+
+static void perf_gets_the_scope_and_names_that_it_knows(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        perf_command_of(
+            PLAN("CYCLES:pp,cpu/event=0xc4/k,l1-dcache-loads", .muxes = "packed",
+                 .privileges = "all", .config.counters = 2,
+                 .config.scope = {.system_wide = true, .cpus = "0-2", .split = DC_SPLIT_SOCKET},
+                 .config.workload.input = "my file")),
+        "perf stat -C 0-2 --per-socket -e '{cycles:pp,cpu/event=0xc4/k},L1-dcache-loads' -- w "
+        "< 'my file'");
+    assert_contains(perf_command_of(PLAN("skl::BR_INST_RETIRED:COND:c=2", .muxes = "packed")),
+                    "cpu/config=0x20001c4,name=skl::BR_INST_RETIRED:COND:c_2/u");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +304,12 @@ int main(void)
         cmocka_unit_test(a_group_too_large_does_not_stop_the_rest),
         cmocka_unit_test(shards_split_the_runs_and_keep_a_truth_with_what_it_judges),
         cmocka_unit_test(no_pass_is_favoured_with_an_early_place),
+        cmocka_unit_test(packed_fills_groups_and_keeps_the_users_whole),
+        cmocka_unit_test(as_many_formulas_stay_whole_as_fit),
+        cmocka_unit_test(shuffled_is_regrouped_only_for_formulas),
+        cmocka_unit_test(idle_slots_are_packed_too),
+        cmocka_unit_test(perf_gets_the_scope_and_names_that_it_knows),
     };
+    setenv("LIBPFM_FORCE_PMU", "skl", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "plan/experiment.h"
-#include "plan/rotation.h"
+#include "plan/grouping.h"
 #include "record/estimate.h"
 #include "record/run_index.h"
-#include "study/replay/trace.h"
+#include "study/replay/placement.h"
 
 /* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
 #define SLICE_SLACK 0.05
@@ -30,25 +30,31 @@ struct setup {
     uint64_t slice_ns;
     size_t stride; /* intervals in a turn */
     size_t runs;
-    unsigned slots_tried; /* spread evenly over the slots */
+    struct dc_placement placement;
+    size_t groups, groups_used; /* of the rotation, and those up to the last that has a track */
+    /* Where the first track can stand: in each slot, or pack. Those tried are spread evenly. */
+    size_t starts, starts_tried;
 };
 typedef DC_ARRAY(struct setup) setup_list;
 
-/* The turns in which the run's slot is on. */
-static dc_indexes schedule(struct dc_pool *pool, const struct replayer *replayer,
-                           const struct setup *setup, size_t run)
+/* For each group of the placement, the turns in which it is on in this run. */
+static dc_index_lists schedule(struct dc_pool *pool, const struct replayer *replayer,
+                               const struct setup *setup, size_t run)
 {
-    const struct dc_sharing *sharing = &setup->sharing;
     struct dc_rotation rotation =
-        dc_rotation_new(pool, setup->mux, &(dc_indexes){0}, sharing->counters, sharing->slots,
-                        dc_random_seed(replayer->replay->seed, run));
-    size_t slot = run % setup->slots_tried * sharing->slots / setup->slots_tried;
-    const struct dc_rotation_group *group = dc_rotation_group_of(&rotation, (unsigned)slot);
-    dc_indexes turns = {0};
+        dc_placement_rotation(pool, &setup->placement, dc_random_seed(replayer->replay->seed, run));
+    size_t count = rotation.groups.len,
+           start = run % setup->starts_tried * setup->starts / setup->starts_tried;
+    size_t shift =
+        setup->mux == DC_MUX_SHUFFLED
+            ? (size_t)(dc_rotation_group_of(&rotation, (unsigned)start) - rotation.groups.at)
+            : start;
+    dc_index_lists turns = {dc_new(pool, dc_indexes, count), count, count};
     for (size_t turn = 0; turn * setup->stride < replayer->trace.max_intervals; turn++) {
         dc_rotation_turn(&rotation);
-        if (group->on)
-            dc_append(pool, &turns, turn);
+        for (size_t i = 0; i < setup->groups_used; i++)
+            if (rotation.groups.at[(i + shift) % count].on)
+                dc_append(pool, &turns.at[i], turn);
     }
     return turns;
 }
@@ -105,7 +111,7 @@ static struct dc_key replayed_key(struct dc_key key, const struct setup *setup)
 
 /* NULL if the lists named this combination before. */
 static struct dc_series *add_series(struct dc_dataset *result, const struct dc_track *track,
-                                    const struct setup *setup)
+                                    const struct dc_placed_track *placed, const struct setup *setup)
 {
     const struct dc_series *recorded = track->series;
     struct dc_key key = replayed_key(recorded->key, setup);
@@ -120,19 +126,33 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
     series->method.scale = track->scale;
     series->method.filter = recorded->method.filter;
     series->method.from_glob = recorded->method.from_glob;
+    series->method.round_turns = (unsigned)setup->groups;
+    series->method.turn_group = placed->turn_group;
+    series->method.perf_command = dc_strdup(result->pool, placed->perf_command);
     return series;
+}
+
+static void settle_placement(const struct replayer *replayer, struct setup *setup)
+{
+    setup->placement = dc_place_tracks(replayer->pool, &replayer->trace,
+                                       &replayer->replay->formulas, setup->mux, setup->sharing);
+    setup->groups =
+        dc_placement_rotation(replayer->pool, &setup->placement, (struct dc_random){0}).groups.len;
+    for (size_t i = 0; i < replayer->trace.tracks.len; i++)
+        setup->groups_used = DC_MAX(setup->groups_used, setup->placement.tracks[i].group + 1);
 }
 
 static void settle_runs(const struct replayer *replayer, struct setup *setup)
 {
-    setup->slots_tried = setup->sharing.slots;
+    setup->starts = setup->mux == DC_MUX_SHUFFLED ? setup->sharing.slots : setup->groups;
+    setup->starts_tried = setup->starts;
     if (replayer->replay->runs) {
         setup->runs = replayer->replay->runs;
     } else if (setup->mux == DC_MUX_SHUFFLED) {
         setup->runs = DC_SHUFFLED_REPLAYS;
     } else {
-        setup->slots_tried = DC_MIN(setup->slots_tried, MAX_SLOTS_TRIED);
-        setup->runs = setup->slots_tried * replayer->trace.max_recordings;
+        setup->starts_tried = DC_MIN(setup->starts, MAX_SLOTS_TRIED);
+        setup->runs = setup->starts_tried * replayer->trace.max_recordings;
     }
 }
 
@@ -155,18 +175,19 @@ static void replay_setup(struct replayer *replayer, const struct setup *setup)
     const struct dc_trace *trace = &replayer->trace;
     struct dc_series **series = dc_new(replayer->pool, struct dc_series *, trace->tracks.len);
     for (size_t i = 0; i < trace->tracks.len; i++)
-        series[i] = add_series(replayer->result, &trace->tracks.at[i], setup);
-    for (size_t run = 0, slots = setup->slots_tried; run < setup->runs; run++) {
+        series[i] =
+            add_series(replayer->result, &trace->tracks.at[i], &setup->placement.tracks[i], setup);
+    for (size_t run = 0, slots = setup->starts_tried; run < setup->runs; run++) {
         struct dc_pool *pool = dc_pool_new();
-        dc_indexes turns = schedule(pool, replayer, setup, run);
+        dc_index_lists turns = schedule(pool, replayer, setup, run);
         for (size_t i = 0; i < trace->tracks.len; i++) {
             const struct dc_track *track = &trace->tracks.at[i];
             if (!series[i] || !track->recordings.len)
                 continue;
             /* In time, every recording meets every slot. */
             size_t which = (run / slots + run % slots) % track->recordings.len;
-            add_reading(replayer->result, series[i], track, &track->recordings.at[which], &turns,
-                        setup->stride);
+            add_reading(replayer->result, series[i], track, &track->recordings.at[which],
+                        &turns.at[setup->placement.tracks[i].group], setup->stride);
         }
         replayer->result->runs++;
         dc_pool_free(pool);
@@ -254,6 +275,7 @@ static int replay_all(struct replayer *replayer)
                 struct setup setup = {.mux = *mux, .sharing = settle_sharing(replayer, *sharing)};
                 if (settle_slice(replayer, *slice, &setup))
                     return -1;
+                settle_placement(replayer, &setup);
                 settle_runs(replayer, &setup);
                 dc_append(replayer->pool, &setups, setup);
                 runs += (double)setup.runs;

@@ -10,14 +10,18 @@ struct dc_sharing {
     unsigned counters, slots;
 };
 
+typedef DC_ARRAY(dc_strings) dc_operand_lists;
+
 /* Every combination of the three lists is replayed. An empty list takes its default. */
 struct dc_replay {
-    DC_ARRAY(enum dc_mux) muxes; /* emulated or shuffled; both by default */
+    DC_ARRAY(enum dc_mux) muxes; /* emulated and shuffled by default; or emulated-packed */
     DC_ARRAY(struct dc_sharing) sharings;
     DC_ARRAY(uint64_t) slices; /* ns; one interval by default */
-    /* 0: under `emulated`, each slot once for each recorded run; else DC_SHUFFLED_REPLAYS. */
+    /* 0: DC_SHUFFLED_REPLAYS if shuffled, and else each slot or pack once for each recorded run. */
     size_t runs;
     uint64_t seed;
+    /* The events of each formula, as typed. They take turns as they would in a live rotation. */
+    dc_operand_lists formulas;
 };
 
 /*
