@@ -4,11 +4,11 @@
 #include "event/event.h"
 
 /*
- * The event on the PMU of one of its encodings; for an uncore event, on all of its boxes. Only a
- * group's leader may be pinned or exclusive.
+ * The event on the PMU of one of its encodings. NULL stands for all the boxes of an uncore event,
+ * where perf knows its name. Only a group's leader may be pinned or exclusive.
  */
-const char *dc_perf_name(struct dc_pool *pool, const struct dc_machine *machine,
-                         const struct dc_event *event, const struct dc_encoding *encoding,
+const char *dc_perf_name(struct dc_pool *pool, const struct dc_event *event,
+                         const struct dc_encoding *encoding, bool is_hybrid,
                          enum dc_privilege privilege, bool leads);
 
 /* "cycles:u" or "cpu/cycles/u". `letters` are further modifiers. */

@@ -1,6 +1,7 @@
 #include "plan/perf_command.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "event/perf_name.h"
 #include "plan/planner.h"
@@ -26,25 +27,33 @@ const char *dc_perf_stat(struct dc_pool *pool, const dc_strings *options, const 
 
 struct member {
     const struct dc_planned_event *planned;
-    const struct dc_encoding *encoding;
+    const struct dc_encoding *encoding; /* NULL for all the boxes of an uncore PMU */
 };
 
-/* What the kernel takes as one group: the part of ours that is on one uncore PMU or core type. */
+/* What the kernel takes as one group: the part of ours that is on one uncore box or core type. */
 struct kernel_group {
     const struct dc_pmu *pmu;
     DC_ARRAY(struct member) members;
 };
 typedef DC_ARRAY(struct kernel_group) kernel_groups;
 
-static void add_member(struct dc_pool *pool, const struct dc_machine *machine,
-                       kernel_groups *groups, struct member member)
+/* perf 6.1 makes a group for each box only of bare names. Of others it makes one that never runs.
+ */
+static bool perf_spans_boxes(const dc_planned_events *pack)
 {
-    const struct dc_event *event = member.planned->event;
-    /* One name stands for all the boxes of an uncore PMU. */
-    if (event->kind == DC_EVENT_UNCORE)
-        member.encoding = event->encodings.at;
-    const struct dc_pmu *pmu =
-        event->kind == DC_EVENT_UNCORE || machine->core_pmus > 1 ? member.encoding->pmu : NULL;
+    dc_each (planned, pack) {
+        const struct dc_event *event = (*planned)->event;
+        if (event->kind != DC_EVENT_UNCORE || !dc_perf_knows(event->from) ||
+            event->encodings.at->pmu != pack->at[0]->event->encodings.at->pmu ||
+            (pack->len > 1 && strchr(event->name, '/')))
+            return false;
+    }
+    return true;
+}
+
+static void add_member(struct dc_pool *pool, kernel_groups *groups, const struct dc_pmu *pmu,
+                       struct member member)
+{
     size_t at = 0;
     while (at < groups->len && groups->at[at].pmu != pmu)
         at++;
@@ -54,17 +63,39 @@ static void add_member(struct dc_pool *pool, const struct dc_machine *machine,
         dc_append(pool, &group->members, member);
 }
 
+static kernel_groups split_by_pmu(struct dc_pool *pool, const dc_planned_events *pack,
+                                  bool is_hybrid)
+{
+    kernel_groups groups = {0};
+    bool spans = perf_spans_boxes(pack);
+    dc_each (planned, pack) {
+        bool is_apart = !spans && (is_hybrid || (*planned)->event->kind == DC_EVENT_UNCORE);
+        dc_each (target, &(*planned)->targets)
+            add_member(pool, &groups, is_apart ? target->encoding->pmu : NULL,
+                       (struct member){*planned, spans ? NULL : target->encoding});
+    }
+    return groups;
+}
+
 static const struct member *with_role(const struct kernel_group *group, enum dc_top_down role)
 {
     dc_each (member, &group->members)
-        if (dc_top_down_role(member->encoding) == role)
+        if (member->encoding && dc_top_down_role(member->encoding) == role)
             return member;
     return NULL;
 }
 
+static void add_name(struct dc_pool *pool, dc_strings *names, const struct member *member,
+                     bool is_hybrid)
+{
+    const char *name = dc_perf_name(pool, member->planned->event, member->encoding, is_hybrid,
+                                    member->planned->privilege, !names->len);
+    dc_append(pool, names, name);
+}
+
 /* Slots must lead the top-down metrics, even where it was not asked for. */
-static const char *group_text(struct dc_pool *pool, const struct dc_machine *machine,
-                              const struct kernel_group *group)
+static const char *group_text(struct dc_pool *pool, const struct kernel_group *group,
+                              bool is_hybrid)
 {
     const struct member *metric = with_role(group, DC_TOP_DOWN_METRIC);
     const struct member *slots = metric ? with_role(group, DC_TOP_DOWN_SLOTS) : NULL;
@@ -72,19 +103,14 @@ static const char *group_text(struct dc_pool *pool, const struct dc_machine *mac
         slots = NULL;
     dc_strings names = {0};
     if (slots)
-        dc_append(pool, &names,
-                  dc_perf_name(pool, machine, slots->planned->event, slots->encoding,
-                               slots->planned->privilege, true));
+        add_name(pool, &names, slots, is_hybrid);
     else if (metric)
         dc_append(pool, &names,
                   dc_with_modifiers(pool, dc_format(pool, "%s/slots/", metric->encoding->pmu->name),
                                     metric->planned->privilege, ""));
-    dc_each (member, &group->members) {
-        const char *name = dc_perf_name(pool, machine, member->planned->event, member->encoding,
-                                        member->planned->privilege, !names.len);
+    dc_each (member, &group->members)
         if (member != slots)
-            dc_append(pool, &names, name);
-    }
+            add_name(pool, &names, member, is_hybrid);
     return dc_perf_group(pool, &names);
 }
 
@@ -115,15 +141,13 @@ const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machi
     const struct dc_workload *workload = &cell->config->workload;
     if (!dc_is_packed(cell->mux) || !cell->opened.len || !perf_can_follow(cell))
         return NULL;
+    bool is_hybrid = machine->core_pmus > 1;
     dc_strings groups = {0};
     dc_packs packs = dc_groups_of(pool, &cell->opened);
     dc_each (pack, &packs) {
-        kernel_groups parts = {0};
-        dc_each (planned, pack)
-            dc_each (target, &(*planned)->targets)
-                add_member(pool, machine, &parts, (struct member){*planned, target->encoding});
+        kernel_groups parts = split_by_pmu(pool, pack, is_hybrid);
         dc_each (part, &parts)
-            dc_append(pool, &groups, group_text(pool, machine, part));
+            dc_append(pool, &groups, group_text(pool, part, is_hybrid));
     }
     dc_strings options = scope_options(pool, &cell->config->scope);
     if (workload->delay_ns)

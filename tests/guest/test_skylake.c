@@ -158,6 +158,8 @@ static const char *const packing_stays_within_what_fits_commands[] = {
     WITH_DEAD("8", PACKED("--counters 3 -e $(repeat 6 r11)" STEADY)),
     PACKED("-e r11:D,$(repeat 6 r12)" STEADY),
     PACKED_PERF,
+    PACKED("-a -e $(repeat 3 cas_count_read,cas_count_write)" STEADY),
+    PACKED_PERF,
     NULL,
 };
 
@@ -171,10 +173,11 @@ static void packing_stays_within_what_fits(void **state)
     assert_scaled_rows(guest_json(state, 2), "kernel-packed", 8, 0.05);
     assert_perf_counted(guest_ok(state, 3), 8);
     assert_turn_groups(guest_json(state, 4), "kernel-packed", "1 2 2 2 2 3 3 1 1 1 1 4 4");
-    assert_perf_counted(guest_ok(state, 5), 13);
+    assert_perf_counted(guest_ok(state, 5), 7 + 6 * 2); /* a line for each box */
     assert_scaled_rows(guest_json(state, 6), "emulated-packed", 6, 0.1);
     assert_turn_groups(guest_json(state, 7), "kernel-packed", "- 1 1 1 2 2 2");
     assert_perf_counted(guest_ok(state, 8), 7);
+    assert_perf_counted(guest_ok(state, 10), 6);
 }
 
 int main(void)
