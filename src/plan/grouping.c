@@ -111,14 +111,14 @@ bool dc_group_operands(struct dc_grouping *grouping, const dc_index_lists *formu
     return grouping->joins > joins;
 }
 
-struct candidate {
+struct unplaced_group {
     size_t first, size;
     unsigned choices;
 };
 
 static int hardest_first(const void *a, const void *b)
 {
-    const struct candidate *x = a, *y = b;
+    const struct unplaced_group *x = a, *y = b;
     if (x->size != y->size)
         return x->size > y->size ? -1 : 1;
     if (x->choices != y->choices)
@@ -129,7 +129,7 @@ static int hardest_first(const void *a, const void *b)
 dc_index_lists dc_fill_groups(struct dc_grouping *grouping)
 {
     struct dc_pool *pool = grouping->pool;
-    DC_ARRAY(struct candidate) candidates = {0};
+    DC_ARRAY(struct unplaced_group) candidates = {0};
     dc_each (group, &grouping->groups) {
         unsigned choices = UINT_MAX;
         for (size_t i = 0; grouping->choices && i < group->len; i++)

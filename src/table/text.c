@@ -230,17 +230,18 @@ static void print_notes(struct text_page *text, const struct dc_page *page)
 {
     const struct dc_canvas *canvas = text->canvas;
     dc_notes notes = dc_notes_of(canvas->pool, &page->findings, page->configurations);
-    size_t printed = 0;
+    struct dc_map printed = {0}; /* the notes of two modes can be the same in brief */
     dc_each (note, &notes) {
-        if (is_folded(page, note->finding))
+        const char *brief = dc_note_brief(canvas->pool, note, page->configurations,
+                                          canvas->verbose ? UNLIMITED : BRIEF_NOTE);
+        if (is_folded(page, note->finding) || dc_map_find(&printed, brief))
             continue;
-        if (!printed++) {
+        if (!printed.entries.len) {
             begin_part(text);
             print_prose(canvas, BOLD, "Notes", 0);
         }
-        print_note(canvas, note->finding->severity,
-                   dc_note_brief(canvas->pool, note, page->configurations,
-                                 canvas->verbose ? UNLIMITED : BRIEF_NOTE));
+        dc_map_add(canvas->pool, &printed, brief);
+        print_note(canvas, note->finding->severity, brief);
     }
 }
 
