@@ -29,7 +29,7 @@ void add_perf_commands(struct dc_pool *pool, struct dc_page *page, const series_
         dc_table_set(all, "counters", positive_cell(key->counters));
         set_text(all, "perf_command", (*row)->method.perf_command);
     }
-    if (!all->rows.len)
+    if (!distinct.entries.at)
         return;
     add_extra(pool, page, "perf_command", dc_text_cell(distinct.entries.at[0].key));
     add_extra(pool, page, "perf_commands", (struct dc_cell){DC_CELL_TABLE, .table = all});

@@ -94,7 +94,8 @@ def packed() -> None:
     reports = measure([f"-r 3 -w 0 -e {copies(24)} --mux kernel,packed --truth twin -- {workload}"
                        for workload in PHASED], held=1)
     named = [(f"`{workload}`", rows) for workload, rows in zip(PHASED, reports)]
-    for name, rows in [*named, ("all", sum(reports, []))]:
+    named += [("all", sum(reports, []))]
+    for name, rows in named:
         loose, error = (pooled(of_mode(rows, mux), "mean_abs")
                         for mux in ("kernel", "kernel-packed"))
         line(name, f"{loose:.2%}", f"{error:.2%}", f"{error / loose:.2f}")

@@ -33,10 +33,10 @@ static dc_indexes union_of(const struct dc_grouping *grouping, const dc_indexes 
     dc_indexes all = {0};
     dc_each (event, events) {
         const dc_indexes *group = group_of(grouping, *event);
-        const size_t *earlier = events->at;
-        while (group_of(grouping, *earlier) != group)
-            earlier++;
-        for (size_t i = 0; earlier == event && i < group->len; i++)
+        bool is_new = true;
+        for (const size_t *earlier = events->at; earlier < event; earlier++)
+            is_new &= group_of(grouping, *earlier) != group;
+        for (size_t i = 0; is_new && i < group->len; i++)
             dc_append(grouping->pool, &all, group->at[i]);
     }
     return all;

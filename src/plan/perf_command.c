@@ -9,7 +9,8 @@
 
 const char *dc_perf_group(struct dc_pool *pool, const dc_strings *names)
 {
-    return names->len > 1 ? dc_format(pool, "{%s}", dc_join(pool, names, ",")) : names->at[0];
+    const char *list = dc_join(pool, names, ",");
+    return names->len > 1 ? dc_format(pool, "{%s}", list) : list;
 }
 
 static const char *quoted(struct dc_pool *pool, const char *word)

@@ -53,16 +53,16 @@ struct dc_rotation dc_rotation_new(struct dc_pool *pool, enum dc_mux mux, const 
                                    unsigned counters, unsigned slots, struct dc_random random)
 {
     struct dc_rotation rotation = {.mux = mux, .counters = counters, .random = random};
-    unsigned most = group_size(mux, sizes, counters, slots), smallest = counters, largest = 1;
+    unsigned most = group_size(mux, sizes, counters, slots), fewest_on = counters, most_on = 1;
     form_groups(pool, &rotation, sizes, slots, most, 0);
     dc_each (group, &rotation.groups) {
-        smallest = DC_MIN(smallest, group->size);
-        largest = DC_MAX(largest, group->size);
+        fewest_on = DC_MIN(fewest_on, counters / group->size);
+        most_on = DC_MAX(most_on, counters / group->size);
     }
     if (most == counters && mux == DC_MUX_SHUFFLED)
         rotation.groups_on = 1;
-    else if (counters / smallest == counters / largest)
-        rotation.groups_on = (unsigned)DC_MIN(counters / largest, rotation.groups.len);
+    else if (fewest_on == most_on)
+        rotation.groups_on = (unsigned)DC_MIN(most_on, rotation.groups.len);
     return rotation;
 }
 
