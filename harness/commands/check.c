@@ -121,7 +121,7 @@ const struct command check_command = {
                 "  detcount check runs.jsonl --max-error 5% --max-error 'cache-*=20%'\n"
                 "  detcount check new.jsonl --baseline old.jsonl --max-change 1% --junit out.xml\n"
                 "  detcount check two-commands.jsonl --max-increase 2%\n",
-    .groups = (const struct option_group *const[]){&gate_options, &filter_options,
+    .groups = (const struct option_group *const[]){&gate_options, &filter_options, &metric_options,
                                                    &analysis_options, &output_options, NULL},
     .run = check,
 };

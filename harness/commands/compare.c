@@ -65,7 +65,7 @@ const struct command compare_command = {
                 "  detcount compare main=old.jsonl branch=new.jsonl --format markdown\n"
                 "  detcount compare zen=a.jsonl xeon=b.jsonl --pivot file --columns verdict,cv\n"
                 "  detcount compare old=1.txt old=2.txt new=3.txt new=4.txt\n",
-    .groups = (const struct option_group *const[]){&side_options, &filter_options,
+    .groups = (const struct option_group *const[]){&side_options, &filter_options, &metric_options,
                                                    &analysis_options, &output_options, NULL},
     .run = compare,
 };

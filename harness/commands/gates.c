@@ -85,7 +85,7 @@ static int read_baseline(struct gates *gates, const setting_list *settings, stru
     dc_append(gates->pool, &baseline->paths, setting->value);
     setting_list formulas = {0};
     dc_each (other, settings)
-        if (dc_same(other->option->name, "derive") || filter_has(other))
+        if (is_metric_option(other) || filter_has(other))
             dc_append(gates->pool, &formulas, *other);
     if (inputs_load(&gates->baseline, &formulas, false, error))
         return option_blame(setting, error);

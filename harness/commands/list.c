@@ -1,8 +1,8 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
-#include "commands/host.h"
+#include "commands/list_metrics.h"
+#include "io/metric_options.h"
 #include "machine/sysfs.h"
 #include "machine/tracefs.h"
 #include "report/cells.h"
@@ -31,7 +31,12 @@ static const struct dc_column encoding_columns[] = {
 
 static const struct option_group list_options = {
     "Names",
-    (const struct option_spec[]){EVENT_TABLES_OPTION, {0}},
+    (const struct option_spec[]){
+        {"metrics", 'M', OPTION_FLAG, NULL, "List metrics, and whether each can be measured here"},
+        METRIC_FILE_OPTION,
+        EVENT_TABLES_OPTION,
+        {0},
+    },
 };
 
 /* In the order of the page. The back ends' own events follow, and then tracepoints. */
@@ -267,32 +272,28 @@ static int print(struct invocation *invocation, struct dc_host *host, struct out
     return output_print(output, &layout.page, error);
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static int list(struct invocation *invocation, struct dc_error *error)
 {
-    const char *sysfs = variable("SYSFS_PATH");
-    if (sysfs && !dc_sysfs_exists("%s/bus/event_source/devices", sysfs)) {
-        dc_fail(error, DC_USAGE, "SYSFS_PATH: %s has no bus/event_source/devices", sysfs);
+    const struct dc_machine *machine = dc_machine_from_environment(invocation->pool);
+    if (!dc_same(machine->sysfs, "/sys") &&
+        !dc_sysfs_exists("%s/bus/event_source/devices", machine->sysfs)) {
+        dc_fail(error, DC_USAGE, "SYSFS_PATH: %s has no bus/event_source/devices", machine->sysfs);
         return dc_remedy(error, "Set it to a copy of a machine's /sys, or unset it.");
     }
-    return run_on_host(invocation,
-                       dc_machine_borrow(invocation->pool, sysfs, variable("PERF_CPUID")), print,
-                       error);
+    bool wants_metrics = option_find(&invocation->settings, "metrics") ||
+                         option_find(&invocation->settings, "metric-file");
+    return run_on_host(invocation, machine, wants_metrics ? list_metrics : print, error);
 }
 
 const struct command list_command = {
     .name = "list",
-    .summary = "List events, and whether each opens here",
+    .summary = "List events or metrics, and whether each opens here",
     .usage = "[PATTERN...]",
     .examples =
         "  detcount list\n"
         "  detcount list branch\n"
         "  detcount list 'syscalls:sys_enter_open*' software\n"
+        "  detcount list --metrics TopdownL1\n"
         "  detcount list r11c4 --columns event,opens,why\n\n"
         "A pattern is a part of a name, a glob, a whole event, or a kind: generic, cache,\n"
         "software, sysfs, perf, libpfm4, tracepoint, or a prefix such as step. Case is ignored.\n"

@@ -146,7 +146,7 @@ const struct command plot_command = {
     .examples = "  detcount plot runs.jsonl -o report.html\n"
                 "  detcount plot runs.jsonl --figure error -e 'page-faults:u' -o error.pdf\n"
                 "  detcount plot zen=a.jsonl skylake=b.jsonl -o machines.svg\n",
-    .groups = (const struct option_group *const[]){&plot_options, &filter_options,
+    .groups = (const struct option_group *const[]){&plot_options, &filter_options, &metric_options,
                                                    &analysis_options, NULL},
     .run = plot_files,
 };

@@ -7,7 +7,6 @@
 #include "io/output.h"
 #include "options/command.h"
 #include "plan/experiment.h"
-#include "plan/formula.h"
 #include "record/header.h"
 #include "report/cells.h"
 #include "report/summary_page.h"
@@ -25,8 +24,6 @@ static const struct option_group replay_options = {
         {"runs", 'r', OPTION_VALUE, "N",
          "How many replays (emulated and packed: each slot or group once; shuffled: 200)"},
         {"seed", 0, OPTION_VALUE, "N", "Seeds the order of shuffled turns (1)"},
-        {"derive", 0, OPTION_REPEATED, "'NAME = A / B'",
-         "Add a row for a formula, whose events share a group where they can"},
         {0},
     },
 };
@@ -43,22 +40,6 @@ static int read_modes(struct invocation *invocation, struct dc_replay *replay,
         if (found < 0)
             return option_blame(option_find(&invocation->settings, "mux"), error);
         dc_append(invocation->pool, &replay->muxes, muxes[found]);
-    }
-    return 0;
-}
-
-static int read_formulas(struct invocation *invocation, struct dc_replay *replay,
-                         struct dc_error *error)
-{
-    struct dc_pool *pool = invocation->pool;
-    dc_strings texts = option_values(pool, &invocation->settings, "derive");
-    dc_each (text, &texts) {
-        struct dc_formula formula;
-        if (dc_formula_parse(pool, *text, &formula, error))
-            return -1;
-        dc_strings *operands = dc_push(pool, &replay->formulas);
-        dc_append(pool, operands, formula.left);
-        dc_append(pool, operands, formula.right);
     }
     return 0;
 }
@@ -83,7 +64,7 @@ static int read_options(struct invocation *invocation, struct dc_replay *replay,
         option_count(settings, "seed", 0, UINT64_MAX, &replay->seed, error))
         return -1;
     replay->runs = runs;
-    return read_modes(invocation, replay, error) ? -1 : read_formulas(invocation, replay, error);
+    return read_modes(invocation, replay, error);
 }
 
 /* The events' errors under one sharing and turn length, added up. */
@@ -168,15 +149,24 @@ static void add_overview(struct dc_pool *pool, const struct dc_summary *summary,
                 "Mean error over all events");
 }
 
+static int read_trace(struct invocation *invocation, struct dc_dataset *recorded,
+                      struct dc_error *error)
+{
+    if (inputs_read(&invocation->operands, recorded, error))
+        return -1;
+    /* A file's own --derive may name rows that have no intervals, and could not be left out. */
+    recorded->derive.len = 0;
+    return inputs_add_formulas(&invocation->settings, recorded, error);
+}
+
 static int print(struct invocation *invocation, const struct dc_replay *replay,
                  struct output *output, struct dc_error *error)
 {
     struct dc_dataset *recorded = dc_dataset_new(), *replayed = dc_dataset_new();
     recorded->keep_intervals = true;
-    replayed->derive = option_values(replayed->pool, &invocation->settings, "derive");
     struct dc_summary summary;
     int status = -1;
-    if (inputs_read(&invocation->operands, recorded, error) == 0 &&
+    if (read_trace(invocation, recorded, error) == 0 &&
         dc_replay_run(replay, recorded, replayed, error) == 0 &&
         dc_summarize(replayed, &summary, error) == 0) {
         struct dc_page page =
@@ -212,6 +202,7 @@ const struct command replay_command = {
                 "  detcount replay trace.csv --counters 4/8,4/16,4/32 --slice 10ms,40ms\n"
                 "  detcount run -e page-faults --mux off -I 1ms --save trace.jsonl -- ./program\n"
                 "  detcount replay trace.jsonl --mux emulated --counters 4/16 --slice 4ms\n",
-    .groups = (const struct option_group *const[]){&replay_options, &output_options, NULL},
+    .groups = (const struct option_group *const[]){&replay_options, &metric_options,
+                                                   &output_options, NULL},
     .run = run,
 };

@@ -67,7 +67,8 @@ const struct command report_command = {
                 "  detcount report runs.jsonl --grid --format latex -o verdicts.tex\n"
                 "  perf stat -x, ls 2>&1 | detcount report -\n"
                 "  detcount report runs.jsonl --readings -o readings.csv\n",
-    .groups = (const struct option_group *const[]){&report_options, &filter_options,
-                                                   &analysis_options, &output_options, NULL},
+    .groups =
+        (const struct option_group *const[]){&report_options, &filter_options, &metric_options,
+                                             &analysis_options, &output_options, NULL},
     .run = report,
 };

@@ -41,6 +41,15 @@ static const struct option_group keeping_options = {
     },
 };
 
+static const struct option_group detail_options = {
+    "More events",
+    (const struct option_spec[]){
+        {"detailed", 'd', OPTION_FLAG, NULL,
+         "Add perf stat's cache events and their miss rates; -dd and -ddd add more"},
+        {0},
+    },
+};
+
 /* An experiment file may use all but the first. */
 static const struct option_group *const groups[] = {
     &source_options,
@@ -50,6 +59,8 @@ static const struct option_group *const groups[] = {
     &workload_options,
     &keeping_options,
     &reference_options,
+    &metric_options,
+    &detail_options,
     &analysis_options,
     &gate_options,
     &output_options,
@@ -122,6 +133,26 @@ static int check_paths(const struct run *run, const struct experiment_file *spec
     return paths_check_outputs(run->pool, &run->settings, &inputs, error);
 }
 
+/* Each -d adds a group of metrics, and with them perf's events for that level. */
+static int read_metrics(struct run *run, struct dc_error *error)
+{
+    static const char *const levels[] = {"detailed", "detailed2", "detailed3"};
+    struct dc_experiment *experiment = &run->experiment;
+    struct dc_metric_request request;
+    if (metric_request_read(run->pool, &run->settings, &request, error))
+        return -1;
+    size_t detail = option_values(run->pool, &run->settings, "detailed").len;
+    for (size_t i = 0; i < DC_MIN(detail, DC_LENGTH(levels)); i++)
+        dc_append(run->pool, &request.names, levels[i]);
+    experiment->keeps_default_events = detail;
+    experiment->constants = request.constants;
+    experiment->derive = option_values(run->pool, &run->settings, "derive");
+    if (!request.names.len && !request.files.len)
+        return 0;
+    return dc_metrics_select(run->dataset->pool, &request, dc_machine_read(run->pool, ""),
+                             &experiment->metrics, error);
+}
+
 static int read_experiment(struct run *run, const struct invocation *invocation,
                            struct dc_error *error)
 {
@@ -135,9 +166,8 @@ static int read_experiment(struct run *run, const struct invocation *invocation,
     if (take_commands(invocation, &spec, &flags, error))
         return -1;
     run->settings = settings_override(pool, &spec.settings, &invocation->settings);
-    run->experiment.derive = option_values(pool, &run->settings, "derive");
     run->experiment.expect = option_values(pool, &run->settings, "expect");
-    if (check_paths(run, &spec, error) ||
+    if (check_paths(run, &spec, error) || read_metrics(run, error) ||
         configs_from_file(pool, &spec, &flags, &run->experiment, error) ||
         seed_from_settings(&run->settings, &run->experiment.seed, error))
         return -1;
@@ -369,6 +399,7 @@ const struct command run_command = {
     .examples =
         "  detcount run -- gcc -c some.c\n"
         "  detcount run -e task-clock --command './old big' --command './new big'\n"
+        "  detcount run -M ipc,TopdownL1 --mux off,on,packed -- xz -kf big\n"
         "  detcount run -e page-faults:u --stabilize no-aslr -- gcc -c some.c\n"
         "  detcount run -e page-faults --mux emulated,shuffled --counters 4/16 -- xz -kf big\n"
         "  detcount run -e 'syscalls:sys_enter_*' -r 10 -- git status\n"

@@ -1,5 +1,6 @@
 #include "io/inputs.h"
 
+#include "analysis/metric/derive.h"
 #include "import/import.h"
 #include "io/message.h"
 #include "io/paths.h"
@@ -7,8 +8,6 @@
 const struct option_group analysis_options = {
     "Analysis",
     (const struct option_spec[]){
-        {"derive", 0, OPTION_REPEATED, "'NAME = A - B'",
-         "Add a row worked out for each run; A / B works too"},
         {"expect", 0, OPTION_REPEATED, "EVENT=N", "A known count, to give the overcount against"},
         {0},
     },
@@ -29,13 +28,22 @@ int inputs_read(const dc_strings *paths, struct dc_dataset *dataset, struct dc_e
     return 0;
 }
 
+int inputs_add_formulas(const setting_list *settings, struct dc_dataset *dataset,
+                        struct dc_error *error)
+{
+    dc_strings derive = option_values(dataset->pool, settings, "derive");
+    struct dc_metric_request request;
+    dc_each (text, &derive)
+        dc_add_once(dataset->pool, &dataset->derive, "%s", *text);
+    if (metric_request_read(dataset->pool, settings, &request, error))
+        return -1;
+    return dc_dataset_select_metrics(dataset, &request, error);
+}
+
 int inputs_summarize(const setting_list *settings, struct dc_dataset *dataset,
                      struct dc_summary *summary, struct dc_error *error)
 {
-    dc_strings derive = option_values(dataset->pool, settings, "derive");
     dc_strings expect = option_values(dataset->pool, settings, "expect");
-    dc_each (text, &derive)
-        dc_add_once(dataset->pool, &dataset->derive, "%s", *text);
     dc_each (text, &expect) {
         if (dc_expectation_check(dataset, *text, error))
             return -1;
@@ -92,7 +100,8 @@ static int load(struct dc_pool *pool, input_sets *sets, const setting_list *sett
     dc_each (set, sets) {
         set->dataset = dc_dataset_new();
         set->dataset->keep_intervals = intervals;
-        if (inputs_read(&set->paths, set->dataset, error))
+        if (inputs_read(&set->paths, set->dataset, error) ||
+            inputs_add_formulas(settings, set->dataset, error))
             return -1;
         if (inputs_summarize(settings, set->dataset, &set->summary, error))
             return set->label ? dc_locate(error, "%s", set->label) : -1;

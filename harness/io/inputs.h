@@ -3,15 +3,19 @@
 
 #include "analysis/compare/compare.h"
 #include "io/filter.h"
+#include "io/metric_options.h"
 #include "io/output.h"
 #include "options/command.h"
 
-/* --derive and --expect. */
+/* --expect. */
 extern const struct option_group analysis_options;
 
 /* Pools the files into the dataset. "-" is standard input. */
 int inputs_read(const dc_strings *paths, struct dc_dataset *dataset, struct dc_error *error);
 
+/* Adds what the metric options ask for to what the files brought. */
+int inputs_add_formulas(const setting_list *settings, struct dc_dataset *dataset,
+                        struct dc_error *error);
 /* dc_summarize, after adding what the analysis options ask for. */
 int inputs_summarize(const setting_list *settings, struct dc_dataset *dataset,
                      struct dc_summary *summary, struct dc_error *error);

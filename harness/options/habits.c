@@ -37,12 +37,9 @@ static const char *scanned_parameter(struct dc_pool *pool, const char *const *wo
 #define ALREADY_SO .option = ""
 #define INSTEAD(text) .advice = (text)
 
-#define METRICS                                                                                    \
-    "name the events with -e, and give a ratio as --derive 'ipc = instructions / cycles'."
 #define ATTACH                                                                                     \
     "detcount counts only what it starts: give the command after --, or count all CPUs with -a."
 #define DELAY "only 'detcount run' can count a part of a run."
-#define DETAILED "list the events with -e; 'detcount list cache' shows the cache events."
 #define PLACES "Counts can be split by --per-socket, --per-core or -A, with -a."
 #define RUNS "The number of runs is fixed: give it with -r N."
 #define STEPS "list the values instead, as in -L n=10,20,30."
@@ -52,14 +49,14 @@ static const char *scanned_parameter(struct dc_pool *pool, const char *const *wo
 #define INTERVALS "-I TIME keeps every interval, and --show-intervals prints them after the totals."
 #define EACH_RUN "Add --save FILE; 'detcount report FILE --readings' then gives every run's counts."
 #define FORMATS "The formats are text, json, csv, markdown and latex: use --format and -o FILE."
-#define TOPDOWN "Name the top-down events with -e; 'detcount list topdown' shows them."
+#define TOPDOWN "Use -M TopdownL1,TopdownL2 and so on; on AMD, -M PipelineL1,PipelineL2."
+#define GROUPING "--mux packed keeps each metric's events in one group, and --mux on groups none."
 #define MERGING "Each name in -e has a row of its own; write PMU/EVENT/ to count on one PMU."
 
 // clang-format off
 static const struct habit habits[] = {
     /* Letters that mean one thing to perf stat and another to hyperfine */
     {NULL, 'D', INSTEAD("For perf's delay, " DELAY " For hyperfine's step, " STEPS)},
-    {NULL, 'M', INSTEAD("For perf's metrics, " METRICS " For hyperfine's most runs, use -r N.")},
     {NULL, 'n', INSTEAD("To name a command, use --name. As for perf's null run: " NO_COUNTERS)},
     {NULL, 'p', INSTEAD("For hyperfine's, write --prepare. As for perf's process id, " ATTACH)},
     {NULL, 'S', INSTEAD("For perf's sync, " SYNC " As for hyperfine's, " SHELL)},
@@ -75,7 +72,6 @@ static const struct habit habits[] = {
     {"control", 0, INSTEAD("Here a run is counted whole: " DELAY)},
     {"cputype", 0, INSTEAD("Name the core type's PMU in the event, as in -e cpu_core/cycles/.")},
     {"delay", 0, INSTEAD("Here a run is counted whole: " DELAY)},
-    {"detailed", 'd', INSTEAD("There are no larger default sets: " DETAILED)},
     {"event", 0, SAME_AS("events")},
     {"field-separator", 'x', SETS("format", "csv"), .words = 1, .only = ",",
      INSTEAD("The only separator is a comma: use -x, or --format csv.")},
@@ -89,10 +85,9 @@ static const struct habit habits[] = {
     {"iostat", 0, INSTEAD("Name the uncore events with -a -e; 'detcount list sysfs' shows them.")},
     {"json-output", 'j', SETS("format", "json")},
     {"log-fd", 0, INSTEAD("The report goes to standard output; use -o /dev/fd/N for another descriptor.")},
-    {"metric-no-group", 0, INSTEAD("There are no named metrics: " METRICS)},
-    {"metric-no-merge", 0, INSTEAD("There are no named metrics: " METRICS)},
-    {"metric-only", 0, INSTEAD("Add --save FILE; 'detcount report FILE -e NAME' then shows one formula of --derive.")},
-    {"metrics", 0, INSTEAD("There are no named metrics: " METRICS)},
+    {"metric-no-group", 0, INSTEAD(GROUPING)},
+    {"metric-no-merge", 0, INSTEAD(GROUPING)},
+    {"metric-only", 0, INSTEAD("Add --save FILE; 'detcount report FILE -e NAME' then shows only those metrics.")},
     {"no-big-num", 0, INSTEAD("--format csv and json give numbers without commas.")},
     {"no-csv-summary", 0, INSTEAD(INTERVALS)},
     {"no-inherit", 0, INSTEAD("Children are always counted with their parent. Here -i means --ignore-failure.")},
@@ -118,7 +113,7 @@ static const struct habit habits[] = {
     {"table", 0, INSTEAD(EACH_RUN)},
     {"td-level", 0, INSTEAD(TOPDOWN)},
     {"tid", 't', INSTEAD(ATTACH)},
-    {"topdown", 0, INSTEAD(TOPDOWN)},
+    {"topdown", 0, SETS("metrics", "TopdownL1")},
     {"transaction", 'T', INSTEAD("Name the transaction events with -e; 'detcount list tx' shows them.")},
 
     /* hyperfine */

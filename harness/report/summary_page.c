@@ -8,6 +8,7 @@
 #include "plan/rotation.h"
 #include "record/notes.h"
 #include "report/function_tables.h"
+#include "report/metric_tree.h"
 #include "report/perf_commands.h"
 #include "report/summary_answer.h"
 
@@ -103,20 +104,24 @@ static enum section section_of(const struct dc_key *key)
 }
 
 static void add_section(struct summary_layout *layout, const row_list *rows, enum section section,
-                        enum dc_mux mux)
+                        enum dc_mux mux, bool top_down)
 {
     static const char *const titles[] = {"", ", by region", ", by thread"};
     row_list shown = {0};
     dc_each (row, rows)
         if ((*row)->series->key.mux == mux && section_of(&(*row)->series->key) == section &&
+            row_is_top_down(*row) == top_down &&
             (layout->every_row || fold_of(layout, *row) == FOLD_NONE))
             dc_append(layout->pool, &shown, *row);
     if (!shown.len)
         return;
     struct dc_table *view =
         view_of(layout, &shown, mux == DC_MUX_OFF ? off_columns : rotated_columns);
+    if (top_down)
+        arrange_as_tree(view, shown.at);
     view->title =
-        dc_format(layout->pool, "%s%s%s: %s", shown.at[0]->series->key.workload, titles[section],
+        dc_format(layout->pool, "%s%s%s%s: %s", shown.at[0]->series->key.workload, titles[section],
+                  top_down ? ", top-down" : "",
                   dc_table_column(view, "tally") ? "" : runs_text(layout->pool, shown.at[0]),
                   mux == DC_MUX_OFF ? "not multiplexed" : rotation_title(layout, &shown));
     dc_append(layout->pool, &layout->page->sections, view);
@@ -285,8 +290,10 @@ struct dc_page summary_page(struct dc_pool *pool, const struct dc_summary *summa
     workload_list workloads = by_workload(pool, &ordered);
     dc_each (workload, &workloads) {
         for (enum section section = WHOLE_RUN; section <= THREADS; section++)
-            for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++)
-                add_section(&layout, workload, section, mux);
+            for (enum dc_mux mux = DC_MUX_OFF; mux <= DC_MUX_ON; mux++) {
+                add_section(&layout, workload, section, mux, true);
+                add_section(&layout, workload, section, mux, false);
+            }
         add_functions(&layout, workload);
         if (intervals)
             add_intervals(&layout, workload);

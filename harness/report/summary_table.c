@@ -229,8 +229,9 @@ static void set_words(struct dc_table *table, const struct dc_row *row)
                      : "from 0");
     if (isfinite(row->low))
         set_text(table, "bar",
-                 unit ? range_text(pool, row, row->low, row->high)
-                      : range_text(pool, row, floor(row->low), ceil(row->high)));
+                 unit || row->series->method.formula
+                     ? range_text(pool, row, row->low, row->high)
+                     : range_text(pool, row, floor(row->low), ceil(row->high)));
 }
 
 double interval_running(const struct dc_interval *interval)
@@ -267,7 +268,8 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
         keyed_table_add_row(table, &row->series->key);
         keyed_table_set_fields(table, DC_ROLE_IN_REPORT, row->series);
         dc_table_set(table, "privilege_applied",
-                     dc_bool_cell(row->series->method.filter != DC_FILTER_IGNORED));
+                     dc_bool_cell(row->series->method.filter != DC_FILTER_IGNORED &&
+                                  !row->series->method.partly_unfiltered));
         set_figures(table, row);
         set_text(table, "invalid", row->invalid ? row->invalid->code : NULL);
         if (row->error.runs && row->invalid_truth)

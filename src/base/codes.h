@@ -67,7 +67,12 @@
     X(SWITCHING_COUNTED, "switching-counted", DC_WARNING, 0) \
     /* Formulas */ \
     X(DIVIDED_BY_ZERO, "divided-by-zero", DC_WARNING, 0) \
+    X(FORMULA_ASSUMED, "formula-assumed", DC_WARNING, 0) \
+    X(LARGEST_CHANGED, "largest-changed", DC_WARNING, 0) \
+    X(METRIC_LEFT_OUT, "metric-left-out", DC_WARNING, 0) \
     X(NEGATIVE_ESTIMATE, "negative-estimate", DC_WARNING, 0) \
+    X(RUNS_COMBINED, "runs-combined", DC_WARNING, 0) \
+    X(SCALE_UNKNOWN, "scale-unknown", DC_INFO, 0) \
     X(SPREAD_CHANGED, "spread-changed", DC_INFO, 0) \
     X(UNITS_DIFFER, "units-differ", DC_WARNING, 0) \
     /* Comparisons and gates */ \

@@ -108,3 +108,17 @@ char *dc_time_text(struct dc_pool *pool, uint64_t ns)
     cut_zeros(digits);
     return dc_format(pool, "%s%s", digits, time_units[unit].name);
 }
+
+uint64_t dc_unit_ns(const char *unit)
+{
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } units[] = {{"ns", 1},        {"nsec", 1},        {"us", DC_US},
+                 {"usec", DC_US},  {"ms", DC_MS},      {"msec", DC_MS},
+                 {"s", DC_SECOND}, {"sec", DC_SECOND}, {"seconds", DC_SECOND}};
+    for (size_t i = 0; unit && i < DC_LENGTH(units); i++)
+        if (strcmp(unit, units[i].name) == 0)
+            return units[i].ns;
+    return 0;
+}

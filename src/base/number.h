@@ -17,6 +17,9 @@ bool dc_parse_real(const char *text, long double *value);
 /* "400us", "1.5s", "2m". A bare number is in `bare_unit` ns, or refused if that is 0. Above 0. */
 int dc_parse_time(const char *text, uint64_t bare_unit, uint64_t *ns, struct dc_error *error);
 
+/* The nanoseconds in a count's unit, such as "msec"; 0 if it is NULL or no time. */
+uint64_t dc_unit_ns(const char *unit);
+
 /* "1,234,567" or "1,234.5": every digit of the whole part, and decimals only where they tell. */
 char *dc_count_text(struct dc_pool *pool, long double value);
 /* A fraction as "12.3%". Never rounds to 0% or 100% what is not. `sign` adds a plus. */

@@ -11,6 +11,13 @@ const char *dc_pairs_find(const dc_pairs *pairs, const char *name)
     return NULL;
 }
 
+void dc_pairs_add_missing(struct dc_pool *pool, dc_pairs *pairs, const dc_pairs *more)
+{
+    dc_each (pair, more)
+        if (!dc_pairs_find(pairs, pair->name))
+            dc_append(pool, pairs, {dc_strdup(pool, pair->name), dc_strdup(pool, pair->value)});
+}
+
 char *dc_pairs_text(struct dc_pool *pool, const dc_pairs *pairs)
 {
     dc_strings parts = {0};

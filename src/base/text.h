@@ -13,6 +13,8 @@ typedef DC_ARRAY(struct dc_pair) dc_pairs;
 
 /* The value of `name`, or NULL. */
 const char *dc_pairs_find(const dc_pairs *pairs, const char *name);
+/* Adds copies of those whose names it lacks. */
+void dc_pairs_add_missing(struct dc_pool *pool, dc_pairs *pairs, const dc_pairs *more);
 /* "a=1, b=2". */
 char *dc_pairs_text(struct dc_pool *pool, const dc_pairs *pairs);
 

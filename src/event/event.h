@@ -120,6 +120,8 @@ dc_known_events dc_catalog_list(struct dc_catalog *catalog, const char *glob);
 bool dc_event_split_privilege(struct dc_pool *pool, const char *text, const char **name,
                               enum dc_privilege *privilege);
 enum dc_filter dc_event_filter(const char *name);
+/* duration_time, user_time or system_time. */
+bool dc_is_time_name(const char *name);
 /* One name for all of perf's aliases: "cycles:p" for "cpu-cycles:p". It may be `name` itself. */
 const char *dc_event_canonical(struct dc_pool *pool, const char *name);
 bool dc_event_same(struct dc_pool *pool, const char *a, const char *b);

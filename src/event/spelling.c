@@ -98,7 +98,12 @@ enum dc_filter dc_event_filter(const char *name)
         return dc_tracepoint_filter(name);
     if (starts_with_one_of(name, unfiltered_pmus))
         return DC_FILTER_REFUSED;
-    return starts_with_one_of(name, perf_timers) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
+    return dc_is_time_name(name) ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
+}
+
+bool dc_is_time_name(const char *name)
+{
+    return starts_with_one_of(name, perf_timers);
 }
 
 const char *dc_event_canonical(struct dc_pool *pool, const char *name)

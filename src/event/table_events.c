@@ -38,7 +38,6 @@ static const struct dc_pair units[] = {
 
 struct table_reader {
     struct dc_pool *pool;
-    json_t *standard; /* the architecture's events, by their names in lower case */
     const char *core; /* the PMU of events that name no unit */
     bool has_units;   /* whether the events that do name one are wanted */
     dc_vendor_events *events;
@@ -105,14 +104,13 @@ static int read_terms(const struct table_reader *reader, const json_t *item, dc_
     return 0;
 }
 
-static int read_event(const struct table_reader *reader, json_t *item)
+static int read_event(void *context, json_t *item, struct dc_error *error)
 {
+    const struct table_reader *reader = context;
     struct dc_pool *pool = reader->pool;
-    if (!json_is_object(item))
-        return dc_fail(reader->error, DC_USAGE, "it is not an object");
     const char *standard = lower_text(pool, item, "ArchStdEvent");
-    if (standard && json_object_update_missing(item, json_object_get(reader->standard, standard)))
-        return dc_fail(reader->error, DC_USAGE, "its architecture has no event '%s'", standard);
+    if (standard)
+        return dc_fail(error, DC_USAGE, "its architecture has no event '%s'", standard);
     const char *name = lower_text(pool, item, "EventName"), *unit = lower_text(pool, item, "Unit");
     if (!name && json_object_get(item, "EventCode"))
         return dc_fail(reader->error, DC_USAGE, "it has no EventName");
@@ -132,37 +130,6 @@ static int read_event(const struct table_reader *reader, json_t *item)
     return 0;
 }
 
-static int keep_standard(const struct table_reader *reader, json_t *item)
-{
-    const char *name = lower_text(reader->pool, item, "EventName");
-    name = name ? name : lower_text(reader->pool, item, "MetricName");
-    if (name)
-        json_object_set(reader->standard, name, item);
-    return 0;
-}
-
-static int read_files(const struct table_reader *reader, const dc_strings *paths,
-                      int (*take)(const struct table_reader *, json_t *))
-{
-    int status = 0;
-    for (size_t file = 0; !status && file < paths->len; file++) {
-        const char *path = paths->at[file];
-        /* It describes the groups of metrics, and is the only file that is no list. */
-        if (dc_ends_with(path, "metricgroups.json"))
-            continue;
-        json_t *list = dc_table_file_load(path, reader->error);
-        if (!list)
-            return -1;
-        if (!json_is_array(list))
-            status = dc_fail(reader->error, DC_USAGE, "%s is not a list of events", path);
-        for (size_t i = 0; !status && i < json_array_size(list); i++)
-            if (take(reader, json_array_get(list, i)))
-                status = dc_locate(reader->error, "%s: entry %zu", path, i + 1);
-        json_decref(list);
-    }
-    return status ? dc_remedy(reader->error, DC_TABLES_REMEDY) : 0;
-}
-
 static int read_processor(struct table_reader *reader, const struct dc_machine *machine,
                           const char *folder, const struct dc_pmu *pmu)
 {
@@ -170,12 +137,9 @@ static int read_processor(struct table_reader *reader, const struct dc_machine *
     if (dc_table_files_find(reader->pool, folder, machine, pmu, &files, reader->error))
         return -1;
     reader->core = pmu ? pmu->name : "cpu";
-    reader->standard = json_object();
-    bool failed = read_files(reader, &files.standard, keep_standard) ||
-                  read_files(reader, &files.own, read_event);
-    json_decref(reader->standard);
+    int status = dc_table_files_read(&files, read_event, reader, reader->error);
     reader->has_units = false;
-    return failed ? -1 : 0;
+    return status ? dc_remedy(reader->error, DC_TABLES_REMEDY) : 0;
 }
 
 /* Each type of core may have a table of its own, or none. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/decoder.h"
+#include "event/catalog.h"
 #include "machine/processor.h"
 #include "machine/sysfs.h"
 
@@ -32,7 +33,7 @@ static char *read_text(struct dc_pool *pool, const char *path, struct dc_error *
     return status < 0 ? NULL : dc_join(pool, &lines, "\n");
 }
 
-json_t *dc_table_file_load(const char *path, struct dc_error *error)
+static json_t *load(const char *path, struct dc_error *error)
 {
     struct dc_pool *pool = dc_pool_new();
     const char *text = read_text(pool, path, error);
@@ -60,8 +61,8 @@ static bool is_arm(const char *cpuid)
     return dc_starts_with(cpuid, "0x");
 }
 
-/* 1 or 0, or -1 for a bad pattern. Arm's revisions share a table, as most of x86's steppings do. */
-static int matches(struct dc_pool *pool, const char *pattern, const char *cpuid)
+/* Arm's revisions share a table, as most of x86's steppings do. */
+int dc_table_pattern_matches(struct dc_pool *pool, const char *pattern, const char *cpuid)
 {
     enum { VARIANT_AND_REVISION = 0xf0000f };
     if (is_arm(cpuid))
@@ -94,7 +95,8 @@ static int look_up(struct dc_pool *pool, const char *map, const char *cpuid, con
         if (!**line || **line == '#')
             continue;
         dc_strings cells = dc_split(pool, *line, ',');
-        int found = cells.len < 3 ? -1 : matches(pool, unquoted(pool, cells.at[0]), cpuid);
+        int found =
+            cells.len < 3 ? -1 : dc_table_pattern_matches(pool, unquoted(pool, cells.at[0]), cpuid);
         if (found < 0) {
             dc_fail(error, DC_USAGE,
                     "%s:%td: not a pattern, a version and a folder, with commas between", map,
@@ -134,4 +136,69 @@ int dc_table_files_find(struct dc_pool *pool, const char *folder, const struct d
             dc_sysfs_exists("%s/.", folder) ? "%s holds no event tables" : "%s is not a folder",
             folder);
     return dc_remedy(error, DC_TABLES_REMEDY);
+}
+
+static int read_files(const dc_strings *paths, dc_table_taker *take, void *context,
+                      struct dc_error *error)
+{
+    int status = 0;
+    for (size_t file = 0; !status && file < paths->len; file++) {
+        const char *path = paths->at[file];
+        /* It describes the groups of metrics, and is the only file that is no list. */
+        if (dc_ends_with(path, "metricgroups.json"))
+            continue;
+        json_t *list = load(path, error);
+        if (!list)
+            return -1;
+        if (!json_is_array(list))
+            status = dc_fail(error, DC_USAGE, "%s is not a list of events or metrics", path);
+        for (size_t i = 0; !status && i < json_array_size(list); i++) {
+            json_t *item = json_array_get(list, i);
+            if (json_is_object(item) ? take(context, item, error)
+                                     : dc_fail(error, DC_USAGE, "it is not an object"))
+                status = dc_locate(error, "%s: entry %zu", path, i + 1);
+        }
+        json_decref(list);
+    }
+    return status;
+}
+
+struct standard_entries {
+    struct dc_pool *pool;
+    json_t *by_name; /* in lower case */
+    dc_table_taker *take;
+    void *context;
+};
+
+static int keep_standard(void *context, json_t *item, struct dc_error *error)
+{
+    const struct standard_entries *standard = context;
+    const char *name = json_string_value(json_object_get(item, "EventName"));
+    (void)error;
+    name = name ? name : json_string_value(json_object_get(item, "MetricName"));
+    if (name)
+        json_object_set(standard->by_name, dc_lower(standard->pool, name), item);
+    return 0;
+}
+
+static int complete(void *context, json_t *item, struct dc_error *error)
+{
+    const struct standard_entries *standard = context;
+    const char *name = json_string_value(json_object_get(item, "ArchStdEvent"));
+    json_t *fields =
+        name ? json_object_get(standard->by_name, dc_lower(standard->pool, name)) : NULL;
+    if (fields && json_object_update_missing(item, fields) == 0)
+        json_object_del(item, "ArchStdEvent");
+    return standard->take(standard->context, item, error);
+}
+
+int dc_table_files_read(const struct dc_table_files *files, dc_table_taker *take, void *context,
+                        struct dc_error *error)
+{
+    struct standard_entries standard = {dc_pool_new(), json_object(), take, context};
+    bool failed = read_files(&files->standard, keep_standard, &standard, error) ||
+                  read_files(&files->own, complete, &standard, error);
+    json_decref(standard.by_name);
+    dc_pool_free(standard.pool);
+    return failed ? -1 : 0;
 }

@@ -20,5 +20,13 @@ int dc_table_files_find(struct dc_pool *pool, const char *folder, const struct d
                         const struct dc_pmu *pmu, struct dc_table_files *files,
                         struct dc_error *error);
 
-/* NULL on failure. The caller drops the reference. */
-json_t *dc_table_file_load(const char *path, struct dc_error *error);
+/* Whether the map's pattern is that processor's: 1 or 0, or -1 for a bad pattern. */
+int dc_table_pattern_matches(struct dc_pool *pool, const char *pattern, const char *cpuid);
+
+/*
+ * Gives `take` each object in the processor's own files. One with an ArchStdEvent that the
+ * architecture has gets that one's fields in its place.
+ */
+typedef int dc_table_taker(void *context, json_t *item, struct dc_error *error);
+int dc_table_files_read(const struct dc_table_files *files, dc_table_taker *take, void *context,
+                        struct dc_error *error);

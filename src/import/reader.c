@@ -1,5 +1,7 @@
 #include "import/reader.h"
 
+#include "base/number.h"
+
 int dc_reader_next(struct dc_reader *reader)
 {
     int got = dc_decoder_line(reader->decoder, &reader->line);
@@ -47,11 +49,6 @@ enum dc_mux dc_mux_of(const struct dc_reading *reading)
 }
 
 /* 0 unless it is a unit of time. perf has given clocks in both, over the years. */
-static long double nanoseconds_in(const char *unit)
-{
-    return dc_same(unit, "ns") ? 1 : dc_same(unit, "msec") ? 1e6L : 0;
-}
-
 /* A series that this one will be pooled or compared with. */
 static const struct dc_series *find_relative(const struct dc_dataset *dataset, struct dc_key key)
 {
@@ -65,8 +62,8 @@ static const struct dc_series *find_relative(const struct dc_dataset *dataset, s
 static int match_units(struct dc_reader *reader, const struct dc_series *relative, const char *unit,
                        long double *factor)
 {
-    if (factor && nanoseconds_in(unit) && nanoseconds_in(relative->method.unit)) {
-        *factor = nanoseconds_in(unit) / nanoseconds_in(relative->method.unit);
+    if (factor && dc_unit_ns(unit) && dc_unit_ns(relative->method.unit)) {
+        *factor = (long double)dc_unit_ns(unit) / dc_unit_ns(relative->method.unit);
         return 0;
     }
     return dc_refuse(reader, "Counts in different units cannot be pooled: report them separately.",

@@ -1,6 +1,7 @@
 #include "machine/machine.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 #include "base/number.h"
 #include "machine/sysfs.h"
@@ -91,6 +92,17 @@ struct dc_machine *dc_machine_borrow(struct dc_pool *pool, const char *sysfs, co
     struct dc_machine *machine = read_machine(pool, "", sysfs);
     machine->cpuid = dc_strdup(pool, cpuid);
     return machine;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+struct dc_machine *dc_machine_from_environment(struct dc_pool *pool)
+{
+    return dc_machine_borrow(pool, variable("SYSFS_PATH"), variable("PERF_CPUID"));
 }
 
 bool dc_machine_is_borrowed(const struct dc_machine *machine)

@@ -39,6 +39,8 @@ struct dc_machine {
 struct dc_machine *dc_machine_read(struct dc_pool *pool, const char *root);
 /* This machine with the sysfs, the processor or both of another. Either may be NULL. */
 struct dc_machine *dc_machine_borrow(struct dc_pool *pool, const char *sysfs, const char *cpuid);
+/* The same, as perf's SYSFS_PATH and PERF_CPUID have it. */
+struct dc_machine *dc_machine_from_environment(struct dc_pool *pool);
 bool dc_machine_is_borrowed(const struct dc_machine *machine);
 const struct dc_pmu *dc_machine_pmu(const struct dc_machine *machine, const char *name);
 const struct dc_cpu *dc_machine_cpu(const struct dc_machine *machine, int id);

@@ -129,6 +129,8 @@ int dc_lay_out(struct dc_pool *pool, const struct dc_experiment *experiment,
         .machine = dc_machine_fingerprint(pool, machine),
         .derive = experiment->derive,
         .expect = experiment->expect,
+        .metrics = plan->metrics,
+        .constants = plan->constants,
         .findings = plan->findings,
     };
     stamp(pool, header);

@@ -5,6 +5,7 @@
 
 #include "base/terms.h"
 #include "base/text.h"
+#include "formula/metric.h"
 #include "plan/controls.h"
 
 #define DC_MAX_CONFIGURATIONS 10000
@@ -61,6 +62,9 @@ struct dc_configuration {
 struct dc_experiment {
     DC_ARRAY(struct dc_configuration) configs;
     dc_strings derive, expect;
+    struct dc_metrics metrics;
+    dc_pairs constants;
+    bool keeps_default_events; /* beside the metrics' own, where none are listed */
     uint64_t seed;
     uint64_t shard, shards;  /* from 1; 0 for the whole */
     bool uses_dead_counters; /* to show them, where others plan around them */

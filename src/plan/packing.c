@@ -1,4 +1,4 @@
-/* --mux off: the fewest passes, found by trying. Groups and a formula's operands stay together. */
+/* --mux off: the fewest passes, found by trying. */
 #include <stdlib.h>
 
 #include "plan/planner.h"
@@ -75,25 +75,6 @@ void dc_add_dead_rotation(struct dc_pool *pool, struct dc_findings *findings,
     dc_finding_merge(pool, findings, &finding);
 }
 
-/* Events with one label make a bundle; the label is the index of the first. */
-static void tie(size_t *labels, size_t count, size_t a, size_t b)
-{
-    size_t kept = DC_MIN(labels[a], labels[b]), dropped = DC_MAX(labels[a], labels[b]);
-    for (size_t i = 0; i < count; i++)
-        if (labels[i] == dropped)
-            labels[i] = kept;
-}
-
-static void tie_operands(struct dc_planner *planner, const dc_planned_events *events,
-                         size_t *labels)
-{
-    dc_packs formulas = dc_formula_events(planner, events);
-    dc_each (operands, &formulas)
-        for (size_t i = 0, found = 0, first = 0; found < operands->len; i++)
-            if (events->at[i] == operands->at[found])
-                tie(labels, events->len, first = found++ ? first : i, i);
-}
-
 struct bundle {
     dc_planned_events events;
     size_t counters, order;
@@ -108,30 +89,19 @@ static int largest_first(const void *a, const void *b)
     return (x->order > y->order) - (x->order < y->order);
 }
 
-static bundle_list make_bundles(struct dc_planner *planner, const dc_planned_events *events)
+static bundle_list sort_bundles(struct dc_pool *pool, const dc_packs *all)
 {
-    struct dc_pool *pool = planner->pool;
-    size_t *labels = dc_new(pool, size_t, events->len);
-    for (size_t i = 0; i < events->len; i++) {
-        int group = events->at[i]->event->group;
-        bool continues = i && group >= 0 && group == events->at[i - 1]->event->group;
-        labels[i] = continues ? labels[i - 1] : i;
-    }
-    tie_operands(planner, events, labels);
-
-    struct bundle *by_label = dc_new(pool, struct bundle, events->len);
-    bool *wanted = dc_new(pool, bool, events->len);
-    for (size_t i = 0; i < events->len; i++) {
-        struct bundle *bundle = &by_label[labels[i]];
-        dc_append(pool, &bundle->events, events->at[i]);
-        bundle->counters += dc_takes_counter(events->at[i]);
-        bundle->order = labels[i];
-        wanted[labels[i]] |= events->at[i]->recorded;
-    }
     bundle_list bundles = {0};
-    for (size_t i = 0; i < events->len; i++)
-        if (wanted[i])
-            dc_append(pool, &bundles, by_label[i]);
+    dc_each (events, all) {
+        struct bundle bundle = {*events, .order = bundles.len};
+        bool is_wanted = false;
+        dc_each (planned, events) {
+            bundle.counters += dc_takes_counter(*planned);
+            is_wanted |= (*planned)->recorded;
+        }
+        if (is_wanted)
+            dc_append(pool, &bundles, bundle);
+    }
     if (bundles.len)
         qsort(bundles.at, bundles.len, sizeof(*bundles.at), largest_first);
     return bundles;
@@ -159,18 +129,18 @@ static int refuse_bundle(struct dc_planner *planner, const struct bundle *bundle
             dc_join_prose(planner->pool, &names, 6));
     if (dc_descriptors(&bundle->events) > planner->prober->descriptors)
         return dc_remedy(planner->error, "Too few files may be open. Raise 'ulimit -Hn'.");
-    return dc_remedy(planner->error, "--derive and {groups} keep events together, and these need "
-                                     "more counters than are free. Ask for fewer at once.");
+    return dc_remedy(planner->error, "A {group} needs more counters than are free. Split it.");
 }
 
-int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs)
+int dc_pack(struct dc_planner *planner, dc_planned_events *events, dc_packs *packs)
 {
     dc_planned_events countable = dc_countable(planner->pool, events);
     /* Last, so that a time leads a pass only where nothing is counted. */
     dc_each (planned, events)
         if (dc_is_time(*planned) && (*planned)->status == DC_STATUS_OK)
             dc_append(planner->pool, &countable, *planned);
-    bundle_list bundles = make_bundles(planner, &countable);
+    dc_packs tied = dc_make_bundles(planner, &countable, events);
+    bundle_list bundles = sort_bundles(planner->pool, &tied);
     dc_each (bundle, &bundles) {
         size_t at = bundle->counters && packs->len > OPEN_PASSES ? packs->len - OPEN_PASSES : 0;
         while (at < packs->len && !try_adding(planner, &packs->at[at], bundle))

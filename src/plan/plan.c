@@ -15,6 +15,7 @@ struct set_plan {
     const char *name;
     enum dc_privilege privilege;
     dc_planned_events events;
+    dc_planned_events off_events; /* with the copies that formulas need in several passes */
     dc_packs packs;
     uint64_t first_shard;
 };
@@ -63,7 +64,7 @@ static void add_pass(struct dc_planner *planner, const struct set_plan *set,
 static void add_off_cell(struct dc_planner *planner, const struct set_plan *set)
 {
     struct dc_plan_cell *cell = new_cell(planner->pool, set, DC_MUX_OFF);
-    cell->events = set->events;
+    cell->events = set->off_events;
     dc_append(planner->pool, &planner->plan->cells, cell);
     dc_each (pack, &set->packs)
         add_pass(planner, set, cell, pack);
@@ -92,10 +93,12 @@ static struct dc_plan_cell *multiplexed_cell(struct dc_planner *planner, const s
     return records_any(&cell->events) && dc_share_counters(planner, cell) ? NULL : cell;
 }
 
-static bool needs_separate_truth(const struct dc_plan_cell *cell)
+/* Twins that take a counter come one to a run, so they give a formula no truth. */
+static bool needs_separate_truth(const struct dc_planner *planner, const struct dc_plan_cell *cell)
 {
     dc_each (planned, &cell->events)
-        if ((*planned)->recorded && (*planned)->order && !(*planned)->has_twin)
+        if ((*planned)->recorded && (*planned)->order &&
+            (!(*planned)->has_twin || (planner->formulas.len && dc_takes_counter(*planned))))
             return true;
     return false;
 }
@@ -137,7 +140,9 @@ static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *
 static int plan_cells(struct dc_planner *planner, struct set_plan *set)
 {
     DC_ARRAY(struct dc_plan_cell *) cells = {0};
-    if (dc_pack(planner, &set->events, &set->packs))
+    dc_each (planned, &set->events)
+        dc_append(planner->pool, &set->off_events, *planned);
+    if (dc_pack(planner, &set->off_events, &set->packs))
         return -1;
     unsigned modes = choose_modes(planner, set);
     bool wants_off = modes & 1U << DC_MUX_OFF;
@@ -147,7 +152,7 @@ static int plan_cells(struct dc_planner *planner, struct set_plan *set)
         struct dc_plan_cell *cell = multiplexed_cell(planner, set, mux);
         if (!cell)
             return -1;
-        wants_off |= needs_separate_truth(cell);
+        wants_off |= needs_separate_truth(planner, cell);
         dc_append(planner->pool, &cells, cell);
     }
     if (wants_off)
@@ -178,7 +183,8 @@ static struct privileges choose_privileges(const struct dc_planner *planner,
     struct privileges privileges = {{DC_USER, DC_ALL}, planner->prober->no_kernel.text ? 1 : 2};
     /* Events with their own privilege then share the runs of those counted in all modes. */
     dc_each (formula, &planner->formulas)
-        if (!planner->prober->no_kernel.text && dc_formula_spans_privileges(planner->pool, formula))
+        if (!planner->prober->no_kernel.text &&
+            dc_formula_spans_privileges(planner->pool, *formula))
             privileges = (struct privileges){{DC_ALL}, 1};
     if (config->privileges.len)
         privileges.len = 0;
@@ -211,7 +217,7 @@ static int plan_set(struct dc_planner *planner, const struct dc_configuration *c
 {
     struct privileges privileges = choose_privileges(planner, config);
     dc_events events = {0};
-    if (dc_resolve_set(planner, config, set->value, privileges.at[0], &events))
+    if (dc_resolve_set(planner, config, set, privileges.at[0], &events))
         return -1;
     for (size_t i = 0; i < privileges.len; i++) {
         struct set_plan planned = {.config = config,
@@ -231,33 +237,6 @@ static int plan_set(struct dc_planner *planner, const struct dc_configuration *c
     return 0;
 }
 
-static bool is_known_operand(const struct dc_planner *planner, const struct dc_formula *formula,
-                             const char *operand)
-{
-    for (const struct dc_formula *earlier = planner->formulas.at; earlier < formula; earlier++)
-        if (dc_same(earlier->name, operand))
-            return true;
-    dc_each (cell, &planner->plan->cells)
-        dc_each (planned, &(*cell)->events)
-            if (dc_is_operand(planner->pool, operand, (*planned)->event))
-                return true;
-    return false;
-}
-
-static int check_operands(const struct dc_planner *planner)
-{
-    dc_each (formula, &planner->formulas) {
-        const char *operand =
-            is_known_operand(planner, formula, formula->left) ? formula->right : formula->left;
-        if (!is_known_operand(planner, formula, operand)) {
-            dc_fail(planner->error, DC_USAGE, "--derive: %s needs '%s', which is not measured",
-                    formula->name, operand);
-            return dc_remedy(planner->error, "Add it to -e, spelt the same way.");
-        }
-    }
-    return 0;
-}
-
 int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
                  const struct dc_machine *machine, struct dc_catalog *catalog,
                  const struct dc_prober *prober, struct dc_plan *plan, struct dc_error *error)
@@ -266,17 +245,19 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
                                  .machine = machine,
                                  .catalog = catalog,
                                  .prober = prober,
+                                 .keeps_default_events = experiment->keeps_default_events,
                                  .plan = plan,
                                  .error = error};
     const struct dc_pair default_set = {"default", NULL};
     uint64_t rounds = 0;
     struct dc_plan_size size = {0};
     *plan = (struct dc_plan){0};
-    dc_each (text, &experiment->derive)
-        if (dc_formula_parse(pool, *text, dc_push(pool, &planner.formulas), error))
-            return -1;
+    if (dc_plan_formulas(&planner, experiment))
+        return -1;
     dc_each (config, &experiment->configs) {
-        if (!config->sets.len && plan_set(&planner, config, &default_set, &rounds))
+        bool lacks_set =
+            !config->sets.len || (plan->metrics.len && !dc_pairs_find(&config->sets, "default"));
+        if (lacks_set && plan_set(&planner, config, &default_set, &rounds))
             return -1;
         dc_each (set, &config->sets)
             if (plan_set(&planner, config, set, &rounds))
@@ -290,7 +271,7 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
                             "runs: other programs, and detcount too.",
                             NULL);
     }
-    return check_operands(&planner);
+    return dc_check_operands(&planner);
 }
 
 void dc_round_order(uint64_t seed, uint64_t round, size_t *order, size_t passes)

@@ -33,6 +33,8 @@ struct dc_plan {
     DC_ARRAY(struct dc_plan_cell *) cells;
     DC_ARRAY(struct dc_pass) passes;
     struct dc_findings findings;
+    struct dc_metrics metrics;
+    dc_pairs constants;
 };
 
 struct dc_prober {

@@ -1,7 +1,7 @@
 /* What the steps of planning share. Not for use outside plan/. */
 #pragma once
 
-#include "plan/formula.h"
+#include "formula/formula.h"
 #include "plan/plan.h"
 
 struct dc_planner {
@@ -9,15 +9,16 @@ struct dc_planner {
     const struct dc_machine *machine;
     struct dc_catalog *catalog;
     const struct dc_prober *prober;
-    DC_ARRAY(struct dc_formula) formulas;
+    dc_formulas formulas; /* the metrics' come first */
+    bool keeps_default_events;
     struct dc_plan *plan;
     struct dc_error *error;
 };
 typedef DC_ARRAY(dc_planned_events) dc_packs;
 
-/* sets.c: the events of a list, with fallbacks chosen. NULL is the machine's default set. */
+/* sets.c: the events of a set, with fallbacks chosen. A NULL list is the machine's default. */
 int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *config,
-                   const char *list, enum dc_privilege privilege, dc_events *events);
+                   const struct dc_pair *set, enum dc_privilege privilege, dc_events *events);
 /* sets.c: a planned event for each, with the status that trying it gave. */
 int dc_plan_events(struct dc_planner *planner, const struct dc_configuration *config,
                    const dc_events *listed, enum dc_privilege privilege, dc_planned_events *events);
@@ -29,11 +30,18 @@ void dc_plan_finding(const struct dc_planner *planner, enum dc_code code, const 
 bool dc_fit_together(const struct dc_planner *planner, const dc_planned_events *events);
 /* packing.c: whether a PMU of these events has dead counters. If so, a finding says how many. */
 bool dc_note_dead_counters(const struct dc_planner *planner, const dc_planned_events *events);
-/* packing.c: the fewest passes that count every event all the time. */
-int dc_pack(struct dc_planner *planner, const dc_planned_events *events, dc_packs *packs);
+/* packing.c: the fewest passes that count every event all the time. `events` may gain copies. */
+int dc_pack(struct dc_planner *planner, dc_planned_events *events, dc_packs *packs);
+/* bundles.c: those that must share a pass. A copy that it makes of one is added to `events`. */
+dc_packs dc_make_bundles(struct dc_planner *planner, const dc_planned_events *countable,
+                         dc_planned_events *events);
 
-/* operands.c: whether a formula's operand is this event. */
-bool dc_is_operand(struct dc_pool *pool, const char *operand, const struct dc_event *event);
+/* operands.c: compiles the formulas, and gives the plan its metrics and constants. */
+int dc_plan_formulas(struct dc_planner *planner, const struct dc_experiment *experiment);
+/* operands.c: appends what the metrics need and the events lack. */
+int dc_add_metric_events(struct dc_planner *planner, dc_events *events);
+/* operands.c: fails if --derive names an event that the plan lacks. */
+int dc_check_operands(const struct dc_planner *planner);
 /* operands.c: for each formula, those of the events that it stands on, in their order. */
 dc_packs dc_formula_events(const struct dc_planner *planner, const dc_planned_events *events);
 

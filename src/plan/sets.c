@@ -101,12 +101,18 @@ static int choose_fallbacks(struct dc_planner *planner, const struct dc_configur
 }
 
 int dc_resolve_set(struct dc_planner *planner, const struct dc_configuration *config,
-                   const char *list, enum dc_privilege privilege, dc_events *events)
+                   const struct dc_pair *set, enum dc_privilege privilege, dc_events *events)
 {
     dc_events listed = {0};
-    if (dc_catalog_use_tables(planner->catalog, config->event_tables, planner->error) ||
-        dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
-        (list ? choose_fallbacks : keep_countable)(planner, config, &listed, privilege, events))
+    const char *list = set->value;
+    bool is_of_metrics = !list && planner->plan->metrics.len && !planner->keeps_default_events;
+    if (dc_catalog_use_tables(planner->catalog, config->event_tables, planner->error))
+        return -1;
+    if (!is_of_metrics &&
+        (dc_events_parse(planner->catalog, list ? list : default_events, &listed, planner->error) ||
+         (list ? choose_fallbacks : keep_countable)(planner, config, &listed, privilege, events)))
+        return -1;
+    if (dc_same(set->name, "default") && dc_add_metric_events(planner, events))
         return -1;
     *events = dc_group_top_down(planner->pool, events);
     return config->truth == DC_TRUTH_STEP ? add_references(planner, events) : 0;

@@ -1,6 +1,7 @@
 #include "record/dataset.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -187,6 +188,26 @@ struct dc_map dc_invalid_rows(const struct dc_dataset *dataset, const struct dc_
     return invalid;
 }
 
+static char *printed_key(struct dc_pool *pool, const char *metric, const struct dc_reading *reading)
+{
+    return dc_format(pool, "%" PRIu32 " %u %s", reading->run, reading->position, metric);
+}
+
+void dc_dataset_note_printed(struct dc_dataset *dataset, const char *metric,
+                             const struct dc_reading *reading)
+{
+    dc_map_add(dataset->pool, &dataset->printed, printed_key(dataset->pool, metric, reading));
+}
+
+bool dc_dataset_was_printed(const struct dc_dataset *dataset, const char *metric,
+                            const struct dc_reading *reading)
+{
+    char *key = printed_key(dataset->pool, metric, reading);
+    bool found = dc_map_find(&dataset->printed, key);
+    dc_release(key);
+    return found;
+}
+
 void dc_series_set_truth(struct dc_dataset *dataset, struct dc_series *series, long double truth)
 {
     while (series->truths.len < series->readings.len)
@@ -199,6 +220,9 @@ void dc_series_set_run_interval(struct dc_dataset *dataset, struct dc_series *se
 {
     while (series->run_intervals.len < series->readings.len)
         dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_NONE});
+    if (interval.earlier)
+        interval.correlations = memcpy(dc_new(dataset->pool, float, interval.earlier),
+                                       interval.correlations, interval.earlier * sizeof(float));
     series->run_intervals.at[series->readings.len - 1] = interval;
 }
 

@@ -6,6 +6,7 @@
 #include "base/finding.h"
 #include "base/terms.h"
 #include "event/event.h"
+#include "formula/metric.h"
 #include "record/fields.h"
 #include "record/functions.h"
 
@@ -40,7 +41,8 @@ struct dc_reading {
     long double value;
     uint64_t raw, enabled, running;
     uint32_t run; /* unique in the dataset: readings with one number come from one process */
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t position; /* among the counts that perf printed for its run, from 1; or 0 */
 };
 
 /* The 95% per-run interval of a shuffled reading. */
@@ -53,6 +55,9 @@ enum dc_run_interval_state {
 struct dc_run_interval {
     enum dc_run_interval_state state;
     double low, high;
+    /* How its turns correlate with those of each earlier event of its turn group. */
+    const float *correlations;
+    unsigned earlier;
 };
 
 /* How often a run entered a region, and the markers' or probes' own count that was taken out. */
@@ -86,9 +91,12 @@ struct dc_method {
     struct dc_identity identity;
     const char *input_name, *setup, *prepare; /* where known; each may be "none" */
     const char *scope;                        /* where known */
-    const char *window;          /* --delay and --control as given, or NULL for the whole run */
-    const char *backend_version; /* where another program counts */
+    const char *window;             /* --delay and --control as given, or NULL for the whole run */
+    const char *backend_version;    /* where another program counts */
+    const char *formula, *parent;   /* of a derived row; the second in a top-down tree */
+    const struct dc_metric *metric; /* where -M asked for it */
     bool from_glob, system_wide;
+    bool partly_unfiltered;    /* some of its operands ignore the privilege filter */
     bool derived_from_time;    /* one of its operands depends on time or load */
     bool has_intervals;        /* measured with -I */
     bool by_function;          /* its runs have counts by function */
@@ -138,6 +146,11 @@ struct dc_dataset {
 
     dc_strings derive; /* --derive and --expect, as given to `run` */
     dc_strings expect;
+    struct dc_metrics metrics;
+    /* What metrics ask about the machine: as files and --constant say, and else as this one is. */
+    dc_pairs constants, assumed;
+    bool is_of_this_processor;
+    struct dc_map printed;          /* see dc_dataset_note_printed */
     struct dc_run_index *run_index; /* of the result files read, or NULL */
     struct dc_map index;            /* `series` by key */
     struct dc_map function_names;
@@ -177,6 +190,12 @@ void dc_finding_cover_derived(struct dc_pool *pool, const struct dc_dataset *dat
 
 /* From the key of each row whose counts are known to be wrong, to the finding that says so. */
 struct dc_map dc_invalid_rows(const struct dc_dataset *dataset, const struct dc_findings *findings);
+
+/* That perf printed a metric of this name beside the reading. */
+void dc_dataset_note_printed(struct dc_dataset *dataset, const char *metric,
+                             const struct dc_reading *reading);
+bool dc_dataset_was_printed(const struct dc_dataset *dataset, const char *metric,
+                            const struct dc_reading *reading);
 
 /* These three are about the reading added last. */
 void dc_series_set_calls(struct dc_dataset *dataset, struct dc_series *series,

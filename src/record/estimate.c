@@ -93,5 +93,6 @@ struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
     double burst = fmin(fmax(sums->largest - raw / turns, 0), sqrt(steps / 2));
     /* What was seen did happen. */
     return (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, fmax(raw, floor(value - margin)),
-                                    ceil(value + upper_margin(value, margin, burst, share))};
+                                    ceil(value + upper_margin(value, margin, burst, share)),
+                                    sums->correlations, sums->earlier};
 }

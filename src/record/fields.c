@@ -57,6 +57,8 @@ const struct dc_field dc_row_fields[] = {
     {"environment_size", DC_FIELD_COUNT, METHOD(identity.environment_size, ENVIRONMENT)},
     {"libc", DC_FIELD_TEXT, METHOD(identity.libc, ENVIRONMENT)},
     {"backend_version", DC_FIELD_TEXT, METHOD(backend_version, ENVIRONMENT)},
+    {"formula", DC_FIELD_TEXT, METHOD(formula, DC_ROLE_COMPARED | DC_ROLE_IN_REPORT)},
+    {"parent", DC_FIELD_TEXT, METHOD(parent, DC_ROLE_IN_REPORT)},
     {"reference", DC_FIELD_TEXT, METHOD(reference, 0)},
     {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},

@@ -69,7 +69,7 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         series->not_whole++;
         return;
     }
-    struct dc_run_interval interval = {DC_RUN_INTERVAL_NONE, 0, 0};
+    struct dc_run_interval interval = {.state = DC_RUN_INTERVAL_NONE};
     if (series->key.mux == DC_MUX_SHUFFLED && isfinite(reading.value) &&
         reading.running < reading.enabled)
         interval = dc_run_interval_of(&reading, &entry->turns);
@@ -80,11 +80,10 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
     if (series->method.by_function && isfinite(reading.value))
         dc_function_profile_add(dataset->pool, &dataset->function_names, &series->functions,
                                 &entry->functions);
+    interval.low *= series->method.scale;
+    interval.high *= series->method.scale;
     if (interval.state != DC_RUN_INTERVAL_NONE)
-        dc_series_set_run_interval(dataset, series,
-                                   (struct dc_run_interval){interval.state,
-                                                            interval.low * series->method.scale,
-                                                            interval.high * series->method.scale});
+        dc_series_set_run_interval(dataset, series, interval);
 
     enum dc_combine of_twin = combine == DC_COMBINE_ON_TYPE ? DC_COMBINE_UNSCALED : combine;
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, of_twin, 0);

@@ -17,6 +17,23 @@ static const struct dc_field header_fields[] = {
     {"machine", DC_FIELD_PAIRS, HEADER(machine)},
     {"derive", DC_FIELD_STRINGS, HEADER(derive)},
     {"expect", DC_FIELD_STRINGS, HEADER(expect)},
+    {"constants", DC_FIELD_PAIRS, HEADER(constants)},
+    {0},
+};
+
+#define METRIC(member) .offset = offsetof(struct dc_metric, member)
+static const struct dc_field metric_fields[] = {
+    {"name", DC_FIELD_TEXT, METRIC(name), DC_ROLE_REQUIRED},
+    {"formula", DC_FIELD_TEXT, METRIC(formula), DC_ROLE_REQUIRED},
+    {"from", DC_FIELD_TEXT, METRIC(from), DC_ROLE_REQUIRED},
+    {"pmu", DC_FIELD_TEXT, METRIC(pmu)},
+    {"groups", DC_FIELD_STRINGS, METRIC(groups)},
+    {"scale", DC_FIELD_REAL, METRIC(scale)},
+    {"unit", DC_FIELD_TEXT, METRIC(unit)},
+    {"most", DC_FIELD_REAL, METRIC(most)},
+    {"top_down", DC_FIELD_BOOL, METRIC(is_top_down)},
+    {"parent", DC_FIELD_TEXT, METRIC(parent)},
+    {"shown", DC_FIELD_BOOL, METRIC(is_shown)},
     {0},
 };
 
@@ -111,6 +128,10 @@ char *dc_header_write(struct dc_pool *pool, const struct dc_header *header)
     json_object_update_new(json, dc_json_pack(requires_fields, &required));
     json_object_update_new(json, dc_json_pack(header_fields, header));
     json_object_set_new(json, "experiment", configs);
+    json_t *metrics = json_array();
+    dc_each (metric, &header->metrics)
+        json_array_append_new(metrics, dc_json_pack(metric_fields, *metric));
+    json_object_set_new(json, "metrics", metrics);
     json_object_set_new(json, "findings", pack_findings(pool, header));
     json_object_set_new(json, "rows", rows);
     json_object_set_new(json, "passes", passes);
@@ -289,6 +310,13 @@ static int unpack(struct dc_pool *pool, json_t *json, const dc_strings *row_text
     json_array_foreach (json_object_get(json, "experiment"), i, item)
         if (dc_json_unpack(pool, item, config_fields, dc_push(pool, &header->configs), error))
             return -1;
+    json_array_foreach (json_object_get(json, "metrics"), i, item) {
+        /* The file must open, whatever becomes of one of them. */
+        struct dc_metric metric = {.is_optional = true};
+        if (dc_json_unpack(pool, item, metric_fields, &metric, error))
+            return -1;
+        dc_metrics_add(pool, &header->metrics, &metric);
+    }
     if (unpack_rows(pool, row_texts, header, error))
         return -1;
     json_array_foreach (passes, i, item)
@@ -367,7 +395,11 @@ const char *dc_header_difference(struct dc_pool *pool, const struct dc_header *a
     }
     if (!dc_same(dc_join(pool, &a->derive, "\n"), dc_join(pool, &b->derive, "\n")))
         return "what --derive asks for";
-    return NULL;
+    bool same = a->metrics.len == b->metrics.len;
+    for (size_t i = 0; same && i < a->metrics.len; i++)
+        same = dc_same(a->metrics.at[i]->name, b->metrics.at[i]->name) &&
+               dc_metrics_agree(a->metrics.at[i], b->metrics.at[i]);
+    return same ? NULL : "the metrics or their formulas";
 }
 
 bool dc_header_is_sibling_shard(struct dc_pool *pool, const struct dc_header *a,

@@ -26,6 +26,8 @@ struct dc_header {
     dc_pairs machine;
     DC_ARRAY(dc_pairs) configs; /* every setting of every workload, by its option's name */
     dc_strings derive, expect;
+    struct dc_metrics metrics;   /* those of -M, and those that they refer to */
+    dc_pairs constants;          /* what metrics may ask about the machine */
     struct dc_findings findings; /* from planning; one with no rows is about all of this header's */
     DC_ARRAY(struct dc_header_row) rows;
     DC_ARRAY(struct dc_header_pass) passes;

@@ -78,9 +78,12 @@ static void write_turns(FILE *out, const struct dc_run *run)
         return;
     dc_each (entry, &run->entries) {
         const struct dc_turn_sums *sums = &entry->turns;
-        fprintf(out, "%s[%.17g,%.17g,%.17g,%.17g,%.17g,%.17g]",
+        fprintf(out, "%s[%.17g,%.17g,%.17g,%.17g,%.17g,%.17g",
                 entry == run->entries.at ? ",\"turns\":[" : ",", sums->turns, sums->first,
                 sums->largest, sums->count_steps, sums->cross_steps, sums->length_steps);
+        for (unsigned i = 0; i < sums->earlier; i++)
+            fprintf(out, ",%.9g", sums->correlations[i]);
+        fputc(']', out);
     }
     fputc(']', out);
 }
@@ -235,6 +238,11 @@ static bool take_turns(struct line_scanner *in, size_t index, const struct line_
     for (size_t i = 0; i < DC_LENGTH(fields); i++)
         if ((i && !take(in, ',')) || !take_real(in, fields[i]))
             return false;
+    for (double r; sums->earlier < DC_LENGTH(sums->correlations) && take(in, ',');) {
+        if (!take_real(in, &r) || fabs(r) > 1)
+            return false;
+        sums->correlations[sums->earlier++] = (float)r;
+    }
     return sums->turns < 1e12 && take(in, ']');
 }
 

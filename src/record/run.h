@@ -12,6 +12,9 @@ struct dc_count {
 };
 typedef DC_ARRAY(struct dc_count) dc_counts;
 
+/* Events in a group. Within a larger one, correlations are not kept. */
+#define DC_MAX_CORRELATED 16
+
 /* Sums over an event's turns in detcount's own rotation, from which its per-run interval follows.
  */
 struct dc_turn_sums {
@@ -19,14 +22,23 @@ struct dc_turn_sums {
     double first, largest; /* counts of single turns */
     /* Squares and product of the steps from each turn to the next, in count and in length. */
     double count_steps, cross_steps, length_steps;
+    /* How its steps correlate with those of each earlier event that had the same turns. */
+    unsigned earlier;
+    float correlations[DC_MAX_CORRELATED - 1];
 };
 
 /* Adds turns up as they end. Starts zeroed. */
 struct dc_turn_log {
     struct dc_turn_sums sums;
     double last_count, last_length;
+    double count, length;                   /* of all turns */
+    double step;                            /* in the count, into the latest turn */
+    double products[DC_MAX_CORRELATED - 1]; /* of its steps and each earlier event's */
 };
 void dc_turn_log_add(struct dc_turn_log *log, double count, double length);
+/* For events that have the same turns: the first after each turn, and the second after the last. */
+void dc_turn_logs_multiply(struct dc_turn_log *const *logs, size_t count);
+void dc_turn_logs_correlate(struct dc_turn_log *const *logs, size_t count);
 
 /* One function's part of a count. The same function may have several. */
 struct dc_function_count {

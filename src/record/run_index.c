@@ -174,6 +174,10 @@ struct dc_result_set *dc_result_set_open(struct dc_dataset *dataset, const struc
     if (!dataset->machine.len)
         dataset->machine = header->machine;
     add_all_once(pool, &dataset->derive, &header->derive);
+    dc_metrics_merge(pool, &dataset->metrics, &header->metrics);
+    dc_each (metric, &dataset->metrics)
+        (*metric)->is_saved = true;
+    dc_pairs_add_missing(pool, &dataset->constants, &header->constants);
     add_all_once(pool, &dataset->expect, &header->expect);
     index_set(pool, dataset->run_index, results);
     return results;
@@ -216,16 +220,22 @@ int dc_result_set_identify(struct dc_dataset *dataset, const struct dc_result_se
 
 uint64_t dc_round_of(const struct dc_run_index *index, uint32_t run)
 {
-    return run < index->rounds.len ? index->rounds.at[run] : 0;
+    return run < index->runs.len ? index->runs.at[run].round : 0;
 }
 
-static void note_round(struct dc_dataset *dataset, const struct dc_result_set *results,
-                       uint64_t round)
+uint64_t dc_wall_time_of(const struct dc_run_index *index, uint32_t run)
+{
+    return index && run < index->runs.len ? index->runs.at[run].wall_ns : 0;
+}
+
+static void note_run(struct dc_dataset *dataset, const struct dc_result_set *results,
+                     const struct dc_run *run)
 {
     struct dc_run_index *index = dataset->run_index;
-    while (index->rounds.len <= dataset->runs)
-        dc_append(dataset->pool, &index->rounds, 0);
-    index->rounds.at[dataset->runs] = (uint64_t)(results->number + 1) << 32 | round;
+    while (index->runs.len <= dataset->runs)
+        dc_append(dataset->pool, &index->runs, {0});
+    index->runs.at[dataset->runs] = (struct dc_run_facts){
+        (uint64_t)(results->number + 1) << 32 | run->round, run->outcome.wall_ns};
 }
 
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
@@ -262,7 +272,7 @@ int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,
         dc_parts_fold(dataset, series, combine, run,
                       series->readings.len > kept ? &run->entries.at[i] : NULL);
     }
-    note_round(dataset, results, run->round);
+    note_run(dataset, results, run);
     dataset->runs++;
     results->exited += exited;
     /* Time outside a window is not lost time. */

@@ -24,18 +24,24 @@ struct dc_result_set {
     const struct dc_result_set *same_shard; /* an earlier set with its shard's number, or NULL */
 };
 
+struct dc_run_facts {
+    uint64_t round, wall_ns;
+};
+
 struct dc_run_index {
     DC_ARRAY(struct dc_result_set *) sets;
     struct dc_map by_id, by_shard;             /* the latest set of each */
     const struct dc_result_set *of_other_host; /* than the first set, or NULL */
     struct dc_run_tally tally;
     struct dc_part_index parts;
-    struct dc_map events;      /* the first series of each, whatever its set and multiplexing */
-    DC_ARRAY(uint64_t) rounds; /* by run number; see dc_round_of */
+    struct dc_map events; /* the first series of each, whatever its set and multiplexing */
+    DC_ARRAY(struct dc_run_facts) runs; /* by run number */
 };
 
 /* A number that the runs of one round of one result set share; 0 for an imported run. */
 uint64_t dc_round_of(const struct dc_run_index *index, uint32_t run);
+/* 0 for an imported run, and where there is no index. */
+uint64_t dc_wall_time_of(const struct dc_run_index *index, uint32_t run);
 
 /*
  * Adds the header's rows to the dataset, unless its runs can't be pooled with those already there.

@@ -97,30 +97,16 @@ static const char *seconds_text(struct dc_pool *pool, long double seconds)
     return dc_format(pool, "%s%s", seconds < 0 ? "-" : "", dc_time_text(pool, (uint64_t)ns));
 }
 
-/* In nanoseconds, or 0. */
-static uint64_t time_unit_size(const char *unit)
-{
-    static const struct {
-        const char *name;
-        uint64_t ns;
-    } units[] = {{"ns", 1},       {"us", DC_US},    {"usec", DC_US},    {"ms", DC_MS},
-                 {"msec", DC_MS}, {"s", DC_SECOND}, {"sec", DC_SECOND}, {"seconds", DC_SECOND}};
-    for (size_t i = 0; unit && i < DC_LENGTH(units); i++)
-        if (dc_same(unit, units[i].name))
-            return units[i].ns;
-    return 0;
-}
-
 bool dc_is_time_unit(const char *unit)
 {
-    return time_unit_size(unit);
+    return dc_unit_ns(unit);
 }
 
 const char *dc_amount_text(struct dc_pool *pool, long double amount, const char *unit)
 {
     if (!dc_is_time_unit(unit) || !isfinite(amount))
         return dc_count_text(pool, amount);
-    const char *text = seconds_text(pool, amount * time_unit_size(unit) / DC_SECOND);
+    const char *text = seconds_text(pool, amount * dc_unit_ns(unit) / DC_SECOND);
     int digits = (int)strspn(text, "-0123456789.,");
     return dc_format(pool, "%.*s %s", digits, text, text + digits);
 }

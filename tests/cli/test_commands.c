@@ -123,7 +123,8 @@ static void times_share_the_runs_of_other_events_and_are_never_multiplexed(void 
                    "-e duration_time,task-clock,user_time,system_time --derive 'idle = "
                    "duration_time - task-clock' "
                    "--format json -- sh work");
-    assert_int_equal(json_array_size(field(report, "rows")), 6);
+    assert_int_equal(json_array_size(field(report, "rows")), 7);
+    assert_true(number_at(find_row(report, "event=idle mux=emulated"), "mean") > 5e7);
     assert_true(number_at(find_row(report, "event=idle mux=off unit=ns"), "mean") > 5e7);
     double user =
         number_at(find_row(report, "event=user_time mux=off unit=ns source=time"), "mean");

@@ -163,6 +163,8 @@ static bool has_value(json_t *row, const char *assignment)
     json_t *found = field(row, dc_strndup(pool, assignment, (size_t)(value - 1 - assignment)));
     if (json_is_number(found))
         return json_number_value(found) == strtod(value, NULL);
+    if (json_is_boolean(found))
+        return dc_same(json_is_true(found) ? "true" : "false", value);
     return dc_same(json_string_value(found), value);
 }
 

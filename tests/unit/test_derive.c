@@ -1,6 +1,7 @@
+#include <math.h>
+
 #include "analysis/metric/derive.h"
 #include "base/number.h"
-#include "plan/formula.h"
 #include "support/datasets.h"
 #include "support/support.h"
 
@@ -10,7 +11,10 @@ static const char *derived(struct dc_dataset *dataset, const char *formula)
     struct dc_pool *pool = test_pool();
     size_t first = dataset->series.len;
     struct dc_error error;
-    if (dc_derive(dataset, &formula, 1, &error))
+    dataset->derive = (dc_strings){&formula, 1, 1};
+    int status = dc_derive(dataset, &error);
+    dataset->derive = (dc_strings){0};
+    if (status)
         return dc_format(pool, "%d: %s. %s", error.fault, error.cause, error.remedy);
     dc_strings rows = {0};
     for (size_t i = first; i < dataset->series.len; i++) {
@@ -44,29 +48,12 @@ static struct dc_dataset *two_events(enum dc_mux mux, const char *a, const char 
     return dataset;
 }
 
-static void an_operator_is_one_that_stands_between_spaces(void **state)
-{
-    (void)state;
-    struct dc_formula formula;
-    struct dc_error error;
-    assert_int_equal(dc_formula_parse(test_pool(), "a/b=cpu/event=1,umask=2/u\t/  page-faults ",
-                                      &formula, &error),
-                     0);
-    assert_string_equal(formula.name, "a/b");
-    assert_string_equal(formula.left, "cpu/event=1,umask=2/u");
-    assert_string_equal(formula.right, "page-faults");
-    assert_int_equal(formula.operation, '/');
-}
-
 static void a_bad_formula_says_what_is_wrong(void **state)
 {
     (void)state;
     const char *const cases[][2] = {
-        {"a - b", "no name"},         {" = a - b", "no name"},
-        {"x = a-b", "no operator"},   {"x = a - b - c", "more than one"},
-        {"x = a + b", "neither"},     {"x = a -", "lacks an event"},
-        {"x =- b", "lacks an event"}, {"x:u = a - b", "privilege in its name"},
-        {"a = a - b", "that name"},   {"x = a - bb", "Did you mean 'b'?"},
+        {"x = a-b", "'a-b' (column 5)"}, {"x = 2 * a+b", "space on each side"},
+        {"b = a - a", "that name"},      {"x = a - bb", "Did you mean 'b'?"},
         {"x = a - b:k", "privilege"},
     };
     for (size_t i = 0; i < DC_LENGTH(cases); i++) {
@@ -187,7 +174,7 @@ static void unlike_units_are_noted(void **state)
     struct dc_dataset *dataset = two_events(DC_MUX_OFF, "9", "3");
     dataset->series.at[1]->method.unit = "ns";
     derived(dataset, "x = a - b");
-    assert_contains(text_of(dataset, DC_CODE_UNITS_DIFFER), "b in ns");
+    assert_contains(text_of(dataset, DC_CODE_UNITS_DIFFER), "in ns");
     derived(dataset, "rate = a / b");
     assert_string_equal(dataset->series.at[3]->method.unit, "1/ns");
 }
@@ -199,14 +186,77 @@ static void a_formula_given_twice_counts_once_but_two_of_one_name_clash(void **s
     dc_append(dataset->pool, &dataset->derive, "x = a - b");
     dc_append(dataset->pool, &dataset->derive, "x=a - b");
     assert_int_equal(summary_of(dataset)->rows.len, 3);
-    dc_append(dataset->pool, &dataset->derive, "x = a / b");
     assert_contains(derived(dataset, "x = a / b"), "that name already");
+}
+
+static void a_whole_expression_has_no_value_where_an_operand_has_none(void **state)
+{
+    (void)state;
+    struct dc_dataset *dataset = two_events(DC_MUX_KERNEL, "6 - 6", "4 4 0");
+    add_series(dataset, "c", DC_MUX_KERNEL, "100 100 100");
+    assert_string_equal(derived(dataset, "x = 1000 * (a + b) / c"), "x=100 - 60");
+    assert_string_equal(derived(dataset, "y = max(a, b) + d_ratio(c, b)"), "y=31 - 6");
+    assert_string_equal(derived(dataset, "z = max(c / b, 1)"), "z=25 25 -");
+}
+
+/* One shuffled run of an event that counted for a quarter of it, 1,000 give or take 100. */
+static void add_estimate(struct dc_dataset *dataset, const char *event, unsigned turn_group,
+                         const float *correlation)
+{
+    struct dc_series *series = add_series(dataset, event, DC_MUX_SHUFFLED, "1000");
+    series->readings.at->enabled = 4 * series->readings.at->running;
+    series->method.turn_group = turn_group;
+    dc_series_set_run_interval(dataset, series,
+                               (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, 900, 1100,
+                                                        correlation, correlation != NULL});
+}
+
+static double half_width(const char *formula, unsigned group_of_b, float correlation)
+{
+    struct dc_dataset *dataset = made_up_dataset();
+    add_estimate(dataset, "a", 1, NULL);
+    add_estimate(dataset, "b", group_of_b, group_of_b == 1 ? &correlation : NULL);
+    dc_append(dataset->pool, &dataset->derive, "twice = 2 * a");
+    dc_append(dataset->pool, &dataset->derive, formula);
+    const struct dc_row *row = &summary_of(dataset)->rows.at[3];
+    assert_true(row->low <= row->mean && row->mean <= row->high);
+    return (row->high - row->low) / 2;
+}
+
+static void an_interval_allows_for_operands_counted_together(void **state)
+{
+    (void)state;
+    assert_near(half_width("x = 3 * a", 2, 0), 300, 1e-6);
+    assert_near(half_width("x = a - b", 1, 0), 100 * sqrt(2), 1e-6);
+    assert_true(half_width("x = a - b", 1, 1) < 50);
+    assert_true(half_width("x = a + b", 1, 1) > 190);
+    /* Apart, among four groups, their errors may correlate by a third. */
+    assert_near(half_width("x = a - b", 2, 0), 100 * sqrt(2 + 2 / 3.0), 1e-6);
+    /* Through another formula, a count is still the same count. */
+    assert_near(half_width("x = twice - a", 2, 0), 100, 1e-6);
+    assert_true(half_width("x = max(a - 1050, 0)", 2, 0) > 0);
+}
+
+static void turns_that_move_together_correlate(void **state)
+{
+    (void)state;
+    struct dc_turn_log a = {0}, b = {0}, c = {0}, *logs[] = {&a, &b, &c};
+    for (int turn = 0; turn < 40; turn++) {
+        double length = 100 + turn % 7, burst = turn % 4 ? 0 : 50;
+        dc_turn_log_add(&a, 2 * length + burst, length);
+        dc_turn_log_add(&b, 9 * length + 3 * burst, length);
+        dc_turn_log_add(&c, 5 * length - burst, length);
+        dc_turn_logs_multiply(logs, DC_LENGTH(logs));
+    }
+    dc_turn_logs_correlate(logs, DC_LENGTH(logs));
+    assert_int_equal(c.sums.earlier, 2);
+    assert_near(b.sums.correlations[0], 1, 1e-5);
+    assert_near(c.sums.correlations[1], -1, 1e-5);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_operator_is_one_that_stands_between_spaces),
         cmocka_unit_test(a_bad_formula_says_what_is_wrong),
         cmocka_unit_test(readings_pair_by_run_and_not_by_position),
         cmocka_unit_test(a_difference_of_huge_counts_is_exact),
@@ -220,6 +270,9 @@ int main(void)
         cmocka_unit_test(a_negative_estimate_is_kept_and_flagged),
         cmocka_unit_test(unlike_units_are_noted),
         cmocka_unit_test(a_formula_given_twice_counts_once_but_two_of_one_name_clash),
+        cmocka_unit_test(a_whole_expression_has_no_value_where_an_operand_has_none),
+        cmocka_unit_test(an_interval_allows_for_operands_counted_together),
+        cmocka_unit_test(turns_that_move_together_correlate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

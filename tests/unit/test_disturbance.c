@@ -147,8 +147,8 @@ static void the_mean_lies_within_the_per_run_interval(void **state)
     (void)state;
     struct dc_dataset *dataset = made_up_dataset();
     struct dc_series *series = add_series(dataset, "e", DC_MUX_SHUFFLED, "500 100");
-    dc_series_set_run_interval(dataset, series,
-                               (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, 90, 120});
+    dc_series_set_run_interval(
+        dataset, series, (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, .low = 90, .high = 120});
     struct dc_row row = dc_describe(series);
     assert_true(row.low == 270 && row.mean == 300 && row.high == 360);
 }

@@ -120,8 +120,10 @@ static void per_run_intervals_are_checked_against_each_runs_truth(void **state)
     (void)state;
     struct dc_dataset *dataset = made_up_dataset();
     struct dc_series *series = add_series(dataset, "e", DC_MUX_SHUFFLED, "100/105 100/200 100/100");
-    dc_append(dataset->pool, &series->run_intervals, {DC_RUN_INTERVAL_GIVEN, 79, 121});
-    dc_append(dataset->pool, &series->run_intervals, {DC_RUN_INTERVAL_GIVEN, 90, 110});
+    dc_append(dataset->pool, &series->run_intervals,
+              {DC_RUN_INTERVAL_GIVEN, .low = 79, .high = 121});
+    dc_append(dataset->pool, &series->run_intervals,
+              {DC_RUN_INTERVAL_GIVEN, .low = 90, .high = 110});
     dc_append(dataset->pool, &series->run_intervals, {.state = DC_RUN_INTERVAL_FEW_TURNS});
     const struct dc_summary *summary = summary_of(dataset);
     assert_int_equal(summary->rows.at->error.run_intervals, 2);

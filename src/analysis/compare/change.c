@@ -76,22 +76,12 @@ static bool drifts(const struct dc_row *row)
     return row->verdict == DC_VERDICT_VARIABLE && dc_may_drift(row->series);
 }
 
-static long double nanoseconds_in(const char *unit)
-{
-    static const struct {
-        const char *name;
-        uint64_t ns;
-    } units[] = {{"ns", 1},       {"nsec", 1},   {"us", DC_US},
-                 {"usec", DC_US}, {"ms", DC_MS}, {"msec", DC_MS}};
-    for (size_t i = 0; i < DC_LENGTH(units); i++)
-        if (dc_same(unit, units[i].name))
-            return units[i].ns;
-    return NAN;
-}
-
 long double dc_unit_factor(const char *from, const char *to)
 {
-    return dc_same(from, to) ? 1 : nanoseconds_in(from) / nanoseconds_in(to);
+    if (dc_same(from, to))
+        return 1;
+    return dc_unit_ns(from) && dc_unit_ns(to) ? (long double)dc_unit_ns(from) / dc_unit_ns(to)
+                                              : NAN;
 }
 
 const char *dc_row_flaw(const struct dc_row *row)

@@ -1,390 +1,214 @@
 #include "analysis/metric/derive.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "analysis/metric/rows.h"
+#include "formula/constants.h"
+#include "record/run_index.h"
 
-#include "analysis/drift.h"
-#include "analysis/metric/findings.h"
-#include "event/event.h"
-
-typedef DC_ARRAY(struct dc_series *) series_list;
-
-/* One side of a formula, and the series that it names. */
-struct operand {
-    const char *event;
-    bool narrowed;
-    bool has_all; /* one of its series counts at every privilege */
-    enum dc_privilege privilege;
-    series_list series;
-};
-
-struct operand_reading {
-    uint32_t run;
-    size_t order; /* of its series in the operand */
-    size_t reading;
-};
-
-/* The dataset's first `count` series, in lists by the canonical name of their event. */
-struct event_index {
-    struct dc_pool *pool;
-    struct dc_map lists;
-    size_t count;
-};
-
-struct derivation {
-    struct dc_dataset *dataset;
-    struct event_index *index;
-    struct dc_pool *scratch;
-    struct dc_formula formula;
-    struct operand left, right;
-    DC_ARRAY(struct operand_reading) by_run; /* the right side's readings, sorted by run */
-    dc_derived_list results;
-};
-
-static bool is_derived(const struct dc_series *series)
+int dc_dataset_select_metrics(struct dc_dataset *dataset, const struct dc_metric_request *request,
+                              struct dc_error *error)
 {
-    return dc_same(series->method.source, DC_SOURCE_DERIVED);
-}
-
-static void add_to_list(struct dc_pool *pool, struct dc_map *lists, const void *key,
-                        struct dc_series *series)
-{
-    struct dc_map_entry *entry = dc_map_add(pool, lists, key);
-    if (!entry->value)
-        entry->value = dc_new(pool, series_list, 1);
-    dc_append(pool, (series_list *)entry->value, series);
-}
-
-static series_list list_of(const struct dc_map *lists, const void *key)
-{
-    const series_list *list = dc_map_get(lists, key);
-    return list ? *list : (series_list){0};
-}
-
-/* The series of this event and of its aliases. */
-static series_list series_called(const struct derivation *work, const char *event)
-{
-    struct event_index *index = work->index;
-    for (; index->count < work->dataset->series.len; index->count++) {
-        struct dc_series *series = work->dataset->series.at[index->count];
-        add_to_list(index->pool, &index->lists, dc_event_canonical(index->pool, series->key.event),
-                    series);
-    }
-    return list_of(&index->lists, dc_event_canonical(work->scratch, event));
-}
-
-static int find_operand(struct derivation *work, const char *text, struct operand *operand,
-                        struct dc_error *error)
-{
-    operand->narrowed =
-        dc_event_split_privilege(work->scratch, text, &operand->event, &operand->privilege);
-    series_list candidates = series_called(work, operand->event), aliases = {0};
-    dc_each (series, &candidates) {
-        const struct dc_key *key = &(*series)->key;
-        if (operand->narrowed && key->privilege != operand->privilege)
-            continue;
-        if (dc_same(key->event, operand->event))
-            dc_append(work->scratch, &operand->series, *series);
-        else if (!is_derived(*series))
-            dc_append(work->scratch, &aliases, *series);
-    }
-    /* The name as typed comes first, and a formula's own name is no alias of anything. */
-    if (!operand->series.len || !is_derived(operand->series.at[0]))
-        dc_each (series, &aliases)
-            dc_append(work->scratch, &operand->series, *series);
-    dc_each (series, &operand->series)
-        operand->has_all |= (*series)->key.privilege == DC_ALL;
-    if (operand->series.len)
+    struct dc_pool *pool = dataset->pool;
+    dc_pairs constants = {0};
+    dc_pairs_add_missing(pool, &constants, &request->constants);
+    dc_pairs_add_missing(pool, &constants, &dataset->constants);
+    dataset->constants = constants;
+    if (!request->names.len && !request->files.len)
         return 0;
-    struct dc_nearest nearest = {.word = operand->event};
-    dc_each (series, &work->dataset->series)
-        dc_nearest_offer(&nearest, (*series)->key.event);
-    dc_fail(error, DC_USAGE, "can't derive %s: no event is called '%s'", work->formula.name, text);
-    if (dc_same(nearest.best, operand->event))
-        return dc_remedy(error, "It was not measured at that privilege. Add %s to --events.", text);
-    if (nearest.best)
-        return dc_remedy(error, "Did you mean '%s'?", nearest.best);
-    return dc_remedy(error, "Name it as the report does, or add it to --events.");
+    const struct dc_machine *machine = dc_machine_from_environment(pool);
+    bool all_cpus = false;
+    dc_each (series, &dataset->series)
+        all_cpus |= (*series)->method.system_wide;
+    dataset->assumed = dc_machine_constants(pool, machine, all_cpus);
+    dc_pairs here = dc_machine_fingerprint(pool, machine);
+    dataset->is_of_this_processor =
+        dc_same(dc_pairs_find(&here, "cpu"), dc_pairs_find(&dataset->machine, "cpu"));
+    return dc_metrics_select(pool, request, machine, &dataset->metrics, error);
 }
 
-static int compare_runs(const void *first, const void *second)
+void dc_dataset_share_formulas(struct dc_dataset *dataset, const struct dc_dataset *other)
 {
-    const struct operand_reading *a = first, *b = second;
-    if (a->run != b->run)
-        return a->run < b->run ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    dataset->derive = other->derive;
+    dataset->metrics = other->metrics;
+    dataset->constants = other->constants;
+    dataset->assumed = other->assumed;
+    dataset->is_of_this_processor = other->is_of_this_processor;
 }
 
-static void sort_readings(struct derivation *work)
+static const char *dataset_constant(void *context, const char *name)
 {
-    for (size_t order = 0; order < work->right.series.len; order++) {
-        const struct dc_series *series = work->right.series.at[order];
-        for (size_t i = 0; i < series->readings.len; i++)
-            dc_append(work->scratch, &work->by_run, {series->readings.at[i].run, order, i});
-    }
-    if (work->by_run.len)
-        qsort(work->by_run.at, work->by_run.len, sizeof(*work->by_run.at), compare_runs);
+    static const struct dc_metric any;
+    static const struct dc_formula of_a_metric = {.metric = &any};
+    struct dc_event_index *index = context;
+    const char *value = dc_pairs_find(&index->dataset->constants, name);
+    const char *sought = dc_constant_argument(index->pool, name, "has_event");
+    const char *counted = dc_constant_argument(index->pool, name, "source_count"), *event;
+    if (value || (!sought && !counted))
+        return value ? value : dc_pairs_find(&index->dataset->assumed, name);
+    dc_event_split_privilege(index->pool, sought ? sought : counted, &event,
+                             &(enum dc_privilege){0});
+    dc_series_list rows = dc_series_called(index, &of_a_metric, event);
+    dc_each (row, &rows)
+        if ((*row)->status == DC_STATUS_OK && (sought || (*row)->method.encodings.len))
+            return dc_format(index->pool, "%zu", sought ? 1 : (*row)->method.encodings.len);
+    return sought ? "0" : NULL;
 }
 
-/* The index of the first reading that is not before this run and series. */
-static size_t seek(const struct derivation *work, uint32_t run, size_t order)
+int dc_dataset_formulas(struct dc_pool *pool, const struct dc_dataset *dataset,
+                        dc_formulas *formulas, struct dc_left_out *left_out, struct dc_error *error)
 {
-    const struct operand_reading wanted = {.run = run, .order = order};
-    size_t low = 0, high = work->by_run.len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_runs(&work->by_run.at[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool may_pair(const struct derivation *work, const struct dc_series *a,
-                     const struct dc_series *b)
-{
-    if (a == b || !dc_fields_agree(DC_ROLE_SCOPE, a, b))
-        return false;
-    bool level = a->key.privilege == b->key.privilege;
-    if (!work->left.narrowed && !work->right.narrowed)
-        return level;
-    if (work->left.narrowed && work->right.narrowed)
-        return true;
-    /* `cycles:u / cycles` asks neither for user over user, nor for user over kernel. */
-    if (level)
-        return !dc_event_same(work->scratch, a->key.event, b->key.event);
-    const struct operand *bare = work->left.narrowed ? &work->right : &work->left;
-    return !bare->has_all || a->key.privilege == DC_ALL || b->key.privilege == DC_ALL;
-}
-
-static struct dc_key result_key(const struct derivation *work, const struct dc_series *a,
-                                const struct dc_series *b)
-{
-    struct dc_key key = a->key.mux == DC_MUX_OFF ? b->key : a->key;
-    key.event = work->formula.name;
-    key.copy = 0;
-    if (!work->left.narrowed || a->key.privilege == b->key.privilege)
-        key.privilege = a->key.privilege;
-    else
-        key.privilege = work->right.narrowed ? DC_ALL : b->key.privilege;
-    return key;
-}
-
-static const char *result_unit(const struct derivation *work, const char *a, const char *b)
-{
-    if (work->formula.operation == '-')
-        return dc_same(a, b) ? a : NULL;
-    if (dc_same(a, b))
-        return NULL;
-    return b ? dc_format(work->dataset->pool, "%s/%s", a ? a : "1", b) : a;
-}
-
-/* NULL where an earlier listing of the same events has made the row already. */
-static struct dc_series *add_result(struct derivation *work, struct dc_series *a,
-                                    struct dc_series *b)
-{
-    struct dc_pool *pool = work->dataset->pool;
-    struct dc_key key = result_key(work, a, b);
-    if (dc_dataset_find(work->dataset, &key))
-        return NULL;
-    struct dc_series *result = dc_dataset_series(work->dataset, &key, DC_SOURCE_DERIVED);
-    bool ignored = a->method.filter == DC_FILTER_IGNORED || b->method.filter == DC_FILTER_IGNORED;
-    result->method.filter = ignored ? DC_FILTER_IGNORED : DC_FILTER_APPLIES;
-    result->status = a->status != DC_STATUS_OK ? a->status : b->status;
-    result->method.unit = result_unit(work, a->method.unit, b->method.unit);
-    dc_each_field (field, DC_ROLE_INHERITED)
-        dc_field_copy(pool, field, result, a);
-    result->method.derived_from_time = dc_may_drift(a) || dc_may_drift(b);
-    result->truth = a->truth;
-    result->method.is_summary = a->method.is_summary || b->method.is_summary;
-    result->failed = DC_MAX(a->failed, b->failed);
-    result->not_whole = DC_MAX(a->not_whole, b->not_whole);
-    dc_append(pool, &a->derived, result);
-    dc_append(pool, &b->derived, result);
-    dc_append(work->scratch, &work->results, {.series = result, .left = a, .right = b});
-    return result;
-}
-
-static long double apply(char operation, long double a, long double b)
-{
-    if (operation == '-')
-        return a - b;
-    return b == 0 ? NAN : a / b;
-}
-
-static long double share_of(const struct dc_reading *reading)
-{
-    return reading->enabled ? (long double)reading->running / reading->enabled : 0;
-}
-
-/* Adds one run to the newest result. */
-static void combine(struct derivation *work, size_t left, size_t right)
-{
-    struct dc_derived *result = &work->results.at[work->results.len - 1];
-    const struct dc_reading *a = &result->left->readings.at[left];
-    const struct dc_reading *b = &result->right->readings.at[right];
-    char operation = work->formula.operation;
-
-    /* The result is as much of an estimate as the operand that was counted least. */
-    struct dc_reading reading = share_of(b) < share_of(a) ? *b : *a;
-    reading.value = apply(operation, a->value, b->value);
-    reading.raw = 0;
-    reading.flags = a->flags | b->flags | DC_READING_NO_RAW;
-    dc_append(work->dataset->pool, &result->series->readings, reading);
-
-    long double truth = apply(operation, dc_series_truth(result->left, left),
-                              dc_series_truth(result->right, right));
-    if (!isnan(truth) && result->left->truth == result->right->truth)
-        dc_series_set_truth(work->dataset, result->series, truth);
-
-    if (!isnan(reading.value)) {
-        dc_append(work->scratch, &result->before, a->value);
-        dc_append(work->scratch, &result->after, reading.value);
-    }
-    result->by_zero += operation == '/' && b->value == 0 && !isnan(a->value);
-    result->negative_estimates += reading.value < 0 && reading.running < reading.enabled;
-}
-
-static void combine_series(struct derivation *work, struct dc_series *a, size_t order)
-{
-    if (!add_result(work, a, work->right.series.at[order]))
-        return;
-    for (size_t i = 0; i < a->readings.len; i++) {
-        size_t at = seek(work, a->readings.at[i].run, order);
-        if (at < work->by_run.len && work->by_run.at[at].run == a->readings.at[i].run &&
-            work->by_run.at[at].order == order)
-            combine(work, i, work->by_run.at[at].reading);
-    }
-}
-
-/* Sharing a run is what makes two series a pair, whatever their keys say. */
-static void pair_by_run(struct derivation *work, struct dc_series *a)
-{
-    dc_each (reading, &a->readings)
-        for (size_t at = seek(work, reading->run, 0);
-             at < work->by_run.len && work->by_run.at[at].run == reading->run; at++)
-            if (may_pair(work, a, work->right.series.at[work->by_run.at[at].order]))
-                combine_series(work, a, work->by_run.at[at].order);
-}
-
-/* What the rows of one set of runs have in common. */
-static struct dc_key *setting_of(struct dc_pool *pool, const struct dc_key *key)
-{
-    struct dc_key *setting = dc_new(pool, struct dc_key, 1);
-    *setting = (struct dc_key){
-        .workload = key->workload, .parameters = key->parameters, .set = key->set, .mux = key->mux};
-    return setting;
-}
-
-/* Where an operand has no readings the row still stands, with that operand's status. */
-static void pair_empty(struct derivation *work)
-{
-    struct dc_pool *pool = work->scratch;
-    struct dc_map by_setting = {.type = &dc_key_map};
-    dc_each (b, &work->right.series)
-        add_to_list(pool, &by_setting, setting_of(pool, &(*b)->key), *b);
-    dc_each (a, &work->left.series) {
-        series_list alike = list_of(&by_setting, setting_of(pool, &(*a)->key));
-        dc_each (b, &alike)
-            if ((!(*a)->readings.len || !(*b)->readings.len) && may_pair(work, *a, *b))
-                add_result(work, *a, *b);
-    }
-}
-
-/* Whether all the dataset's formulas of this name are this one, and there is one. */
-static bool is_repeat(const struct derivation *work)
-{
-    const struct dc_formula *ours = &work->formula;
-    bool found = false;
-    dc_each (text, &work->dataset->derive) {
-        struct dc_formula other;
-        struct dc_error ignored;
-        if (dc_formula_parse(work->scratch, *text, &other, &ignored) ||
-            !dc_same(other.name, ours->name))
+    struct dc_event_index index = {.pool = pool, .dataset = dataset};
+    const struct dc_formula_scope scope = {&dataset->metrics, dataset_constant, &index};
+    dc_each (metric, &dataset->metrics) {
+        if (!(*metric)->is_shown)
             continue;
-        if (other.operation != ours->operation || !dc_same(other.left, ours->left) ||
-            !dc_same(other.right, ours->right))
-            return false;
-        found = true;
+        struct dc_formula *formula = dc_new(pool, struct dc_formula, 1);
+        if (dc_metric_compile(pool, *metric, &scope, formula, error) == 0)
+            dc_append(pool, formulas, formula);
+        else if (dc_leave_out(pool, left_out, *metric, error))
+            return -1;
     }
-    return found;
+    return dc_formulas_add(pool, &dataset->derive, formulas, error);
 }
 
-static int derive(struct derivation *work, const char *text, struct dc_error *error)
+/* The counts may be from another machine than the one that had to answer for them. */
+static void note_assumptions(struct dc_dataset *dataset, const struct dc_formula *formula,
+                             const dc_derived_list *results)
 {
-    const struct dc_formula *formula = &work->formula;
-    if (dc_formula_parse(work->scratch, text, &work->formula, error))
-        return -1;
-    series_list namesakes = series_called(work, formula->name);
+    struct dc_pool *pool = dataset->pool;
+    dc_pairs assumed = {0};
+    dc_each (constant, &formula->constants)
+        if (*constant->name == '#' && !dc_pairs_find(&dataset->constants, constant->name))
+            dc_append(pool, &assumed, *constant);
+    bool is_foreign = formula->metric && !formula->metric->is_saved &&
+                      dc_same(formula->metric->from, DC_FROM_PERF) &&
+                      !dataset->is_of_this_processor;
+    dc_each (result, results) {
+        const struct dc_key *key = &(*result)->series->key;
+        if (assumed.len)
+            dc_finding_add_row(
+                pool, &dataset->findings, DC_CODE_FORMULA_ASSUMED, key,
+                dc_format(
+                    pool,
+                    "the counts don't say what their machine was like, so this one's %s stood in.",
+                    dc_pairs_text(pool, &assumed)),
+                "Give the right values with --constant NAME=VALUE.");
+        if (is_foreign)
+            dc_finding_add_row(pool, &dataset->findings, DC_CODE_FORMULA_ASSUMED, key,
+                               "the formula is perf's for this processor, and the counts may be "
+                               "from another.",
+                               "If they are, give --metric-file that processor's formulas.");
+    }
+}
+
+static int refuse_namesake(struct dc_deriver *deriver, const struct dc_formula *formula,
+                           struct dc_error *error)
+{
+    dc_series_list namesakes = dc_series_called(&deriver->index, formula, formula->name);
     dc_each (series, &namesakes) {
-        if (!dc_same((*series)->key.event, formula->name))
+        /* Each core type has a metric of the name. */
+        if (!dc_same((*series)->key.event, formula->name) ||
+            dc_map_find(&deriver->results, &(*series)->key))
             continue;
-        if (is_derived(*series) && is_repeat(work))
-            return 0;
-        dc_fail(error, DC_USAGE, "can't derive %s: a row has that name already", formula->name);
+        dc_fail(error, DC_USAGE, "a row has that name already");
         return dc_remedy(error, "Give the formula another name.");
     }
-    if (find_operand(work, formula->left, &work->left, error) ||
-        find_operand(work, formula->right, &work->right, error))
-        return -1;
-    sort_readings(work);
-    dc_each (a, &work->left.series)
-        pair_by_run(work, *a);
-    pair_empty(work);
-    if (!work->results.len) {
-        dc_fail(error, DC_USAGE, "can't derive %s: %s and %s were never counted in one run%s",
-                formula->name, formula->left, formula->right,
-                work->left.narrowed || work->right.narrowed ? "" : " at one privilege");
-        return dc_remedy(error,
-                         "Put both in one set and give --derive to 'detcount run', which "
-                         "then keeps them together. To mix privileges, write :u or :k in -e "
-                         "too, with --privilege all. step:: and valgrind:: events share runs "
-                         "only with their own kind.");
-    }
-    dc_note_derived(work->dataset, formula, &work->results);
     return 0;
 }
 
-int dc_derive(struct dc_dataset *dataset, const char *const *formulas, size_t count,
-              struct dc_error *error)
+static int refuse_unpaired(struct dc_pool *pool, const struct dc_formula *formula,
+                           struct dc_error *error)
 {
-    struct event_index index = {.pool = dc_pool_new()};
-    size_t known = dataset->findings.len;
-    int status = 0;
-    for (size_t i = 0; i < count && !status; i++) {
-        struct derivation work = {.dataset = dataset, .index = &index, .scratch = dc_pool_new()};
-        status = derive(&work, formulas[i], error);
-        dc_pool_free(work.scratch);
+    enum { MAX_NAMES = 4 };
+    dc_strings names = {0};
+    bool any_narrowed = false;
+    dc_each (operand, &formula->operands) {
+        dc_append(pool, &names, operand->text);
+        any_narrowed |= operand->is_narrowed;
     }
-    dc_pool_free(index.pool);
+    dc_fail(error, DC_USAGE, "%.600s were never counted in one run%s",
+            dc_join_prose(pool, &names, MAX_NAMES), any_narrowed ? "" : " at one privilege");
+    return dc_remedy(error,
+                     "Put them in one set and give the formula to 'detcount run', which then "
+                     "keeps them together. To mix privileges, write :u or :k in -e too, "
+                     "with --privilege all.");
+}
+
+static int derive_one(struct dc_deriver *deriver, const struct dc_formula *formula,
+                      struct dc_error *error)
+{
+    dc_derived_list results = {0};
+    if (refuse_namesake(deriver, formula, error) ||
+        dc_derive_rows(deriver, formula, &results, error))
+        return -1;
+    if (deriver->dataset->series.len > DC_MAX_SERIES) {
+        dc_fail(error, DC_USAGE, "the report would be over the limit of %d rows", DC_MAX_SERIES);
+        return dc_remedy(error, "Ask for fewer formulas at once.");
+    }
+    note_assumptions(deriver->dataset, formula, &results);
+    return results.len ? 0 : refuse_unpaired(deriver->pool, formula, error);
+}
+
+static int derive_all(struct dc_deriver *deriver, struct dc_error *error)
+{
+    struct dc_dataset *dataset = deriver->dataset;
+    struct dc_left_out left_out = {0};
+    dc_formulas formulas = {0};
+    bool is_served = false, is_asked = false; /* a result file opens whatever becomes of its own */
+    if (dc_dataset_formulas(deriver->pool, dataset, &formulas, &left_out, error))
+        return -1;
+    dc_each (metric, &dataset->metrics)
+        is_asked |= (*metric)->is_shown && !(*metric)->is_saved;
+    dc_each (formula, &formulas) {
+        const struct dc_metric *metric = (*formula)->metric;
+        if (derive_one(deriver, *formula, error) == 0)
+            is_served |= metric != NULL;
+        else if (!metric)
+            return dc_locate(error, "can't derive %.200s", (*formula)->name);
+        else if (dc_leave_out(deriver->pool, &left_out, metric, error))
+            return -1;
+    }
+    return dc_note_left_out(dataset->pool, &left_out, is_served || !is_asked, &dataset->findings,
+                            error);
+}
+
+int dc_derive(struct dc_dataset *dataset, struct dc_error *error)
+{
+    struct dc_pool *pool = dc_pool_new();
+    struct dc_deriver deriver = {
+        pool, dataset, {.pool = pool, .dataset = dataset}, .results.type = &dc_key_map};
+    size_t known = dataset->findings.len;
+    int status = derive_all(&deriver, error);
     /* Doubts about an operand hold for the result. A warning's clause is about its rows only. */
-    for (size_t i = 0; count && i < known; i++) {
+    for (size_t i = 0; deriver.results.entries.len && i < known; i++) {
         struct dc_finding *finding = dataset->findings.at[i];
         if (finding->severity >= (finding->is_clause ? DC_INVALID : DC_WARNING))
             dc_finding_cover_derived(dataset->pool, dataset, finding);
     }
+    dc_pool_free(pool);
     return status;
+}
+
+/* One made-up round, in which every count is 1. */
+static void add_round(struct dc_dataset *dataset, const struct dc_result_set *results)
+{
+    struct dc_pool *pool = dataset->pool;
+    dc_each (pass, &results->header.passes) {
+        dc_each (row, &pass->rows)
+            dc_append(pool, &results->series[*row]->readings, {.value = 1, .run = dataset->runs});
+        dc_append(pool, &dataset->run_index->runs, {.round = 1, .wall_ns = 1});
+        dataset->runs++;
+    }
 }
 
 int dc_derive_check(const struct dc_header *header, struct dc_error *error)
 {
-    if (!header->derive.len)
+    if (!header->derive.len && !header->metrics.len)
         return 0;
     struct dc_dataset *dataset = dc_dataset_new();
-    struct dc_series **series = dc_new(dataset->pool, struct dc_series *, header->rows.len);
-    dataset->derive = header->derive;
-    for (size_t i = 0; i < header->rows.len; i++) {
-        const struct dc_series *row = &header->rows.at[i].series;
-        series[i] = dc_dataset_series(dataset, &row->key, row->method.source);
-        *series[i] = *row;
-    }
-    dc_each (pass, &header->passes) {
-        dc_each (row, &pass->rows)
-            dc_append(dataset->pool, &series[*row]->readings, {.value = 1, .run = dataset->runs});
-        dataset->runs++;
-    }
-    int status = dc_derive(dataset, header->derive.at, header->derive.len, error);
+    const struct dc_result_set *results = dc_result_set_open(dataset, header, "this run", error);
+    if (results)
+        add_round(dataset, results);
+    int status = results ? dc_derive(dataset, error) : -1;
     dc_dataset_free(dataset);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "analysis/summary/findings.h"
 
+#include "analysis/metric/top_down.h"
 #include "analysis/summary/disturbance.h"
 #include "analysis/summary/scaling.h"
 #include "backend/backend.h"
@@ -125,7 +126,8 @@ static void missing_error(const struct dc_observer *observer, const struct dc_ro
                    "the truth is a single other run, so the error includes the workload's own "
                    "variation, whose size is unknown.",
                    "Add unmultiplexed runs.");
-    else if (lacks_truth && is_from(row, DC_SOURCE_IMPORT))
+    else if (lacks_truth && (is_from(row, DC_SOURCE_IMPORT) ||
+                             (is_from(row, DC_SOURCE_DERIVED) && !row->run_index)))
         dc_observe(observer, DC_CODE_NO_TRUTH,
                    "multiplexed, so scaled from part of the run, with no unmultiplexed run of the "
                    "same command to show the error.",
@@ -229,6 +231,7 @@ void dc_summary_add_findings(struct dc_summary *summary)
     mark_invalid_rows(summary);
     for (size_t i = 0; i < DC_LENGTH(observations); i++)
         observe_rows(summary, observations[i]);
+    dc_note_largest_changed(summary);
     mark_invalid_rows(summary);
     dc_advise_better_modes(summary);
 }

@@ -9,7 +9,6 @@
 #include "analysis/summary/findings.h"
 #include "analysis/summary/scaling.h"
 #include "base/number.h"
-#include "plan/formula.h"
 
 const char *const dc_verdict_names[] = {
     "unknown", "deterministic", "zero", "near-deterministic", "variable", NULL};
@@ -72,7 +71,7 @@ static void describe_readings(struct dc_row *row)
     const struct dc_series *series = row->series;
     unsigned __int128 raw = 0;
     unsigned flags = 0;
-    double running = 0, enabled = 0, low = 0, high = 0;
+    double running = 0, enabled = 0, low = 0, high = 0, given = 0;
     long double centres = 0;
     for (size_t i = 0; i < series->readings.len; i++) {
         const struct dc_reading *reading = &series->readings.at[i];
@@ -86,6 +85,7 @@ static void describe_readings(struct dc_row *row)
         running += reading->enabled ? (double)reading->running / (double)reading->enabled : 1;
         struct dc_run_interval interval = dc_series_run_interval(series, i);
         if (interval.state == DC_RUN_INTERVAL_GIVEN) {
+            given++;
             centres += reading->value;
             low += interval.low;
             high += interval.high;
@@ -101,7 +101,10 @@ static void describe_readings(struct dc_row *row)
         row->raw_mean = whole + (long double)(raw % row->runs) / row->runs;
     }
     /* Some runs may have no interval, so the ends keep their proportion to the mean of all. */
-    if (centres != 0) {
+    if (given && dc_same(series->method.source, DC_SOURCE_DERIVED)) { /* it may have either sign */
+        row->low = (double)(row->mean + (low - centres) / given);
+        row->high = (double)(row->mean + (high - centres) / given);
+    } else if (centres != 0) {
         row->low = (double)(low * row->mean / centres);
         row->high = (double)(high * row->mean / centres);
     }
@@ -183,15 +186,15 @@ int dc_expectation_check(const struct dc_dataset *dataset, const char *text, str
         dc_nearest_offer(&nearest, dc_key_label(dataset->pool, &(*series)->key));
     }
     /* A formula has no rows yet, and so no privilege. */
-    dc_each (written, &dataset->derive) {
-        struct dc_formula formula;
-        if (dc_formula_parse(dataset->pool, *written, &formula, error))
-            return -1;
-        struct dc_key key = {.event = formula.name};
+    dc_formulas formulas = {0};
+    if (dc_dataset_formulas(dataset->pool, dataset, &formulas, &(struct dc_left_out){0}, error))
+        return -1;
+    dc_each (formula, &formulas) {
+        struct dc_key key = {.event = (*formula)->name};
         for (key.privilege = DC_USER; key.privilege <= DC_ALL; key.privilege++)
-            if (dc_key_matches(&key, event))
+            if (dc_key_matches(&key, expectation.event))
                 return 0;
-        dc_nearest_offer(&nearest, formula.name);
+        dc_nearest_offer(&nearest, key.event);
     }
     dc_fail(error, DC_USAGE, "--expect: no event here is '%s'", expectation.event);
     if (nearest.best)
@@ -268,7 +271,7 @@ static void describe_in_order(struct dc_summary *summary)
 int dc_summarize(struct dc_dataset *dataset, struct dc_summary *summary, struct dc_error *error)
 {
     *summary = (struct dc_summary){.dataset = dataset};
-    if (dc_derive(dataset, dataset->derive.at, dataset->derive.len, error))
+    if (dc_derive(dataset, error))
         return -1;
     dc_each (series, &dataset->series)
         pass_calls_on(dataset, *series);

@@ -177,6 +177,22 @@ static int move_breakpoints(struct dc_turns *turns)
     return status;
 }
 
+/* Calls `relate` with the logs of a group's events, place by place. */
+static void relate_logs(const struct dc_turns *turns, const struct dc_rotation_group *group,
+                        void (*relate)(struct dc_turn_log *const *, size_t))
+{
+    struct dc_turn_log *logs[DC_MAX_CORRELATED + 1];
+    for (size_t place = 0, count = 2; count > 1; place++) {
+        count = 0;
+        for (size_t i = group->first; i < end_of(turns, group) && count < DC_LENGTH(logs); i++) {
+            const struct dc_planned_event *planned = turns->events[i].fds.planned;
+            if (planned->recorded && place < planned->places.len)
+                logs[count++] = &turns->events[i].logs[place].log;
+        }
+        relate(logs, count);
+    }
+}
+
 /* Reading a counter that is off does not disturb the workload. */
 static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *group)
 {
@@ -200,6 +216,7 @@ static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *gro
             log->running = running;
         }
     }
+    relate_logs(turns, group, dc_turn_logs_multiply);
 }
 
 static uint64_t time_of(const struct dc_turns *turns, const struct dc_rotation_group *group)
@@ -241,6 +258,7 @@ uint64_t dc_turns_finish(struct dc_turns *turns)
     dc_each (group, &rotation->groups) {
         if (group->on)
             log_turn(turns, group);
+        relate_logs(turns, group, dc_turn_logs_correlate);
         total += time_of(turns, group);
     }
     return rotation->groups_on && !turns->registers.len ? total / rotation->groups_on : 0;

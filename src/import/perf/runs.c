@@ -262,7 +262,9 @@ int dc_perf_flush(struct dc_perf_runs *runs)
         if (dc_perf_store(runs, entries, end - start, runs->command, runs->repeated) < 0)
             return -1;
     }
-    runs->entries.len = 0;
+    while (runs->printed.len)
+        dc_release(runs->printed.at[--runs->printed.len].name);
+    runs->entries.len = runs->printed_stored = 0;
     dc_release((char *)runs->command);
     runs->command = NULL;
     runs->repeated = runs->marked = false;

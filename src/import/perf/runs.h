@@ -35,6 +35,12 @@ struct dc_perf_entry {
 };
 typedef DC_ARRAY(struct dc_perf_entry) dc_perf_entries;
 
+/* The name of a metric that perf printed on a line. */
+struct dc_perf_printed {
+    size_t line;
+    char *name;
+};
+
 struct dc_perf_runs {
     struct dc_reader *reader;
     struct dc_map labels, listings;
@@ -45,6 +51,8 @@ struct dc_perf_runs {
     bool repeated;           /* their heading says (N runs) */
     bool marked;             /* "# started on" stands before them, so one perf printed them */
     double elapsed;          /* the seconds printed after them, or 0 */
+    DC_ARRAY(struct dc_perf_printed) printed; /* beside and below them */
+    size_t printed_stored;
     struct dc_perf_trace *trace;
     size_t stored;
 };
@@ -73,6 +81,8 @@ int dc_perf_trace_finish(struct dc_perf_runs *runs);
 
 /* store.c */
 
+/* Keeps the name of the metric on the reader's line, if it has one. */
+void dc_perf_note_metric(struct dc_perf_runs *runs);
 /* Adds the entries to the dataset as one run. `command` may be NULL. */
 int dc_perf_store(struct dc_perf_runs *runs, struct dc_perf_entry *entries, size_t count,
                   const char *command, bool repeated);

@@ -305,6 +305,12 @@ static int take_prefix(struct dc_perf_stat *stat, const struct dc_perf_scanned *
     return dc_refuse(stat->reader, "Remove the line.", "this is a total or a mean, and not a run");
 }
 
+static void note_metric(struct dc_perf_stat *stat)
+{
+    if (isnan(stat->held_time) && (stat->holding || stat->runs.entries.len))
+        dc_perf_note_metric(&stat->runs);
+}
+
 int dc_perf_stat_take_line(struct dc_perf_stat *stat)
 {
     struct dc_line *line = &stat->reader->line;
@@ -323,13 +329,18 @@ int dc_perf_stat_take_line(struct dc_perf_stat *stat)
         return -1;
     switch (scanned.kind) {
     case DC_PERF_COUNT:
-        return take_count(stat, &scanned) < 0 ? -1 : 1;
+        if (take_count(stat, &scanned) < 0)
+            return -1;
+        note_metric(stat);
+        return 1;
     case DC_PERF_DAMAGED:
     case DC_PERF_GARBLED:
         return refuse_line(stat, scanned.text, scanned.kind);
     case DC_PERF_METRIC:
+        note_metric(stat);
         return take_metric(stat, scanned.text, &scanned.count);
     case DC_PERF_ASIDE:
+        note_metric(stat);
         return 0;
     case DC_PERF_UNSURE:
     case DC_PERF_FOREIGN:

@@ -1,5 +1,52 @@
 /* One run of perf's into the dataset. */
+#include <ctype.h>
+#include <string.h>
+
 #include "import/perf/runs.h"
+
+static bool is_in_name(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '-';
+}
+
+/* In each of perf's forms, it is the last word that starts with a letter. */
+void dc_perf_note_metric(struct dc_perf_runs *runs)
+{
+    static const char key[] = "\"metric-unit\" : \"";
+    const char *text = runs->reader->line.text, *unit = strstr(text, key);
+    const char *start = unit ? unit + strlen(key) : strchr(text, '#') ? strchr(text, '#') : text;
+    const char *end = start + strcspn(start, unit ? "\"" : ""), *word = end;
+    while (word > start && (word == end || !isalpha((unsigned char)*word))) {
+        for (end = word; end > start && !is_in_name(end[-1]);)
+            end--;
+        for (word = end; word > start && is_in_name(word[-1]);)
+            word--;
+    }
+    if (word < end)
+        dc_append(runs->reader->pool, &runs->printed,
+                  {runs->reader->line.number,
+                   dc_strndup(runs->reader->pool, word, (size_t)(end - word))});
+}
+
+/* Only where an event came several times does it matter which copy a metric stood beside. */
+static void store_metrics(struct dc_perf_runs *runs, const struct dc_perf_entry *entries,
+                          size_t count)
+{
+    bool has_copies = false;
+    for (size_t i = 0; i < count; i++)
+        has_copies |= entries[i].label->listing->copies > 1;
+    const struct dc_perf_entry *next = entries + count;
+    bool is_last = next >= runs->entries.at + runs->entries.len;
+    for (size_t at = 0; runs->printed_stored < runs->printed.len; runs->printed_stored++) {
+        const struct dc_perf_printed *printed = &runs->printed.at[runs->printed_stored];
+        if (!is_last && printed->line >= next->line)
+            break;
+        while (at + 1 < count && entries[at + 1].line <= printed->line)
+            at++;
+        if (has_copies)
+            dc_dataset_note_printed(runs->reader->dataset, printed->name, &entries[at].reading);
+    }
+}
 
 /* The means of -r have no spread to pool with that of single runs, so the later kind moves out. */
 static void keep_summaries_apart(const struct dc_dataset *dataset, struct dc_key *key,
@@ -51,14 +98,18 @@ int dc_perf_store(struct dc_perf_runs *runs, struct dc_perf_entry *entries, size
                   const char *command, bool repeated)
 {
     const struct dc_key key = {.workload = command ? command : DC_UNNAMED, .set = "default"};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         repeated |= entries[i].repeated;
+        entries[i].reading.position = (uint16_t)DC_MIN(i + 1, UINT16_MAX);
+    }
     runs->round++;
     for (size_t i = 0; i < count; i++)
         if (store_entry(runs, &entries[i], key, repeated) < 0) {
             runs->reader->line.number = entries[i].line;
             return -1;
         }
+    if (entries >= runs->entries.at && entries < runs->entries.at + runs->entries.len)
+        store_metrics(runs, entries, count);
     runs->reader->dataset->runs++;
     runs->stored++;
     return 0;

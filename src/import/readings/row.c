@@ -208,7 +208,8 @@ static int take_run_interval(struct dc_readings_layout *layout,
         take_real(layout, DC_READINGS_HIGH, &high) < 0)
         return -1;
     if (low <= high)
-        *run_interval = (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, (double)low, (double)high};
+        *run_interval = (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, .low = (double)low,
+                                                 .high = (double)high};
     else if (!isnan(low) || !isnan(high))
         return dc_refuse(layout->sheet.reader,
                          "Give both ends of the per-run interval, or neither.",

@@ -33,39 +33,51 @@ static struct dc_map find_cells(struct dc_pool *pool, const struct dc_trace *tra
     return cells;
 }
 
-static bool is_operand(struct dc_pool *pool, const struct dc_key *key, const dc_strings *operands,
-                       enum dc_privilege privilege)
+/* Marks the rows that the formula stands on, given the marks of the formulas before it. */
+static bool *mark_operands(struct dc_pool *pool, const struct cell *cell,
+                           const struct dc_formula *formula, enum dc_privilege privilege,
+                           const struct dc_map *marks)
 {
-    dc_each (operand, operands) {
-        const char *name;
-        enum dc_privilege own;
-        bool has_own = dc_event_split_privilege(pool, *operand, &name, &own);
-        if (!key->copy && key->privilege == (has_own ? own : privilege) &&
-            dc_event_same(pool, name, key->event))
-            return true;
+    bool *is_used = dc_new(pool, bool, cell->series.len);
+    dc_each (operand, &formula->operands) {
+        const bool *inner = operand->formula ? dc_map_get(marks, operand->formula->name) : NULL;
+        const char *name = dc_operand_key(pool, formula, operand->event);
+        for (size_t i = 0; i < cell->series.len; i++) {
+            const struct dc_key *key = &cell->series.at[i]->key;
+            is_used[i] |= inner ? inner[i]
+                                : !key->copy &&
+                                      key->privilege ==
+                                          (operand->is_narrowed ? operand->privilege : privilege) &&
+                                      dc_same(name, dc_operand_key(pool, formula, key->event));
+        }
     }
-    return false;
+    return is_used;
 }
 
 /* A formula has a row at each privilege. */
 static dc_index_lists operands_in(struct dc_pool *pool, const struct cell *cell,
-                                  const dc_operand_lists *formulas)
+                                  const dc_formulas *formulas)
 {
+    struct dc_pool *scratch = dc_pool_new();
     dc_index_lists lists = {0};
     for (enum dc_privilege privilege = DC_USER; privilege <= DC_ALL; privilege++) {
-        dc_each (operands, formulas) {
+        struct dc_map marks = {0};
+        dc_each (formula, formulas) {
+            bool *is_used = mark_operands(scratch, cell, *formula, privilege, &marks);
+            dc_map_add(scratch, &marks, (*formula)->name)->value = is_used;
             dc_indexes list = {0};
             for (size_t i = 0; i < cell->series.len; i++)
-                if (is_operand(pool, &cell->series.at[i]->key, operands, privilege))
+                if (is_used[i])
                     dc_append(pool, &list, i);
             if (list.len > 1)
                 dc_append(pool, &lists, list);
         }
     }
+    dc_pool_free(scratch);
     return lists;
 }
 
-static void pack_cell(struct dc_pool *pool, struct cell *cell, const dc_operand_lists *formulas,
+static void pack_cell(struct dc_pool *pool, struct cell *cell, const dc_formulas *formulas,
                       struct dc_placement *placement)
 {
     struct dc_grouping grouping = {.pool = pool, .max_size = placement->sharing.counters};
@@ -111,9 +123,9 @@ static const char *perf_command_of(struct dc_pool *pool, const struct cell *cell
 }
 
 static void place_cell(struct dc_pool *pool, const struct cell *cell,
-                       const struct dc_rotation *rotation, const struct dc_placement *placement)
+                       const struct dc_rotation *rotation, struct dc_placement *placement)
 {
-    size_t *members = dc_new(pool, size_t, rotation->groups.len);
+    dc_indexes *members = dc_new(pool, dc_indexes, rotation->groups.len);
     for (size_t i = 0; !placement->has_packs && i < cell->tracks.len; i++)
         placement->tracks[cell->tracks.at[i]].group =
             (size_t)(dc_rotation_group_of(rotation, (unsigned)(i % placement->sharing.slots)) -
@@ -122,10 +134,13 @@ static void place_cell(struct dc_pool *pool, const struct cell *cell,
         dc_each (index, &cell->packs.at[i])
             placement->tracks[cell->tracks.at[*index]].group = i % rotation->groups.len;
     dc_each (track, &cell->tracks)
-        members[placement->tracks[*track].group]++;
+        dc_append(pool, &members[placement->tracks[*track].group], *track);
+    for (size_t i = 0; i < rotation->groups.len; i++)
+        if (members[i].len)
+            dc_append(pool, &placement->together, members[i]);
     dc_each (track, &cell->tracks) {
         struct dc_placed_track *placed = &placement->tracks[*track];
-        placed->turn_group = members[placed->group] > 1 ? (unsigned)placed->group + 1 : 0;
+        placed->turn_group = members[placed->group].len > 1 ? (unsigned)placed->group + 1 : 0;
     }
     if (dc_is_packed(placement->mux))
         placement->tracks[cell->tracks.at[0]].perf_command = perf_command_of(pool, cell);
@@ -133,7 +148,7 @@ static void place_cell(struct dc_pool *pool, const struct cell *cell,
 }
 
 struct dc_placement dc_place_tracks(struct dc_pool *pool, const struct dc_trace *trace,
-                                    const dc_operand_lists *formulas, enum dc_mux mux,
+                                    const dc_formulas *formulas, enum dc_mux mux,
                                     struct dc_sharing sharing)
 {
     struct dc_placement placement = {
@@ -142,8 +157,16 @@ struct dc_placement dc_place_tracks(struct dc_pool *pool, const struct dc_trace 
         .has_packs = dc_is_packed(mux),
         .tracks = dc_new(pool, struct dc_placed_track, trace->tracks.len),
     };
-    if (!formulas->len && !placement.has_packs)
+    if (!formulas->len && !placement.has_packs) {
+        for (size_t i = 0; i < trace->tracks.len; i++) {
+            dc_indexes alone = {0};
+            if (!trace->tracks.at[i].recordings.len)
+                continue;
+            dc_append(pool, &alone, i);
+            dc_append(pool, &placement.together, alone);
+        }
         return placement;
+    }
     struct dc_map cells = find_cells(pool, trace);
     if (mux != DC_MUX_EMULATED)
         dc_each (cell, &cells.entries)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/metric/derive.h"
 #include "plan/experiment.h"
 #include "plan/grouping.h"
 #include "record/estimate.h"
@@ -19,6 +20,7 @@ struct replayer {
     struct dc_pool *pool;
     const struct dc_dataset *recorded;
     struct dc_trace trace;
+    dc_formulas formulas;
     struct dc_dataset *result;
     struct dc_error *error;
 };
@@ -59,33 +61,33 @@ static dc_index_lists schedule(struct dc_pool *pool, const struct replayer *repl
     return turns;
 }
 
-/* What a counter that was on in those turns would have read. */
-static struct dc_count simulate_counter(const dc_recording *recording, const dc_indexes *turns,
-                                        size_t stride, struct dc_turn_log *log)
+/* A counter on one recording. */
+struct simulated_counter {
+    const dc_recording *recording;
+    struct dc_count seen;
+    struct dc_turn_log log;
+};
+
+static void count_turn(struct simulated_counter *counter, size_t start, size_t stride)
 {
-    size_t last = recording->len - 1;
-    struct dc_count seen = {.enabled = recording->at[last].ns};
-    for (size_t i = 0; i < turns->len && turns->at[i] * stride < last; i++) {
-        size_t start = turns->at[i] * stride;
-        const struct dc_trace_point *from = &recording->at[start],
-                                    *to = &recording->at[DC_MIN(start + stride, last)];
-        seen.raw += to->count - from->count;
-        seen.running += to->ns - from->ns;
-        dc_turn_log_add(log, (double)(to->count - from->count), (double)(to->ns - from->ns));
-    }
-    return seen;
+    size_t last = counter->recording->len - 1;
+    const struct dc_trace_point *from = &counter->recording->at[DC_MIN(start, last)],
+                                *to = &counter->recording->at[DC_MIN(start + stride, last)];
+    counter->seen.raw += to->count - from->count;
+    counter->seen.running += to->ns - from->ns;
+    dc_turn_log_add(&counter->log, (double)(to->count - from->count), (double)(to->ns - from->ns));
 }
 
 static void add_reading(struct dc_dataset *result, struct dc_series *series,
-                        const struct dc_track *track, const dc_recording *recording,
-                        const dc_indexes *turns, size_t stride)
+                        const struct dc_track *track, const struct simulated_counter *counter)
 {
-    struct dc_turn_log log = {0};
-    struct dc_count seen = simulate_counter(recording, turns, stride, &log);
+    const dc_recording *recording = counter->recording;
+    struct dc_count seen = counter->seen;
+    seen.enabled = recording->at[recording->len - 1].ns;
     struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
-    struct dc_run_interval interval = {DC_RUN_INTERVAL_NONE, 0, 0};
+    struct dc_run_interval interval = {.state = DC_RUN_INTERVAL_NONE};
     if (series->key.mux == DC_MUX_SHUFFLED && seen.running && seen.running < seen.enabled)
-        interval = dc_run_interval_of(&reading, &log.sums);
+        interval = dc_run_interval_of(&reading, &counter->log.sums);
 
     long double scale = track->scale;
     reading.value *= scale;
@@ -93,11 +95,10 @@ static void add_reading(struct dc_dataset *result, struct dc_series *series,
     reading.flags |= track->has_raw ? 0 : DC_READING_NO_RAW;
     dc_append(result->pool, &series->readings, reading);
     dc_series_set_truth(result, series, recording->at[recording->len - 1].count * scale);
+    interval.low *= track->scale;
+    interval.high *= track->scale;
     if (interval.state != DC_RUN_INTERVAL_NONE)
-        dc_series_set_run_interval(result, series,
-                                   (struct dc_run_interval){interval.state,
-                                                            (double)(interval.low * scale),
-                                                            (double)(interval.high * scale)});
+        dc_series_set_run_interval(result, series, interval);
 }
 
 static struct dc_key replayed_key(struct dc_key key, const struct setup *setup)
@@ -124,6 +125,7 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
                                      dc_strdup(result->pool, recorded->why.remedy)};
     series->method.unit = dc_strdup(result->pool, recorded->method.unit);
     series->method.scale = track->scale;
+    series->method.encodings = recorded->method.encodings;
     series->method.filter = recorded->method.filter;
     series->method.from_glob = recorded->method.from_glob;
     series->method.round_turns = (unsigned)setup->groups;
@@ -134,8 +136,8 @@ static struct dc_series *add_series(struct dc_dataset *result, const struct dc_t
 
 static void settle_placement(const struct replayer *replayer, struct setup *setup)
 {
-    setup->placement = dc_place_tracks(replayer->pool, &replayer->trace,
-                                       &replayer->replay->formulas, setup->mux, setup->sharing);
+    setup->placement = dc_place_tracks(replayer->pool, &replayer->trace, &replayer->formulas,
+                                       setup->mux, setup->sharing);
     setup->groups =
         dc_placement_rotation(replayer->pool, &setup->placement, (struct dc_random){0}).groups.len;
     for (size_t i = 0; i < replayer->trace.tracks.len; i++)
@@ -170,6 +172,32 @@ static int check_size(const struct replayer *replayer, size_t setups, double run
     return dc_remedy(replayer->error, "Lower --runs, or list fewer --counters and --slice values.");
 }
 
+/* One run of the tracks that take their turns together. */
+static void replay_group(struct dc_pool *pool, const struct replayer *replayer,
+                         const struct setup *setup, const dc_indexes *tracks,
+                         const dc_indexes *turns, size_t run, struct dc_series *const *series)
+{
+    struct simulated_counter *counters = dc_new(pool, struct simulated_counter, tracks->len);
+    struct dc_turn_log **logs = dc_new(pool, struct dc_turn_log *, tracks->len);
+    for (size_t i = 0, slots = setup->starts_tried; i < tracks->len; i++) {
+        const struct dc_track *track = &replayer->trace.tracks.at[tracks->at[i]];
+        /* In time, every recording meets every slot. */
+        counters[i].recording =
+            &track->recordings.at[(run / slots + run % slots) % track->recordings.len];
+        logs[i] = &counters[i].log;
+    }
+    dc_each (turn, turns) {
+        for (size_t i = 0; i < tracks->len; i++)
+            count_turn(&counters[i], *turn * setup->stride, setup->stride);
+        dc_turn_logs_multiply(logs, tracks->len);
+    }
+    dc_turn_logs_correlate(logs, tracks->len);
+    for (size_t i = 0; i < tracks->len; i++)
+        if (series[tracks->at[i]])
+            add_reading(replayer->result, series[tracks->at[i]],
+                        &replayer->trace.tracks.at[tracks->at[i]], &counters[i]);
+}
+
 static void replay_setup(struct replayer *replayer, const struct setup *setup)
 {
     const struct dc_trace *trace = &replayer->trace;
@@ -177,18 +205,12 @@ static void replay_setup(struct replayer *replayer, const struct setup *setup)
     for (size_t i = 0; i < trace->tracks.len; i++)
         series[i] =
             add_series(replayer->result, &trace->tracks.at[i], &setup->placement.tracks[i], setup);
-    for (size_t run = 0, slots = setup->starts_tried; run < setup->runs; run++) {
+    for (size_t run = 0; run < setup->runs; run++) {
         struct dc_pool *pool = dc_pool_new();
         dc_index_lists turns = schedule(pool, replayer, setup, run);
-        for (size_t i = 0; i < trace->tracks.len; i++) {
-            const struct dc_track *track = &trace->tracks.at[i];
-            if (!series[i] || !track->recordings.len)
-                continue;
-            /* In time, every recording meets every slot. */
-            size_t which = (run / slots + run % slots) % track->recordings.len;
-            add_reading(replayer->result, series[i], track, &track->recordings.at[which],
-                        &turns.at[setup->placement.tracks[i].group], setup->stride);
-        }
+        dc_each (tracks, &setup->placement.together)
+            replay_group(pool, replayer, setup, tracks,
+                         &turns.at[setup->placement.tracks[tracks->at[0]].group], run, series);
         replayer->result->runs++;
         dc_pool_free(pool);
     }
@@ -301,7 +323,11 @@ int dc_replay_run(const struct dc_replay *replay, const struct dc_dataset *recor
                                 .result = result,
                                 .error = error};
     int status = dc_trace_from(replayer.pool, recorded, &replayer.trace, error);
+    if (status == 0)
+        status = dc_dataset_formulas(replayer.pool, recorded, &replayer.formulas,
+                                     &(struct dc_left_out){0}, error);
     if (status == 0) {
+        dc_dataset_share_formulas(result, recorded);
         dc_findings_merge(result->pool, &result->findings, &replayer.trace.findings);
         status = replay_all(&replayer);
     }

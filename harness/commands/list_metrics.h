@@ -1,0 +1,6 @@
+/* `list --metrics`. */
+#pragma once
+
+#include "commands/host.h"
+
+host_command list_metrics;
