@@ -187,6 +187,7 @@ static void a_formula_given_twice_counts_once_but_two_of_one_name_clash(void **s
     dc_append(dataset->pool, &dataset->derive, "x=a - b");
     assert_int_equal(summary_of(dataset)->rows.len, 3);
     assert_contains(derived(dataset, "x = a / b"), "that name already");
+    assert_string_equal(derived(dataset, "x = a - b"), "");
 }
 
 static void a_whole_expression_has_no_value_where_an_operand_has_none(void **state)

@@ -100,19 +100,33 @@ static void note_assumptions(struct dc_dataset *dataset, const struct dc_formula
     }
 }
 
-static int refuse_namesake(struct dc_deriver *deriver, const struct dc_formula *formula,
-                           struct dc_error *error)
+/* 1 if its rows are there already, as in a readings table; 0 if the name is free; or -1. */
+static int find_namesake(struct dc_deriver *deriver, const struct dc_formula *formula,
+                         struct dc_error *error)
 {
+    struct dc_dataset *dataset = deriver->dataset;
     dc_series_list namesakes = dc_series_called(&deriver->index, formula, formula->name);
-    dc_each (series, &namesakes) {
+    int found = 0;
+    dc_each (each, &namesakes) {
+        const struct dc_series *series = *each;
+        const char *text = series->method.formula;
         /* Each core type has a metric of the name. */
-        if (!dc_same((*series)->key.event, formula->name) ||
-            dc_map_find(&deriver->results, &(*series)->key))
+        if (!dc_same(series->key.event, formula->name) ||
+            dc_map_find(&deriver->results, &series->key))
             continue;
-        dc_fail(error, DC_USAGE, "a row has that name already");
-        return dc_remedy(error, "Give the formula another name.");
+        if (!dc_is_derived(series) || (text && !dc_same(text, formula->text))) {
+            dc_fail(error, DC_USAGE, "a row has that name already");
+            return dc_remedy(error, "Give the formula another name.");
+        }
+        if (!text)
+            dc_finding_add_row(dataset->pool, &dataset->findings, DC_CODE_FORMULA_ASSUMED,
+                               &series->key,
+                               "the file has these rows already, from a formula that it does not "
+                               "name, and they are kept.",
+                               "To work them out again, give the formula another name.");
+        found = 1;
     }
-    return 0;
+    return found;
 }
 
 static int refuse_unpaired(struct dc_pool *pool, const struct dc_formula *formula,
@@ -137,8 +151,10 @@ static int derive_one(struct dc_deriver *deriver, const struct dc_formula *formu
                       struct dc_error *error)
 {
     dc_derived_list results = {0};
-    if (refuse_namesake(deriver, formula, error) ||
-        dc_derive_rows(deriver, formula, &results, error))
+    int found = find_namesake(deriver, formula, error);
+    if (found)
+        return DC_MIN(found, 0);
+    if (dc_derive_rows(deriver, formula, &results, error))
         return -1;
     if (deriver->dataset->series.len > DC_MAX_SERIES) {
         dc_fail(error, DC_USAGE, "the report would be over the limit of %d rows", DC_MAX_SERIES);

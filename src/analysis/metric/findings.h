@@ -7,7 +7,7 @@
 /* One row of a formula, and what came of its runs. */
 struct dc_derived {
     struct dc_series *series;
-    size_t order; /* of the counted row that it takes its key from */
+    size_t order; /* its first operand's */
     enum dc_pairing_kind kind;
     bool is_combined;      /* it or an operand is of several runs */
     dc_series_list inputs; /* those of its first value come first */

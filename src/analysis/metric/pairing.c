@@ -66,13 +66,14 @@ static size_t scope_of(struct pairer *pairer, const struct dc_series *series)
     return number_of(pairer->pool, &pairer->scopes, key);
 }
 
-static void add_candidates(struct pairer *pairer, size_t operand, struct dc_series *series,
-                           candidates *all)
+static void add_candidates(struct pairer *pairer, size_t operand, size_t rank, candidates *all)
 {
+    struct dc_series *series = pairer->operands[operand].at[rank];
     const struct dc_run_index *index = pairer->dataset->run_index;
     const struct dc_key setting = setting_of(series);
-    struct candidate candidate = {
-        .scope = scope_of(pairer, series), .operand = operand, .pick = {series, DC_NO_READING}};
+    struct candidate candidate = {.scope = scope_of(pairer, series),
+                                  .operand = operand,
+                                  .pick = {series, DC_NO_READING, rank}};
     if (pairer->kind == DC_PAIRED_EMPTY) {
         candidate.order = all->len;
         dc_append(pairer->pool, all, candidate);
@@ -206,7 +207,7 @@ static uint64_t gather(struct pairer *pairer, const struct candidate *start)
     uint64_t total = (uint64_t)!is_printed << 63;
     for (size_t i = 0; i < pairer->formula->operands.len; i++) {
         uint64_t least = UINT64_MAX;
-        pairer->trial[i] = (struct dc_pick){NULL, DC_NO_READING};
+        pairer->trial[i] = (struct dc_pick){.reading = DC_NO_READING};
         dc_each (candidate, &pairer->shortlists[i]) {
             uint64_t away = distance(first, reading_of(&(*candidate)->pick), is_printed);
             pairer->trial[i] = away < least ? (*candidate)->pick : pairer->trial[i];
@@ -223,7 +224,8 @@ static void choose(struct pairer *pairer)
     bool has_choice = false;
     for (size_t i = 0; i < count; i++) {
         const shortlist *list = &pairer->shortlists[i];
-        pairer->picks[i] = list->len ? list->at[0]->pick : (struct dc_pick){NULL, DC_NO_READING};
+        pairer->picks[i] =
+            list->len ? list->at[0]->pick : (struct dc_pick){.reading = DC_NO_READING};
         has_choice |= list->len > 1;
     }
     uint64_t least = UINT64_MAX;
@@ -259,8 +261,8 @@ static void pair_all(struct pairer *pairer, const bool *suited)
 {
     candidates all = {0};
     for (size_t i = 0; i < pairer->formula->operands.len; i++)
-        dc_each (series, &pairer->operands[i])
-            add_candidates(pairer, i, *series, &all);
+        for (size_t rank = 0; rank < pairer->operands[i].len; rank++)
+            add_candidates(pairer, i, rank, &all);
     if (all.len)
         qsort(all.at, all.len, sizeof(*all.at), in_order);
     for (size_t start = 0, end = 0; start < all.len; start = end) {

@@ -9,6 +9,7 @@
 struct dc_pick {
     struct dc_series *series;
     size_t reading;
+    size_t rank; /* of the series among the operand's */
 };
 
 enum dc_pairing_kind {

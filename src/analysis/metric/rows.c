@@ -107,11 +107,10 @@ static struct dc_derived *result_for(struct derivation *work, const struct dc_pa
         return result;
     result = dc_new(deriver->pool, struct dc_derived, 1);
     result->series = dc_dataset_series(deriver->dataset, &key, DC_SOURCE_DERIVED);
-    const struct dc_key *lead = &lead_of(work, pairing->picks)->key;
-    const struct dc_derived *earlier = dc_map_get(&deriver->results, lead);
-    const struct dc_map *index = &deriver->dataset->index;
-    result->order =
-        earlier ? earlier->order : (size_t)(dc_map_find(index, lead) - index->entries.at);
+    const struct dc_pick *first = pairing->picks;
+    while (!first->series)
+        first++;
+    result->order = first->rank;
     result->kind = pairing->kind;
     result->is_combined = pairing->kind == DC_PAIRED_IN_ROUND;
     describe(work, pairing->picks, result);
