@@ -57,6 +57,7 @@ static const struct option_group *const groups[] = {
     &mux_options,
     &matrix_options,
     &workload_options,
+    &attach_options,
     &keeping_options,
     &reference_options,
     &metric_options,
@@ -106,7 +107,8 @@ static int read_shard(struct run *run, struct dc_error *error)
 static int refuse_misplaced(const struct experiment_file *spec, struct dc_error *error)
 {
     static const struct option_group *const own[] = {
-        &event_options, &mux_options, &matrix_options, &workload_options, &reference_options, NULL};
+        &event_options,     &mux_options, &matrix_options, &workload_options, &attach_options,
+        &reference_options, NULL};
     dc_each (workload, &spec->workloads) {
         dc_each (setting, &workload->settings) {
             const char *name = setting->option->name;
@@ -395,7 +397,8 @@ static int run_experiment(struct invocation *invocation, struct dc_error *error)
 const struct command run_command = {
     .name = "run",
     .summary = "Run a workload many times and report determinism and scaling error",
-    .usage = "-- COMMAND...\n--command 'OLD' --command 'NEW'...\n-f EXPERIMENT.yaml",
+    .usage = "-- COMMAND...\n--command 'OLD' --command 'NEW'...\n-p PID --duration TIME\n-f "
+             "EXPERIMENT.yaml",
     .examples =
         "  detcount run -- gcc -c some.c\n"
         "  detcount run -e task-clock --command './old big' --command './new big'\n"
@@ -403,6 +406,7 @@ const struct command run_command = {
         "  detcount run -e page-faults:u --stabilize no-aslr -- gcc -c some.c\n"
         "  detcount run -e page-faults --mux emulated,shuffled --counters 4/16 -- xz -kf big\n"
         "  detcount run -e 'syscalls:sys_enter_*' -r 10 -- git status\n"
+        "  detcount run -p 1234 --duration 1s -r 5 --per-thread\n"
         "  detcount run -L level=1,6,9 --save gzip.jsonl -- gzip -kf -{level} big\n\n"
         "The defaults are --runs 30 --privilege user,all --mux off,on, with events that suit\n"
         "the machine. No shell is involved; for a pipeline, measure sh -c '...'.\n",

@@ -5,6 +5,7 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
+#include "experiment/attach.h"
 #include "io/assets.h"
 #include "record/header.h"
 
@@ -78,7 +79,7 @@ const struct option_group matrix_options = {
          "Sweep {NAME} in the command and options through these values"},
         {"truth", 0, OPTION_VALUE, "KIND",
          "What multiplexed counts are judged against: twin (an always-on copy), separate (the off "
-         "runs), step, or auto (a twin where it takes no counter)"},
+         "runs), step, or auto (a twin where it takes no counter, or with -p, -t or -G)"},
         {"interval", 'I', OPTION_VALUE, "TIME",
          "Also keep readings over time; a bare number is ms"},
         {"delay", 'D', OPTION_VALUE, "TIME",
@@ -219,12 +220,12 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     struct dc_pool *pool = reader->pool;
     const setting_list *settings = reader->settings;
     struct dc_workload *workload = &reader->config->workload;
-    if (!command->len) {
+    if (!command->len && !settings_attach(settings) && !option_find(settings, "duration")) {
         dc_fail(reader->error, DC_USAGE, "no command to measure");
         return dc_remedy(reader->error, "Put it after --, as in: -e page-faults -- gcc -c some.c");
     }
     const char **argv = dc_new(pool, const char *, command->len + 1);
-    workload->argv = memcpy(argv, command->at, command->len * sizeof(*argv));
+    workload->argv = command->len ? memcpy(argv, command->at, command->len * sizeof(*argv)) : argv;
     workload->bundled = asset_folder(pool, ASSET_WORKLOADS);
     workload->setup = option_text(settings, "setup");
     workload->cleanup = option_text(settings, "cleanup");
@@ -233,7 +234,7 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     workload->show_output = option_find(settings, "show-output");
     workload->ignore_failure = option_find(settings, "ignore-failure");
     const char *name = option_text(settings, "name");
-    reader->config->name = name ? name : dc_quote_command(pool, argv);
+    reader->config->name = name ? name : attach_name(pool, settings, dc_quote_command(pool, argv));
 
     dc_strings controls = option_values(pool, settings, "stabilize");
     dc_strings variables = option_values(pool, settings, "env");
@@ -274,7 +275,9 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
     const struct config_reader reader = {pool, settings, config, error};
     if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
         return -1;
-    return read_workload(&reader, command) ? -1 : read_window(&reader);
+    if (read_workload(&reader, command) || attach_from_settings(pool, settings, config, error))
+        return -1;
+    return read_window(&reader);
 }
 
 int seed_from_settings(const setting_list *settings, uint64_t *seed, struct dc_error *error)

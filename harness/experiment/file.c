@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "experiment/attach.h"
 #include "experiment/shell_words.h"
 #include "experiment/yaml.h"
 
@@ -185,7 +186,7 @@ static int read_workload_keys(const struct file_reader *reader, const struct nod
                 ? read_command(reader, entry->value, &workload->command)
                 : read_option(reader, entry, &workload->settings))
             return -1;
-    if (workload->command.len)
+    if (workload->command.len || settings_attach(&workload->settings))
         return 0;
     dc_fail(reader->error, DC_USAGE, "%s: the workload has no command", node->origin);
     return dc_remedy(reader->error, "Add 'command: PROGRAM ARGUMENTS'.");

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "experiment/attach.h"
 #include "experiment/configuration.h"
 #include "record/dataset.h"
 
@@ -120,7 +121,8 @@ static int add_config(struct dc_pool *pool, const struct experiment_file *file,
         return -1;
     /* Unswept, so that the points of a sweep are one workload's. */
     if (values.len && !option_find(&settings, "name"))
-        config.name = dc_join(pool, &workload->command, " ");
+        config.name =
+            attach_name(pool, &workload->settings, dc_join(pool, &workload->command, " "));
     dc_append(pool, &experiment->configs, config);
     return 0;
 }

@@ -37,8 +37,7 @@ static const char *scanned_parameter(struct dc_pool *pool, const char *const *wo
 #define ALREADY_SO .option = ""
 #define INSTEAD(text) .advice = (text)
 
-#define ATTACH                                                                                     \
-    "detcount counts only what it starts: give the command after --, or count all CPUs with -a."
+#define ATTACH "only 'detcount run' can count what is already running; give a command after --."
 #define DELAY "only 'detcount run' can count a part of a run."
 #define PLACES "Counts can be split by --per-socket, --per-core or -A, with -a."
 #define RUNS "The number of runs is fixed: give it with -r N."
@@ -67,8 +66,8 @@ static const struct habit habits[] = {
     {"append", 0, INSTEAD("Give each experiment a --save FILE of its own; 'detcount report FILE...' pools them.")},
     {"big-num", 'B', ALREADY_SO},
     {"bpf-counters", 0, INSTEAD("detcount uses no BPF; leave it out.")},
-    {"bpf-prog", 'b', INSTEAD(ATTACH)},
-    {"cgroup", 'G', INSTEAD(ATTACH)},
+    {"bpf-prog", 'b', INSTEAD("detcount uses no BPF; count all CPUs with -a.")},
+    {"cgroup", 'G', INSTEAD("Here detcount starts the program: " ATTACH)},
     {"control", 0, INSTEAD("Here a run is counted whole: " DELAY)},
     {"cputype", 0, INSTEAD("Name the core type's PMU in the event, as in -e cpu_core/cycles/.")},
     {"delay", 0, INSTEAD("Here a run is counted whole: " DELAY)},
@@ -76,7 +75,7 @@ static const struct habit habits[] = {
     {"field-separator", 'x', SETS("format", "csv"), .words = 1, .only = ",",
      INSTEAD("The only separator is a comma: use -x, or --format csv.")},
     {"filter", 0, INSTEAD("Tracepoints can't be filtered; choose a narrower one, as in -e syscalls:sys_enter_read.")},
-    {"for-each-cgroup", 0, INSTEAD(ATTACH)},
+    {"for-each-cgroup", 0, INSTEAD("Sweep them: -L group=A,B -G '{group}'.")},
     {"group", 'g', INSTEAD("Put a group in braces, as in -e '{cycles,instructions}'.")},
     {"hybrid-merge", 0, INSTEAD(MERGING)},
     {"interval-clear", 0, INSTEAD(INTERVALS)},
@@ -98,10 +97,10 @@ static const struct habit habits[] = {
     {"per-cluster", 0, INSTEAD(PLACES)},
     {"per-die", 0, INSTEAD(PLACES)},
     {"per-node", 0, INSTEAD(PLACES)},
-    {"per-thread", 0, INSTEAD("Threads are added up; --by-function splits a count by function instead.")},
+    {"per-thread", 0, INSTEAD("Here threads are added up; 'detcount run' can split them.")},
     {"percore-show-thread", 0, INSTEAD(PLACES)},
     {"pfm-events", 0, SAME_AS("events")},
-    {"pid", 0, INSTEAD(ATTACH)},
+    {"pid", 0, INSTEAD("Here detcount starts the program: " ATTACH)},
     {"post", 0, INSTEAD("Nothing runs after each run; --prepare CMD runs before each, and can tidy up the last.")},
     {"pre", 0, SAME_AS("prepare")},
     {"quiet", 0, INSTEAD("Use -o /dev/null. Warnings that can't wait still go to standard error.")},
@@ -112,7 +111,7 @@ static const struct habit habits[] = {
     {"sync", 0, INSTEAD("To sync before each run, " SYNC)},
     {"table", 0, INSTEAD(EACH_RUN)},
     {"td-level", 0, INSTEAD(TOPDOWN)},
-    {"tid", 't', INSTEAD(ATTACH)},
+    {"tid", 't', INSTEAD("Here detcount starts the program: " ATTACH)},
     {"topdown", 0, SETS("metrics", "TopdownL1")},
     {"transaction", 'T', INSTEAD("Name the transaction events with -e; 'detcount list tx' shows them.")},
 

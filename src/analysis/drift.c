@@ -28,7 +28,7 @@ bool dc_may_drift(const struct dc_series *series)
          i++)
         if (fnmatch(events[i], series->key.event, FNM_CASEFOLD) == 0)
             return true;
-    return method->system_wide;
+    return method->system_wide || method->attached;
 }
 
 struct dc_moments dc_with_drift(struct dc_moments sample)

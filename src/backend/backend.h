@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backend/host.h"
-#include "counter/counter.h"
+#include "counter/task_set.h"
 #include "plan/plan.h"
 #include "plan/rotation.h"
 #include "record/run.h"
@@ -30,6 +30,8 @@ struct dc_job {
     struct dc_object_cache *objects; /* lasts for all runs */
     void *state;                     /* the back end's own, zeroed */
     struct dc_process process;
+    struct dc_task_set
+        *tasks; /* to declare counters in, if they can't just be inherited; or NULL */
     struct dc_rotation *rotation; /* in its first turn; NULL unless detcount multiplexes */
     bool is_due;                  /* the timer is what woke the runner */
     bool is_paused;               /* counting is off, under --delay or --control */

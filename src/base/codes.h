@@ -11,6 +11,7 @@
     X(COUNTERS_BUSY, "counters-busy", DC_WARNING, 0) \
     X(ENCODING_DIFFERS, "encoding-differs", DC_INFO, 0) \
     X(ENCODING_UNCHECKED, "encoding-unchecked", DC_INFO, 0) \
+    X(COUNTS_ITSELF, "counts-itself", DC_WARNING, DC_URGENT) \
     X(DEAD_COUNTER, "dead-counter", DC_WARNING, 0) \
     X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
     X(INEXACT_WINDOW, "inexact-window", DC_INFO, 0) \
@@ -20,8 +21,10 @@
     X(SET_UID, "set-uid", DC_WARNING, DC_URGENT) \
     X(SLICE_ROUNDED, "slice-rounded", DC_INFO, 0) \
     X(SYSTEM_WIDE, "system-wide", DC_INFO, 0) \
+    X(THREADS_TRACED, "threads-traced", DC_INFO, 0) \
     X(TWIN_TAKES_COUNTER, "twin-takes-counter", DC_INFO, 0) \
     X(USER_ONLY, "user-only", DC_INFO, 0) \
+    X(WINDOWS, "windows", DC_INFO, 0) \
     /* Runs */ \
     X(CHILDREN_KILLED, "children-killed", DC_INVALID, DC_URGENT) \
     X(CONTROL_IGNORED, "control-ignored", DC_INVALID, DC_URGENT) \
@@ -34,6 +37,7 @@
     X(PART_LOST, "part-lost", DC_INVALID, DC_URGENT) \
     X(PREPARE_CHILDREN_KILLED, "prepare-children-killed", DC_WARNING, DC_URGENT) \
     X(UNBALANCED, "unbalanced", DC_INVALID, DC_URGENT) \
+    X(THREADS_MISSED, "threads-missed", DC_WARNING, DC_URGENT) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \
     X(CORE_TYPES, "core-types", DC_WARNING, 0) \

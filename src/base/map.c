@@ -29,6 +29,18 @@ uint64_t dc_hash_text(uint64_t hash, const char *text)
     return dc_hash_bytes(hash, text, text ? strlen(text) : 0);
 }
 
+static uint64_t hash_number_key(const void *key)
+{
+    return dc_hash_number(0, *(const uint64_t *)key);
+}
+
+static bool is_same_number(const void *a, const void *b)
+{
+    return *(const uint64_t *)a == *(const uint64_t *)b;
+}
+
+const struct dc_map_type dc_number_map = {hash_number_key, is_same_number};
+
 static uint64_t hash_of(const struct dc_map *map, const void *key)
 {
     return map->type ? map->type->hash(key) : dc_hash_text(0, key);

@@ -11,6 +11,9 @@ struct dc_map_type {
     bool (*equal)(const void *a, const void *b);
 };
 
+/* For keys that are a uint64_t. */
+extern const struct dc_map_type dc_number_map;
+
 struct dc_map_entry {
     const void *key;
     void *value;

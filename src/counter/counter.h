@@ -20,6 +20,8 @@ extern const struct dc_encoding dc_dummy_encoding;
 
 /* A descriptor that closes on exec, or minus the errno. It may adapt `attr` to the PMU. */
 int dc_counter_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader);
+/* The same for the tasks of a cgroup, whose folder is open. */
+int dc_counter_open_cgroup(struct perf_event_attr *attr, int cgroup, int cpu, int leader);
 /* All 0 if it can't be read, as with a pinned event that did not fit. */
 struct dc_count dc_counter_read(int fd);
 

@@ -36,6 +36,12 @@ static uint32_t half_word(struct cursor *cursor)
     return value;
 }
 
+static const char *last_text(struct cursor *cursor)
+{
+    cursor->ran_out |= !memchr(cursor->at, '\0', (size_t)(cursor->end - cursor->at));
+    return (const char *)cursor->at;
+}
+
 static void read_sample(struct cursor *cursor, uint64_t fields, struct dc_record *record)
 {
     record->kind = DC_RECORD_SAMPLE;
@@ -62,8 +68,7 @@ static void read_map(struct cursor *cursor, struct dc_record *record)
     take(cursor, device_and_inode, sizeof(device_and_inode));
     record->map.executable = half_word(cursor) & PROT_EXEC;
     half_word(cursor); /* flags */
-    record->map.path = (const char *)cursor->at;
-    cursor->ran_out |= !memchr(cursor->at, '\0', (size_t)(cursor->end - cursor->at));
+    record->map.path = last_text(cursor);
 }
 
 static void read_other(struct cursor *cursor, const struct perf_event_header *header,
@@ -74,7 +79,8 @@ static void read_other(struct cursor *cursor, const struct perf_event_header *he
         return;
     struct cursor trailer = {cursor->end - TRAILER, cursor->end, false};
     cursor->end = trailer.at;
-    word(&trailer); /* the task that was running, which need not be the one meant */
+    half_word(&trailer); /* its process */
+    record->running = half_word(&trailer);
     record->time = word(&trailer);
     record->id = word(&trailer);
     switch (header->type) {
@@ -82,8 +88,11 @@ static void read_other(struct cursor *cursor, const struct perf_event_header *he
         read_map(cursor, record);
         break;
     case PERF_RECORD_COMM:
-        record->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? DC_RECORD_EXEC : DC_RECORD_OTHER;
+        record->kind =
+            header->misc & PERF_RECORD_MISC_COMM_EXEC ? DC_RECORD_EXEC : DC_RECORD_RENAME;
         record->pid = half_word(cursor);
+        record->thread = half_word(cursor);
+        record->name = last_text(cursor);
         break;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:

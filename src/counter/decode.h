@@ -18,6 +18,7 @@ enum dc_record_kind {
     DC_RECORD_OVERRUN, /* the ring was full */
     DC_RECORD_DROPPED, /* the hardware lost samples */
     DC_RECORD_THROTTLE,
+    DC_RECORD_RENAME,
 };
 
 /* Fields that a kind lacks are 0. */
@@ -25,6 +26,9 @@ struct dc_record {
     enum dc_record_kind kind;
     uint64_t id, time; /* `id` is the event's */
     uint32_t pid, parent;
+    uint32_t running; /* the thread that caused it, unless it is a sample */
+    uint32_t thread;  /* that got `name`, by an exec or a renaming */
+    const char *name; /* within the raw record */
     uint64_t lost;
     struct {
         bool in_kernel;

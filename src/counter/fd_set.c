@@ -24,10 +24,13 @@ static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu,
     attr.enable_on_exec = starts && attr.inherit && !set->is_paused;
     attr.pinned = leads && (attr.pinned || flags & DC_GROUP_PINNED);
     attr.exclusive = leads && attr.exclusive;
-    int fd = dc_counter_open(&attr, cpu < 0 || attr.inherit ? set->pid : -1, cpu, leader);
+    int fd = set->tasks
+                 ? dc_task_set_declare(set->tasks, &attr, cpu, leader)
+                 : dc_counter_open(&attr, cpu < 0 || attr.inherit ? set->pid : -1, cpu, leader);
     if (fd < 0)
         return fd;
-    dc_append(set->pool, &set->all, fd);
+    if (!set->tasks)
+        dc_append(set->pool, &set->all, fd);
     if (leads) {
         dc_append(set->pool, &group->leaders, fd);
         dc_append(set->pool, &set->leaders, fd);

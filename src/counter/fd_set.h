@@ -1,7 +1,7 @@
 /* The descriptors of one run or one test of what fits. */
 #pragma once
 
-#include "counter/counter.h"
+#include "counter/task_set.h"
 #include "plan/planned_event.h"
 
 /* An event's descriptors, one for each of its targets. */
@@ -19,9 +19,10 @@ struct dc_fd_group {
 
 struct dc_fd_set {
     struct dc_pool *pool;
-    pid_t pid;      /* a child that has yet to exec, or 0 for this thread */
+    pid_t pid;      /* a child that has yet to exec, or 0 for this thread or for `tasks` */
     bool hybrid;    /* the machine has several core types */
     bool is_paused; /* nothing starts by itself, so all that would are `starters` */
+    struct dc_task_set *tasks; /* if not NULL, the descriptors are summed ones of this */
     dc_fds all, leaders;
     dc_fds starters; /* leaders that exec won't enable */
     dc_fds started;  /* all leaders that were opened to count from the start */

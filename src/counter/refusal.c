@@ -62,6 +62,11 @@ struct dc_reason dc_kernel_ban(const struct dc_refusals *context)
     return paranoid_ban(context, "counting in the kernel", 1);
 }
 
+struct dc_reason dc_cpu_ban(const struct dc_refusals *context)
+{
+    return paranoid_ban(context, "counting a whole CPU", 0);
+}
+
 /* The count of instructions that works anywhere: the first such back end's. */
 static const char *substitute(const struct dc_refusals *context)
 {
@@ -168,7 +173,7 @@ enum dc_status dc_explain_refusal(const struct dc_refusals *context,
         /* Permission is checked first, so it can hide that there is no such event. */
         int as_user = try_open(target->encoding, DC_USER);
         if (as_user != ENOENT || planned->event->kind != DC_EVENT_CORE) {
-            *why = target->cpu >= 0 ? paranoid_ban(context, "counting a whole CPU", 0)
+            *why = target->cpu >= 0 ? dc_cpu_ban(context)
                    : planned->privilege != DC_USER && !dc_may_count(DC_ALL)
                        ? dc_kernel_ban(context)
                        : paranoid_ban(context, "counting this event", -1);

@@ -16,6 +16,8 @@ bool dc_may_count(enum dc_privilege privilege);
 bool dc_paranoid_decides(const struct dc_machine *machine);
 /* Why the kernel's share may not be counted. */
 struct dc_reason dc_kernel_ban(const struct dc_refusals *context);
+/* Why a whole CPU, or a cgroup on it, may not be counted. */
+struct dc_reason dc_cpu_ban(const struct dc_refusals *context);
 
 enum dc_status dc_explain_refusal(const struct dc_refusals *context,
                                   const struct dc_planned_event *planned, int cause,

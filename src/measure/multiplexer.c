@@ -4,7 +4,8 @@
 
 struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
 {
-    struct dc_multiplexer multiplexer = {.job = job, .turn_ends = DC_NEVER};
+    struct dc_multiplexer multiplexer = {
+        .job = job, .turn_ends = DC_NEVER, .has_begun = job->launch->target};
     const struct dc_plan_cell *cell = job->backend->clock && job->pass ? job->pass->cell : NULL;
     if (!cell || dc_kernel_rotates(cell->mux) || cell->counters >= cell->slots)
         return multiplexer;

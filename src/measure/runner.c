@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "measure/multiplexer.h"
+#include "measure/tasks.h"
 #include "measure/window.h"
 #include "workload/exec_watch.h"
 #include "workload/outcome.h"
@@ -45,7 +46,7 @@ static int wait_until(struct dc_job *job, struct dc_exec_watch *execs, uint64_t 
 
 static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_exec_watch *execs,
                  struct dc_multiplexer *multiplexer, struct dc_window *window,
-                 struct dc_error *error)
+                 struct dc_task_watch *tasks, struct dc_error *error)
 {
     struct dc_process *process = &job->process;
     /* Not being woken at the exec saves a tenth of the time of a short run. */
@@ -62,7 +63,8 @@ static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_e
     uint64_t timer = job->timer_ns ? process->exec_called + job->timer_ns : DC_NEVER, shown = 0;
     while (!process->ended) {
         uint64_t wake = job->is_paused ? DC_NEVER : DC_MIN(timer, multiplexer->turn_ends);
-        if (wait_until(job, execs, DC_MIN(wake, window->opens), error))
+        if (wait_until(job, execs, DC_MIN(wake, DC_MIN(window->opens, tasks->due)), error) ||
+            dc_task_watch_serve(tasks, error))
             return -1;
         uint64_t now = dc_now();
         /* Intervals and turns stand still while counting is off. */
@@ -100,10 +102,11 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
         dc_exec_watch_begin(execs, &launch->workload);
 
     struct dc_window window;
+    struct dc_task_watch tasks = dc_task_watch_new(job);
     bool failed = dc_window_prepare(&window, job, error) || call(backend->open, job, error) ||
                   dc_process_hold(&job->process, job->launch, error) ||
-                  call(backend->attach, job, error) ||
-                  watch(runner, job, execs, &multiplexer, &window, error);
+                  call(backend->attach, job, error) || dc_task_watch_attach(&tasks, error) ||
+                  watch(runner, job, execs, &multiplexer, &window, &tasks, error);
     if (!failed && job->process.outcome.ending == DC_EXITED)
         failed = call(backend->read, job, error);
     else
@@ -116,6 +119,7 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     failed = failed || call(backend->verify, job, error);
     if (backend->close)
         backend->close(job);
+    dc_task_watch_close(&tasks);
     dc_window_close(&window);
     return failed ? -1 : 0;
 }
@@ -134,10 +138,10 @@ static int prepare(struct dc_runner *runner, const struct dc_launch *launch, uin
     return dc_check_shell("the --prepare command", &shell.workload, &job.run.outcome, error);
 }
 
-/* A back end with events of its own does not depend on the kernel's counters. */
+/* Not for a load generator, nor for a back end that has events of its own. */
 static struct dc_exec_watch *exec_watch_for(struct dc_runner *runner, const struct dc_job *job)
 {
-    if (job->backend && job->backend->provider.events)
+    if (job->launch->target || (job->backend && job->backend->provider.events))
         return NULL;
     if (!runner->execs)
         runner->execs = dc_exec_watch_new(runner->machine);

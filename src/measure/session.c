@@ -7,6 +7,7 @@
 #include "plan/by_function.h"
 #include "workload/setup.h"
 #include "workload/supervise.h"
+#include "workload/target.h"
 
 static enum dc_status check(void *context, const dc_planned_events *events, struct dc_reason *why)
 {
@@ -42,7 +43,7 @@ static void describe_launch(struct dc_session *session, const struct dc_launch *
         dc_finding_add(pool, findings, DC_CODE_PINNED_CPU,
                        dc_format(pool, "'pin' chose CPU %d.", launch->cpu),
                        "pin=CPU chooses another.");
-    if (dc_launch_is_privileged(launch))
+    if (!launch->target && dc_launch_is_privileged(launch))
         dc_finding_add(pool, findings, DC_CODE_SET_UID,
                        dc_format(pool,
                                  "%s is set-uid, set-gid or has capabilities. Where that changes "
@@ -50,6 +51,35 @@ static void describe_launch(struct dc_session *session, const struct dc_launch *
                                  "miss its work.",
                                  launch->workload.argv[0]),
                        "Run detcount as the user that it becomes.");
+}
+
+static int find_target(struct dc_session *session, size_t config, struct dc_error *error)
+{
+    struct dc_pool *pool = session->pool;
+    struct dc_launch *launch = &session->launches[config];
+    const struct dc_workload *workload = &launch->workload;
+    if (!workload->attach.kind)
+        return 0;
+    struct dc_target *target = launch->target = dc_new(pool, struct dc_target, 1);
+    *target = (struct dc_target){pool, session->host.machine, .wanted = &workload->attach};
+    /* It may yet make the cgroup. */
+    if (workload->attach.kind == DC_ATTACH_CGROUP && workload->setup)
+        return 0;
+    if (dc_target_open(target, error))
+        return -1;
+    /* So that --resume does not follow a number that has been used again. */
+    if (target->start_times.len)
+        dc_append(pool, &session->header.configs.at[config],
+                  {"start-time", dc_join(pool, &target->start_times, ",")});
+    if (target->holds_detcount)
+        dc_finding_add(
+            pool, &session->header.findings, DC_CODE_COUNTS_ITSELF,
+            dc_format(pool,
+                      "detcount runs within the cgroup %s, so it is counted too, with any "
+                      "load generator.",
+                      *workload->attach.names.at),
+            "Start it from another cgroup, or use -p.");
+    return 0;
 }
 
 static int ready_launches(struct dc_session *session, struct dc_error *error)
@@ -62,6 +92,8 @@ static int ready_launches(struct dc_session *session, struct dc_error *error)
     for (size_t i = 0; i < experiment->configs.len && !status; i++) {
         struct dc_launch *launch = &session->launches[i];
         status = dc_session_launch(session, &experiment->configs.at[i].workload, launch, error);
+        if (!status)
+            status = find_target(session, i, error);
         if (!status)
             describe_launch(session, launch);
     }
@@ -166,6 +198,8 @@ int dc_session_with_setup(struct dc_session *session, const struct dc_configurat
 
 void dc_session_close(struct dc_session *session)
 {
+    for (size_t i = 0; session->launches && i < session->experiment->configs.len; i++)
+        dc_target_close(session->launches[i].target);
     dc_runner_close(&session->runner);
     dc_host_close(&session->host);
 }

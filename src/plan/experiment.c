@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "base/number.h"
 
+const char *const dc_attach_names[] = {NULL, "pid", "tid", "cgroup"};
+
 static void add(struct dc_pool *pool, dc_pairs *settings, const char *name, const char *value)
 {
     if (value && *value)
@@ -63,6 +65,10 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     if (config->scope.system_wide)
         add(pool, &settings, "cpus", config->scope.cpus ? config->scope.cpus : "all");
     add(pool, &settings, "per", splits[config->scope.split]);
+    add(pool, &settings, "per-thread", config->per_thread ? "true" : NULL);
+    add(pool, &settings, dc_attach_names[workload->attach.kind],
+        dc_join(pool, &workload->attach.names, ","));
+    add_number(pool, &settings, "duration", workload->attach.duration_ns, "ns");
     add(pool, &settings, "setup", workload->setup);
     add(pool, &settings, "prepare", workload->prepare);
     /* The folder differs with where an experiment file is run from. */

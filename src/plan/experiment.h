@@ -11,6 +11,17 @@
 #define DC_MAX_CONFIGURATIONS 10000
 #define DC_MAX_SLOTS 4096
 
+enum dc_attach { DC_ATTACH_NONE, DC_ATTACH_PROCESSES, DC_ATTACH_THREADS, DC_ATTACH_CGROUP };
+/* "pid", "tid" and "cgroup": the options. */
+extern const char *const dc_attach_names[];
+
+/* What is counted in place of the command, which may then have no words. */
+struct dc_attach_to {
+    enum dc_attach kind;
+    dc_strings names;     /* numbers, or one cgroup */
+    uint64_t duration_ns; /* of a run that has no command */
+};
+
 /* One workload, and how to start it. */
 struct dc_workload {
     const char *const *argv;
@@ -24,6 +35,7 @@ struct dc_workload {
     uint64_t delay_ns;   /* before counting starts; DC_NEVER leaves that to the workload */
     bool has_control;    /* it gets pipes for perf's control protocol */
     struct dc_controls controls;
+    struct dc_attach_to attach;
 };
 
 /* Whether only a part of each run's time is counted. */
@@ -57,6 +69,7 @@ struct dc_configuration {
     struct dc_scope scope;
     uint64_t step_limit; /* instructions that one stepped run may take */
     bool by_function;
+    bool per_thread;
 };
 
 struct dc_experiment {

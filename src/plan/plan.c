@@ -2,6 +2,7 @@
 #include "plan/plan.h"
 
 #include "base/random.h"
+#include "plan/attach.h"
 #include "plan/planner.h"
 #include "plan/size.h"
 #include "plan/window.h"
@@ -271,6 +272,9 @@ int dc_plan_make(struct dc_pool *pool, const struct dc_experiment *experiment,
                             "runs: other programs, and detcount too.",
                             NULL);
     }
+    dc_each (cell, &plan->cells)
+        if (dc_plan_tasks(&planner, *cell))
+            return -1;
     return dc_check_operands(&planner);
 }
 

@@ -53,7 +53,7 @@ void dc_give_twins(struct dc_planner *planner, const struct dc_plan_cell *cell,
             dc_plan_finding(planner, DC_CODE_TWIN_TAKES_COUNTER,
                             "A twin of a hardware event takes a counter, so events take turns "
                             "having one, a run each, and the share of time left to the others is "
-                            "smaller than without --truth twin.",
+                            "smaller than under --truth separate.",
                             NULL);
     }
     if (without.len)

@@ -101,6 +101,7 @@ struct dc_method {
     bool has_intervals;        /* measured with -I */
     bool by_function;          /* its runs have counts by function */
     bool by_region, by_thread; /* its runs have parts of that kind: see struct dc_part */
+    bool attached;             /* to something that was running, so each run is a window */
     bool is_summary;      /* perf stat -r: each reading stands for several runs that we can't see */
     unsigned passes;      /* that its set takes under --mux off; 0 if unknown */
     unsigned order;       /* its slot in a rotation, from 1; 0 if unknown */

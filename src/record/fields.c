@@ -63,6 +63,7 @@ const struct dc_field dc_row_fields[] = {
     {"reference", DC_FIELD_TEXT, METHOD(reference, 0)},
     {"from_glob", DC_FIELD_BOOL, METHOD(from_glob, 0)},
     {"system_wide", DC_FIELD_BOOL, METHOD(system_wide, 0)},
+    {"attached", DC_FIELD_BOOL, METHOD(attached, DC_ROLE_INHERITED)},
     {"intervals", DC_FIELD_BOOL, METHOD(has_intervals, 0)},
     {"by_function", DC_FIELD_BOOL, METHOD(by_function, DC_ROLE_MUST_MATCH)},
     {"by_region", DC_FIELD_BOOL, METHOD(by_region, DC_ROLE_MUST_MATCH)},

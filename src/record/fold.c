@@ -58,11 +58,21 @@ static uint64_t whole_time(const struct dc_series *series, const struct dc_run *
     return never_off ? 0 : whole;
 }
 
+/* A command always runs. What is attached to may not, and then its count is 0. */
+static bool slept_through(const struct dc_series *series, const struct dc_run *run,
+                          const struct dc_reading *reading)
+{
+    return series->method.attached && !run->outcome.never_enabled && !run->clock_ns &&
+           !reading->enabled;
+}
+
 void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combine combine,
              const struct dc_run *run, const struct dc_entry *entry)
 {
     struct dc_reading reading =
         dc_estimate(entry->counts.at, entry->counts.len, combine, whole_time(series, run, entry));
+    bool slept = slept_through(series, run, &reading);
+    reading.value = slept ? 0 : reading.value;
     if (series->key.mux == DC_MUX_OFF && reading.running &&
         !is_whole(&reading, &entry->counts, combine, run)) {
         series->failed++;
@@ -89,6 +99,8 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
     struct dc_reading twin = dc_estimate(entry->twin.at, entry->twin.len, of_twin, 0);
     if (is_whole(&twin, &entry->twin, of_twin, run))
         dc_series_set_truth(dataset, series, twin.value * series->method.scale);
+    else if (slept && entry->twin.len && !twin.enabled)
+        dc_series_set_truth(dataset, series, 0);
     dc_each (count, &entry->opening)
         series->opening_count += (double)count->raw;
     series->closing_count += entry->opening.len ? (double)twin.raw : 0;

@@ -1,4 +1,5 @@
 #include "record/header.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -225,10 +226,27 @@ static int unpack_row(struct dc_pool *pool, json_t *json, struct dc_header *head
     return dc_json_unpack(pool, json, row_fields, row, error);
 }
 
+/* Without a target's numbers, so that --name can pool a server's runs across its restarts. */
+static const char *scope_of(struct dc_pool *pool, const dc_pairs *settings)
+{
+    const char *cpus = dc_pairs_find(settings, "cpus");
+    const char *duration = dc_pairs_find(settings, "duration");
+    const char *what = dc_pairs_find(settings, "pid")      ? "processes (-p)"
+                       : dc_pairs_find(settings, "tid")    ? "threads (-t)"
+                       : dc_pairs_find(settings, "cgroup") ? "a cgroup (-G)"
+                                                           : "the workload";
+    uint64_t ns;
+    if (cpus)
+        return dc_same(cpus, "all") ? "all CPUs (-a)" : dc_format(pool, "CPUs %s (-C)", cpus);
+    if (duration && !dc_parse_time(duration, 0, &ns, &(struct dc_error){0}))
+        what = dc_format(pool, "%s for %s", what, dc_time_text(pool, ns));
+    return dc_pairs_find(settings, "per-thread") ? dc_format(pool, "%s, by thread", what) : what;
+}
+
 void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
                              const dc_pairs *settings)
 {
-    const char *input = dc_pairs_find(settings, "input"), *cpus = dc_pairs_find(settings, "cpus");
+    const char *input = dc_pairs_find(settings, "input");
     const char *setup = dc_pairs_find(settings, "setup"),
                *prepare = dc_pairs_find(settings, "prepare");
     method->input_name = input ? input : "none";
@@ -239,9 +257,7 @@ void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
         method->window = dc_format(pool, "--control -D %s", delay ? delay : "0");
     else if (delay)
         method->window = dc_format(pool, "-D %s", delay);
-    method->scope = !cpus                  ? "the workload"
-                    : dc_same(cpus, "all") ? "all CPUs (-a)"
-                                           : dc_format(pool, "CPUs %s (-C)", cpus);
+    method->scope = scope_of(pool, settings);
 }
 
 static const char *config_name(struct dc_pool *pool, const char *workload, const char *parameters)

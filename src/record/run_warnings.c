@@ -51,6 +51,10 @@ static const struct {
          {"the workload sent a control command that detcount did not carry out, so another part "
           "was counted than it meant.",
           "Send only 'enable', 'disable' and 'ping', with no event's name."}},
+    [DC_RUN_UNATTACHED] = {DC_CODE_THREADS_MISSED,
+                           {"the target kept starting threads or processes while detcount "
+                            "attached, and some may be missing from the counts.",
+                            "Count its cgroup with -G, which misses none."}},
 };
 
 uint64_t dc_run_counted_time(const struct dc_run *run)
@@ -79,6 +83,7 @@ unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, 
         [DC_RUN_UNWATCHED] = counts_tasks && outcome->unwatched,
         [DC_RUN_NEVER_ENABLED] = exited && outcome->never_enabled,
         [DC_RUN_IGNORED_COMMANDS] = exited && outcome->ignored_commands,
+        [DC_RUN_UNATTACHED] = exited && outcome->unattached,
     };
     unsigned bits = 0;
     tally->runs++;

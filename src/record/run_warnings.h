@@ -15,6 +15,7 @@ enum dc_run_warning {
     DC_RUN_UNWATCHED,
     DC_RUN_NEVER_ENABLED,
     DC_RUN_IGNORED_COMMANDS,
+    DC_RUN_UNATTACHED,
     DC_RUN_WARNINGS
 };
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workload/target.h"
+
 static const struct dc_file_facts *facts_of(struct dc_identifier *identifier, const char *path)
 {
     return path ? dc_file_facts(identifier->pool, &identifier->files, path) : NULL;
@@ -93,6 +95,12 @@ int dc_launch_identify(struct dc_identifier *identifier, struct dc_launch *launc
     struct dc_identity *identity = &launch->identity;
     if (dc_launch_find(launch, error))
         return -1;
+    if (launch->target) {
+        if (dc_target_open(launch->target, error) || dc_target_check(launch->target, error))
+            return -1;
+        const char *path = launch->target->executable;
+        return hold(&identity->executable, facts_of(identifier, path), "executable", path, error);
+    }
     bool is_first = !launch->program;
     if (is_first)
         launch->program = dc_launch_from_here(launch, launch->path);

@@ -34,7 +34,7 @@ int dc_launch_find(struct dc_launch *launch, struct dc_error *error)
 {
     const char *name = launch->workload.argv[0], *search = getenv("PATH");
     int cause = ENOENT;
-    if (launch->path)
+    if (launch->path || !name)
         return 0;
     if (strchr(name, '/')) {
         cause = obstacle(launch, name);
@@ -117,6 +117,8 @@ struct dc_launch dc_launch_shell(struct dc_pool *pool, const struct dc_launch *l
     shell.workload.input = NULL;
     shell.workload.delay_ns = 0;
     shell.workload.has_control = false;
+    shell.workload.attach = (struct dc_attach_to){0};
+    shell.target = NULL;
     shell.workload.controls = (struct dc_controls){0};
     shell.workload.timeout_ns = launch->shell_timeout_ns;
     shell.path = "/bin/sh";

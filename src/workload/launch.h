@@ -17,6 +17,7 @@ struct dc_launch {
     int cpu;                   /* to pin it to, or -1 */
     uint64_t file_limit;       /* on open files, to put back for it; 0 leaves ours */
     int passed[2];             /* descriptors for it to have from DC_FIRST_PASSED_FD on; or 0 */
+    struct dc_target *target;  /* where the workload attaches; else NULL */
 
     /* workload/identity.h sets these. The paths are from our own folder. */
     const char *program, *interpreter;

@@ -105,6 +105,12 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * DC_SECOND + (uint64_t)time.tv_usec * DC_US;
 }
 
+void dc_process_note_usage(struct dc_process *process, const struct rusage *usage)
+{
+    process->outcome.user_ns = nanoseconds(usage->ru_utime);
+    process->outcome.system_ns = nanoseconds(usage->ru_stime);
+}
+
 /* Adopted orphans too, or a fork storm would fill the process table. */
 static void reap(struct dc_process *process)
 {
@@ -115,14 +121,15 @@ static void reap(struct dc_process *process)
         if (pid != process->pid)
             continue;
         dc_process_note_status(process, status);
-        process->outcome.user_ns = nanoseconds(usage.ru_utime);
-        process->outcome.system_ns = nanoseconds(usage.ru_stime);
+        dc_process_note_usage(process, &usage);
     }
 }
 
 static uint64_t time_out_of(const struct dc_process *process)
 {
-    uint64_t timeout = process->launch->workload.timeout_ns;
+    const struct dc_workload *workload = &process->launch->workload;
+    uint64_t timeout =
+        process->pid ? workload->timeout_ns : workload->delay_ns + workload->attach.duration_ns;
     return timeout ? process->started + timeout : DC_NEVER;
 }
 
@@ -163,7 +170,7 @@ int dc_process_wait(struct dc_process *process, struct dc_pool *pool, dc_pollfds
         reap(process);
 
     if (!process->ended && dc_now() >= time_out_of(process))
-        set_ending(process, DC_TIMED_OUT, 1);
+        set_ending(process, process->pid ? DC_TIMED_OUT : DC_EXITED, process->pid > 0);
     else if (!process->ended && dc_now() >= stop_limit_of(process))
         set_ending(process, DC_STOPPED, 1);
     /* What it wrote just before its end must be seen too. */

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "record/run.h"
 #include "workload/launch.h"
@@ -30,7 +31,10 @@ struct dc_process {
     _Atomic uint64_t exec_called; /* the wall time starts here */
 };
 
-/* Makes the child, which waits. Call dc_supervise first, and dc_process_end whatever happens. */
+/*
+ * Makes the child, which waits. Call dc_supervise first, and dc_process_end whatever happens. With
+ * --duration there is no child, and the run ends when that time is up.
+ */
 int dc_process_hold(struct dc_process *process, struct dc_launch *launch, struct dc_error *error);
 
 /*
@@ -48,6 +52,7 @@ int dc_process_wait(struct dc_process *process, struct dc_pool *pool, dc_pollfds
                     uint64_t until, struct dc_error *error);
 /* For a tracer: takes in a status that wait(2) gave for `pid`. */
 void dc_process_note_status(struct dc_process *process, int status);
+void dc_process_note_usage(struct dc_process *process, const struct rusage *usage);
 
 /* Makes this thread wake on time while the run lasts, even on a CPU that the workload keeps busy.
  */

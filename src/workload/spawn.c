@@ -91,6 +91,8 @@ static int hold(struct dc_process *process, const struct dc_launch *launch, stru
     *process = (struct dc_process){.launch = launch, .holding = 1, .failed_step = STEP_NONE};
     dc_interrupting_signals(&process->watched);
     sigaddset(&process->watched, SIGCHLD);
+    if (launch->workload.attach.duration_ns)
+        return 0;
     /* The kernel clears `holding` and wakes us when the child execs or dies. */
     process->pid =
         clone(child_main, stack + sizeof(stack), CLONE_VM | CLONE_CHILD_CLEARTID | SIGCHLD, process,
@@ -141,7 +143,7 @@ int dc_process_release(struct dc_process *process, bool waits, struct dc_error *
     process->exec_called = process->started = dc_now();
     atomic_store(&process->released, 1);
     syscall(SYS_futex, &process->released, FUTEX_WAKE, 1, NULL, NULL, 0);
-    if (!waits && !sets_thp)
+    if (!process->pid || (!waits && !sets_thp))
         return 0;
 
     wait_while(&process->holding, 1);

@@ -1,12 +1,11 @@
 #include "workload/supervise.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "machine/sysfs.h"
+#include "workload/proc.h"
 
 void dc_interrupting_signals(sigset_t *signals)
 {
@@ -67,29 +66,9 @@ bool dc_was_suspended(void)
     return sigtimedwait(&continued, NULL, &now) == SIGCONT;
 }
 
-static pid_t parent_of(struct dc_pool *pool, const char *pid)
-{
-    const char *status = dc_sysfs_text(pool, "/proc/%s/stat", pid);
-    const char *name_end = status ? strrchr(status, ')') : NULL;
-    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
-}
-
 dc_pids dc_children(struct dc_pool *pool)
 {
-    dc_pids children = {0};
-    char *list = dc_sysfs_text(pool, "/proc/thread-self/children");
-    if (list) {
-        /* A long list may come back cut, even within a number, so each is confirmed. */
-        for (char *rest, *pid = strtok_r(list, " ", &rest); pid; pid = strtok_r(NULL, " ", &rest))
-            if (parent_of(pool, pid) == getpid())
-                dc_append(pool, &children, (pid_t)strtol(pid, NULL, 10));
-        return children;
-    }
-    dc_strings all = dc_sysfs_list(pool, "/proc");
-    dc_each (pid, &all)
-        if (**pid >= '1' && **pid <= '9' && parent_of(pool, *pid) == getpid())
-            dc_append(pool, &children, (pid_t)strtol(*pid, NULL, 10));
-    return children;
+    return dc_children_of(pool, getpid());
 }
 
 static bool is_among(const dc_pids *pids, pid_t wanted)

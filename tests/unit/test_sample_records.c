@@ -120,7 +120,7 @@ static void sideband_are_decoded(void **state)
     assert_true(fork.kind == DC_RECORD_FORK && fork.pid == 9 && fork.parent == 5);
     struct dc_record renamed =
         dc_record_decode(RECORD(PERF_RECORD_COMM, 0, 5, 0, TRAILER(1, 3)), 0);
-    assert_int_equal(renamed.kind, DC_RECORD_OTHER);
+    assert_int_equal(renamed.kind, DC_RECORD_RENAME);
 }
 
 static void a_loss_that_is_reported_thrice_counts_once(void **state)

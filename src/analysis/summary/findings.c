@@ -97,7 +97,7 @@ static void odd_runs(const struct dc_observer *observer, const struct dc_row *ro
                              "the same in all but %zu of %zu runs. An odd run is kept, not dropped "
                              "as an outlier.",
                              odd, row->runs),
-                   "'detcount explain' looks for its cause.");
+                   row->series->method.attached ? NULL : "'detcount explain' looks for its cause.");
 }
 
 static void random_addresses(const struct dc_observer *observer, const struct dc_row *row)
@@ -105,7 +105,7 @@ static void random_addresses(const struct dc_observer *observer, const struct dc
     const struct dc_series *series = row->series;
     if (series->key.mux == DC_MUX_OFF && row->verdict == DC_VERDICT_VARIABLE &&
         dc_ends_with(series->key.event, "faults") && dc_same(series->method.controls, "none") &&
-        !series->method.system_wide)
+        !series->method.system_wide && !series->method.attached)
         dc_observe(observer, DC_CODE_RANDOM_ADDRESSES,
                    "page faults often vary with address randomisation.",
                    "Try --stabilize no-aslr, or let 'detcount explain' find the cause.");

@@ -104,7 +104,8 @@ static int attach(struct dc_job *job, struct dc_error *error)
     struct counting *counting = job->state;
     counting->events = &job->pass->events;
     counting->set = (struct dc_fd_set){.pool = job->pool,
-                                       .pid = job->process.pid,
+                                       .pid = job->launch->target ? 0 : job->process.pid,
+                                       .tasks = job->tasks,
                                        .hybrid = job->machine->core_pmus > 1,
                                        .is_paused = job->is_paused};
     dc_each (planned, counting->events)
@@ -165,10 +166,9 @@ static void read_into(struct dc_pool *pool, const struct dc_event_fds *event,
 
 enum moment { AT_MARK, AFTER_FIRST_ROUND, AT_END };
 
-static void read_events(const struct dc_job *job, enum moment moment)
+static void read_events(const struct dc_job *job, enum moment moment, struct dc_entry *entries)
 {
     const struct counting *counting = job->state;
-    struct dc_entry *entries = job->run.entries.at;
     for (size_t i = 0; i < counting->events->len; i++) {
         const struct dc_planned_event *planned = counting->events->at[i];
         if (!planned->recorded)
@@ -201,7 +201,7 @@ static int mark_interval(struct dc_job *job, struct dc_error *error)
         return dc_remedy(error, "Use a longer interval or fewer events.");
     }
     dc_append(job->pool, &job->run.marks, {dc_now() - job->process.exec_called, read_clock(job)});
-    read_events(job, AT_MARK);
+    read_events(job, AT_MARK, job->run.entries.at);
     return 0;
 }
 
@@ -212,11 +212,31 @@ static int turn(struct dc_job *job, struct dc_error *error)
     int status = dc_turns_follow(counting->turns);
     /* What the start of a run holds tells bias by open order from being in step. */
     if (rotation->mux != DC_MUX_SHUFFLED && rotation->turns == rotation->groups.len + 1)
-        read_events(job, AFTER_FIRST_ROUND);
+        read_events(job, AFTER_FIRST_ROUND, job->run.entries.at);
     if (!status)
         return 0;
     dc_fail(error, DC_CANNOT, "can't move a breakpoint: %s", strerror(-status));
     return dc_remedy(error, "Use --mux off, or no more breakpoints than debug registers.");
+}
+
+/* Reads everything again for each name. Single turns were not read by thread. */
+static void read_threads(struct dc_job *job)
+{
+    const struct counting *counting = job->state;
+    dc_each (name, &job->tasks->names.entries) {
+        struct dc_entry *entries = dc_new(job->pool, struct dc_entry, job->run.entries.len);
+        job->tasks->only = name->value;
+        read_events(job, AT_END, entries);
+        struct dc_part part = {.thread = name->key,
+                               .clock_ns = read_clock(job),
+                               .turns_ns = counting->turns ? dc_turns_time(counting->turns) : 0};
+        for (size_t i = 0; i < job->run.entries.len; i++) {
+            part.entry = (struct dc_entry){.counts = entries[i].counts, .twin = entries[i].twin};
+            if (part.entry.counts.len)
+                dc_append(job->pool, &job->run.entries.at[i].parts, part);
+        }
+    }
+    job->tasks->only = NULL;
 }
 
 static int read_counts(struct dc_job *job, struct dc_error *error)
@@ -227,8 +247,12 @@ static int read_counts(struct dc_job *job, struct dc_error *error)
     if (counting->set.starters.len)
         dc_counters_disable(&counting->set.leaders);
     job->run.clock_ns = read_clock(job);
-    job->run.turns_ns = counting->turns ? dc_turns_finish(counting->turns) : 0;
-    read_events(job, AT_END);
+    if (counting->turns)
+        dc_turns_finish(counting->turns);
+    job->run.turns_ns = counting->turns ? dc_turns_time(counting->turns) : 0;
+    read_events(job, AT_END, job->run.entries.at);
+    if (job->pass->cell->config->per_thread)
+        read_threads(job);
     dc_store_times(job);
     return 0;
 }

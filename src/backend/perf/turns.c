@@ -251,16 +251,21 @@ void dc_turns_add_leaders_on(const struct dc_turns *turns, dc_fds *leaders)
                 dc_append(job->pool, leaders, *fd);
 }
 
-uint64_t dc_turns_finish(struct dc_turns *turns)
+void dc_turns_finish(struct dc_turns *turns)
 {
-    const struct dc_rotation *rotation = turns->job->rotation;
-    uint64_t total = 0;
-    dc_each (group, &rotation->groups) {
+    dc_each (group, &turns->job->rotation->groups) {
         if (group->on)
             log_turn(turns, group);
         relate_logs(turns, group, dc_turn_logs_correlate);
-        total += time_of(turns, group);
     }
+}
+
+uint64_t dc_turns_time(const struct dc_turns *turns)
+{
+    const struct dc_rotation *rotation = turns->job->rotation;
+    uint64_t total = 0;
+    dc_each (group, &rotation->groups)
+        total += time_of(turns, group);
     return rotation->groups_on && !turns->registers.len ? total / rotation->groups_on : 0;
 }
 

@@ -12,8 +12,10 @@ int dc_turns_open(struct dc_job *job, struct dc_fd_set *set, struct dc_turns **o
 int dc_turns_follow(struct dc_turns *turns);
 /* Appends the leaders that are to count in this turn. */
 void dc_turns_add_leaders_on(const struct dc_turns *turns, dc_fds *leaders);
-/* After the run: logs the last turn, and gives the length of all turns together, or 0. */
-uint64_t dc_turns_finish(struct dc_turns *turns);
+/* After the run: logs the last turn. */
+void dc_turns_finish(struct dc_turns *turns);
+/* The length of all turns together, or 0. */
+uint64_t dc_turns_time(const struct dc_turns *turns);
 
 /* By the event's index in the pass. */
 const struct dc_event_fds *dc_turns_event(const struct dc_turns *turns, size_t index);
