@@ -115,18 +115,44 @@ static const char *group_text(struct dc_pool *pool, const struct kernel_group *g
     return dc_perf_group(pool, &names);
 }
 
-static dc_strings scope_options(struct dc_pool *pool, const struct dc_scope *scope)
+static dc_strings scope_options(struct dc_pool *pool, const struct dc_configuration *config)
 {
     static const char *const splits[] = {
         [DC_SPLIT_SOCKET] = "--per-socket", [DC_SPLIT_CORE] = "--per-core", [DC_SPLIT_CPU] = "-A"};
+    const struct dc_scope *scope = &config->scope;
+    const struct dc_attach_to *attach = &config->workload.attach;
     dc_strings options = {0};
-    if (scope->system_wide)
+    if (attach->kind == DC_ATTACH_PROCESSES || attach->kind == DC_ATTACH_THREADS) {
+        dc_append(pool, &options, attach->kind == DC_ATTACH_PROCESSES ? "-p" : "-t");
+        dc_append(pool, &options, dc_join(pool, &attach->names, ","));
+        if (config->per_thread)
+            dc_append(pool, &options, "--per-thread");
+    } else if (scope->system_wide || attach->kind == DC_ATTACH_CGROUP) {
         dc_append(pool, &options, scope->cpus ? "-C" : "-a");
-    if (scope->system_wide && scope->cpus)
-        dc_append(pool, &options, scope->cpus);
+        if (scope->cpus)
+            dc_append(pool, &options, scope->cpus);
+    }
     if (scope->split)
         dc_append(pool, &options, splits[scope->split]);
     return options;
+}
+
+/* What follows the events. perf takes a cgroup only there, and from the top of its mount. */
+static const char *workload_text(struct dc_pool *pool, const struct dc_workload *workload)
+{
+    static const char mount[] = "/sys/fs/cgroup/";
+    const struct dc_attach_to *attach = &workload->attach;
+    const char *text = "";
+    if (attach->kind == DC_ATTACH_CGROUP) {
+        const char *name = attach->names.at[0];
+        name += dc_starts_with(name, mount) ? strlen(mount) : 0;
+        text = dc_format(pool, " -G %s", quoted(pool, *name ? name : "/"));
+    }
+    if (workload->argv[0])
+        return dc_format(pool, "%s -- %s", text, dc_quote_command(pool, workload->argv));
+    return attach->duration_ns
+               ? dc_format(pool, "%s -- sleep %.9g", text, (double)attach->duration_ns / DC_SECOND)
+               : text;
 }
 
 /* perf moves no breakpoints, delays by whole milliseconds, and needs its control pipes made. */
@@ -150,11 +176,11 @@ const char *dc_perf_command(struct dc_pool *pool, const struct dc_machine *machi
         dc_each (part, &parts)
             dc_append(pool, &groups, group_text(pool, part, is_hybrid));
     }
-    dc_strings options = scope_options(pool, &cell->config->scope);
+    dc_strings options = scope_options(pool, cell->config);
     if (workload->delay_ns)
         dc_append(pool, &options, dc_format(pool, "--delay=%" PRIu64, workload->delay_ns / DC_MS));
-    const char *text = dc_format(pool, "%s -- %s", dc_perf_stat(pool, &options, &groups),
-                                 dc_quote_command(pool, workload->argv));
+    const char *text = dc_format(pool, "%s%s", dc_perf_stat(pool, &options, &groups),
+                                 workload_text(pool, workload));
     if (workload->directory)
         text = dc_format(pool, "(cd %s && %s)", quoted(pool, workload->directory), text);
     return workload->input ? dc_format(pool, "%s < %s", text, quoted(pool, workload->input)) : text;

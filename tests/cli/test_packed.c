@@ -1,4 +1,6 @@
 /* --mux packed where detcount rotates, live and replayed, and the advice on modes. */
+#include <stdlib.h>
+
 #include "support/models.h"
 
 #define FOUR "-e page-faults,task-clock,cpu-clock,minor-faults --privilege user "
@@ -98,6 +100,17 @@ static void the_printed_command_runs_under_perf(void **state)
     assert_lacks(perf.err, "<not");
 }
 
+static void the_command_attaches_to_the_same_process(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    struct outcome outcome = shell_ok("echo $$ >&2; detcount run --dry-run --format json --mux "
+                                      "packed " FOUR "-p $$ --duration 50ms");
+    const char *command = text_at(parse_json(outcome.out), "perf_command");
+    assert_contains(command, dc_format(test_pool(), " -p %ld ", strtol(outcome.err, NULL, 10)));
+    assert_contains(command, " -- sleep 0.05");
+}
+
 static void sample_refuses_it(void **state)
 {
     (void)state;
@@ -113,6 +126,7 @@ int main(void)
         cmocka_unit_test(operands_are_counted_together_and_the_file_says_so),
         cmocka_unit_test(runs_in_other_groups_pool_without_a_turn_group),
         cmocka_unit_test(the_printed_command_runs_under_perf),
+        cmocka_unit_test(the_command_attaches_to_the_same_process),
         cmocka_unit_test(sample_refuses_it),
     };
     return cmocka_run_group_tests(tests, write_traces, NULL);
