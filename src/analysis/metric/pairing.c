@@ -5,14 +5,14 @@
 #include "record/run_index.h"
 
 /* A reading that may stand for an operand. Those with the same first two may go together. */
-struct candidate {
+struct operand_reading {
     uint64_t batch; /* its run or round */
     size_t scope;
     size_t operand, order;
     struct dc_pick pick;
 };
-typedef DC_ARRAY(struct candidate) candidates;
-typedef DC_ARRAY(const struct candidate *) shortlist;
+typedef DC_ARRAY(struct operand_reading) candidates;
+typedef DC_ARRAY(const struct operand_reading *) shortlist;
 
 struct pairer {
     struct dc_pool *pool;
@@ -71,9 +71,9 @@ static void add_candidates(struct pairer *pairer, size_t operand, size_t rank, c
     struct dc_series *series = pairer->operands[operand].at[rank];
     const struct dc_run_index *index = pairer->dataset->run_index;
     const struct dc_key setting = setting_of(series);
-    struct candidate candidate = {.scope = scope_of(pairer, series),
-                                  .operand = operand,
-                                  .pick = {series, DC_NO_READING, rank}};
+    struct operand_reading candidate = {.scope = scope_of(pairer, series),
+                                        .operand = operand,
+                                        .pick = {series, DC_NO_READING, rank}};
     if (pairer->kind == DC_PAIRED_EMPTY) {
         candidate.order = all->len;
         dc_append(pairer->pool, all, candidate);
@@ -95,7 +95,7 @@ static void add_candidates(struct pairer *pairer, size_t operand, size_t rank, c
 
 static int in_order(const void *first, const void *second)
 {
-    const struct candidate *a = first, *b = second;
+    const struct operand_reading *a = first, *b = second;
     if (a->batch != b->batch)
         return a->batch < b->batch ? -1 : 1;
     if (a->scope != b->scope)
@@ -130,7 +130,7 @@ static bool suits(const struct pairer *pairer, enum dc_privilege privilege)
 }
 
 /* The least is best: at the privilege, and by the name as typed. -1 if it can't serve. */
-static int rank_of(const struct pairer *pairer, const struct candidate *candidate,
+static int rank_of(const struct pairer *pairer, const struct operand_reading *candidate,
                    enum dc_privilege privilege)
 {
     const struct dc_operand *operand = &pairer->formula->operands.at[candidate->operand];
@@ -143,7 +143,8 @@ static int rank_of(const struct pairer *pairer, const struct candidate *candidat
 }
 
 /* A run's elapsed time is that of the whole run, and not of a region or a window. */
-static bool may_lack(const struct pairer *pairer, size_t operand, const struct candidate *other)
+static bool may_lack(const struct pairer *pairer, size_t operand,
+                     const struct operand_reading *other)
 {
     const struct dc_series *series = other->pick.series;
     return dc_same(pairer->formula->operands.at[operand].event, "duration_time") &&
@@ -200,7 +201,7 @@ static uint64_t distance(const struct dc_reading *first, const struct dc_reading
 }
 
 /* Fills `trial` with what goes best with `start`, and gives how far apart they are. */
-static uint64_t gather(struct pairer *pairer, const struct candidate *start)
+static uint64_t gather(struct pairer *pairer, const struct operand_reading *start)
 {
     const struct dc_reading *first = reading_of(&start->pick);
     bool is_printed = dc_dataset_was_printed(pairer->dataset, pairer->formula->name, first);
