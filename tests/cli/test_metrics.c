@@ -225,6 +225,28 @@ static void shared_operands_are_counted_again_and_too_many_are_combined(void **s
 #endif
 }
 
+/* Both events come in the same bursts, and their ratio is always 2. */
+static void a_replay_counts_a_metric_s_events_as_its_mode_would(void **state)
+{
+    (void)state;
+    const char *trace = "";
+    for (int i = 1; i <= 400; i++) {
+        int cycles = 1000 + i * i % 7 * (i % 4 ? 100 : 3000);
+        trace = text("%s%d.000000000,%d,,cycles,1000000000,100.00,,\n"
+                     "%d.000000000,%d,,instructions,1000000000,100.00,,\n",
+                     trace, i, cycles, i, 2 * cycles);
+    }
+    write_file("trace", trace);
+    json_t *report = shell_json("detcount replay trace -M ipc --mux emulated,packed,shuffled "
+                                "--counters 2/4 --format json");
+    assert_true(number_at(find_row(report, "event=ipc mux=emulated"), "error.mean_abs") > 0.1);
+    assert_near(number_at(find_row(report, "event=ipc mux=emulated-packed"), "error.max_abs"), 0,
+                1e-5);
+    json_t *ipc = find_row(report, "event=ipc mux=shuffled error.truth=replay error.covered=1");
+    assert_true(number_at(ipc, "error.half_width") <
+                number_at(find_row(report, "event=cycles mux=shuffled"), "error.half_width") / 2);
+}
+
 static void detail_adds_perfs_cache_events(void **state)
 {
     (void)state;
@@ -314,6 +336,7 @@ int main(void)
         cmocka_unit_test(a_bad_metric_file_is_refused),
         cmocka_unit_test(the_result_file_keeps_the_formulas),
         cmocka_unit_test(shared_operands_are_counted_again_and_too_many_are_combined),
+        cmocka_unit_test(a_replay_counts_a_metric_s_events_as_its_mode_would),
         cmocka_unit_test(detail_adds_perfs_cache_events),
         cmocka_unit_test(the_built_in_metrics_need_no_perf),
         cmocka_unit_test(list_says_what_can_be_measured),

@@ -82,6 +82,35 @@ static void packed_groups_count_under_perf_too(void **state)
     assert_no_finding(guest_json(state, 4), "no-turn", NULL);
 }
 
+/* Each share has the form of Ice Lake's own formulas, and a quarter of the model's slots. */
+#define SHARE(name, event)                                                                         \
+    "{\"MetricName\": \"" name "\", \"MetricGroup\": \"TopdownL1\", \"ScaleUnit\": \"100%\", "     \
+    "\"MetricExpr\": \"topdown\\\\-" event " / (4 * slots) * r11 / r12\"}"
+#define TOP_DOWN "-M TopdownL1 --metric-file icl.json "
+
+static const char *const top_down_metrics_count_in_every_mode_commands[] = {
+    "printf %s '[" SHARE("retiring", "retiring") "," SHARE("back", "be\\\\-bound") "]' >icl.json",
+    RUN TOP_DOWN "--mux off,on,shuffled -e $(repeat 10 branches)" STEADY,
+    PACKED(TOP_DOWN "-e r11,$(repeat 10 branches)" STEADY),
+    PACKED_PERF,
+    NULL,
+};
+
+static void top_down_metrics_count_in_every_mode(void **state)
+{
+    json_t *report = guest_json(state, 1);
+    assert_near(number_at(find_row(report, "event=back mux=off unit=%"), "mean"), 25, 0);
+    /* Each of its two ratios is of counts that are within 5%, as above. */
+    assert_near(number_at(find_row(report, "event=back mux=kernel"), "mean"), 25, 25 * 0.11);
+    json_t *shuffled = find_row(report, "event=retiring mux=shuffled error.truth=separate");
+    assert_true(number_at(shuffled, "low") <= 25 && number_at(shuffled, "high") >= 25);
+    /* In one group, the errors of its operands cancel. */
+    json_t *packed = find_row(guest_json(state, 2), "event=retiring mux=kernel-packed");
+    assert_true(number_at(packed, "running") < 0.7);
+    assert_near(number_at(packed, "mean"), 25, 0.01);
+    assert_perf_counted(guest_ok(state, 3), 15);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +118,7 @@ int main(void)
         guest_test(metrics_are_multiplexed),
         guest_test(doctor_tells_fixed_counters_from_general),
         guest_test(packed_groups_count_under_perf_too),
+        guest_test(top_down_metrics_count_in_every_mode),
     };
     guest_prepare(tests, DC_LENGTH(tests), "--pmu icelake --perf --shift 3");
     return cmocka_run_group_tests(tests, NULL, NULL);

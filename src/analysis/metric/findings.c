@@ -111,7 +111,7 @@ static void check_values(struct dc_dataset *dataset, const struct dc_formula *fo
             dc_format(dataset->pool, "%s in at least one run, which is impossible. It is kept so.",
                       why),
             series->key.mux != DC_MUX_OFF
-                ? "Its events may have seen different parts of the run. Use --mux off or packed."
+                ? "Its events may have seen different parts of the run. Compare with --mux off."
             : result->is_combined
                 ? "Its events come from runs that may have differed."
                 : "The formula or a counter is wrong for this processor or workload.");
