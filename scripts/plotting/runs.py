@@ -42,7 +42,7 @@ def charts(rows: list[Row]) -> list[Chart]:
         panel.verdict = " / ".join(verdicts if len(set(verdicts)) > 1 else verdicts[:1])
     if not panels:
         return []
-    caption = "Each axis spans only its own counts. A verdict is of the runs not multiplexed."
+    caption = "Each axis spans only its own counts. Verdicts come from the unmultiplexed runs."
     if any(row["uncounted"] for row in rows):
         caption += " A cross on the axis: the event got no turn."
     return [grid_chart("Counts, run by run", caption, panels, draw_panel)]
