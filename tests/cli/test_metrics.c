@@ -60,7 +60,8 @@ static void a_metric_takes_its_own_group_s_copy(void **state)
                       "1000,,mem,500,50.00,,\n2000,,clk,500,50.00,,\n");
     write_file("bare", "1000,,fe,400,40.00,,\n1000,,clk,400,40.00,,\n"
                        "4000,,be,600,60.00,,\n1000,,mem,600,60.00,,\n2000,,clk,600,60.00,,\n");
-    static const char *const files[] = {"text", "csv", "bare"};
+    shell_ok("for i in 1 2; do sed \"s/^/$i.000000000,/\" csv; done >intervals");
+    static const char *const files[] = {"text", "csv", "bare", "intervals"};
     for (size_t i = 0; i < DC_LENGTH(files); i++) {
         json_t *report =
             shell_json(REPORT "%s -M topdownl1,TopdownL2 %s", files[i], metric_file(SHARES));

@@ -76,6 +76,8 @@ unsigned dc_perf_count_copy(const struct dc_perf_runs *runs, const struct dc_per
 int dc_perf_trace_add(struct dc_perf_runs *runs, const struct dc_perf_entry *entry, double time);
 /* The time of the latest interval, or NaN if there is no trace. */
 double dc_perf_trace_time(const struct dc_perf_runs *runs);
+/* Whether there is a trace, whose first interval does not end at that time. */
+bool dc_perf_trace_has_passed(const struct dc_perf_runs *runs, double time);
 /* Stores the sums as one run. If the waiting entries are its --summary, they are dropped. */
 int dc_perf_trace_finish(struct dc_perf_runs *runs);
 

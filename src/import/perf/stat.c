@@ -307,7 +307,8 @@ static int take_prefix(struct dc_perf_stat *stat, const struct dc_perf_scanned *
 
 static void note_metric(struct dc_perf_stat *stat)
 {
-    if (isnan(stat->held_time) && (stat->holding || stat->runs.entries.len))
+    if ((stat->holding || stat->runs.entries.len) &&
+        !dc_perf_trace_has_passed(&stat->runs, stat->held_time))
         dc_perf_note_metric(&stat->runs);
 }
 

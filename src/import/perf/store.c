@@ -36,7 +36,7 @@ static void store_metrics(struct dc_perf_runs *runs, const struct dc_perf_entry 
     for (size_t i = 0; i < count; i++)
         has_copies |= entries[i].label->listing->copies > 1;
     const struct dc_perf_entry *next = entries + count;
-    bool is_last = next >= runs->entries.at + runs->entries.len;
+    bool is_last = runs->trace || next == runs->entries.at + runs->entries.len;
     for (size_t at = 0; runs->printed_stored < runs->printed.len; runs->printed_stored++) {
         const struct dc_perf_printed *printed = &runs->printed.at[runs->printed_stored];
         if (!is_last && printed->line >= next->line)
@@ -108,8 +108,7 @@ int dc_perf_store(struct dc_perf_runs *runs, struct dc_perf_entry *entries, size
             runs->reader->line.number = entries[i].line;
             return -1;
         }
-    if (entries >= runs->entries.at && entries < runs->entries.at + runs->entries.len)
-        store_metrics(runs, entries, count);
+    store_metrics(runs, entries, count);
     runs->reader->dataset->runs++;
     runs->stored++;
     return 0;

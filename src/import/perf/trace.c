@@ -158,6 +158,11 @@ double dc_perf_trace_time(const struct dc_perf_runs *runs)
     return runs->trace ? runs->trace->time : NAN;
 }
 
+bool dc_perf_trace_has_passed(const struct dc_perf_runs *runs, double time)
+{
+    return runs->trace && time != runs->trace->first_time;
+}
+
 /* A multiplexed count is scaled once in the summary but in each interval here, so they differ. */
 static bool agrees(const struct sum *sum, const struct dc_perf_entry *total)
 {
