@@ -21,7 +21,8 @@ DC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lpfm -liberty 
            $(if $(ZYDIS),-lZydis) -lm
 
 LIBRARY := $(BUILD)/libdetcount.a
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard src/*/*.c src/*/*/*.c))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,\
+                     $(filter-out src/region/%,$(wildcard src/*/*.c src/*/*/*.c)))
 HARNESS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard harness/*.c harness/*/*.c))
 
 DEPS = CC='$(CC)' CPPFLAGS='$(DC_INCLUDES) $(CPPFLAGS)' scripts/deps

@@ -1,7 +1,7 @@
 # `make bench` runs the benchmarks in scripts/bench/, one after another; leave the machine idle.
 # BENCHES=speed picks one. TRACES='FILE...' also replays those interval traces.
-BENCHES ?= speed growth multiplexing import reference dbi explain sampling attaching comparing metrics guest \
-           $(if $(TRACES),traces)
+BENCHES ?= speed growth multiplexing import reference dbi regions explain sampling attaching \
+           comparing metrics guest $(if $(TRACES),traces)
 BENCH_ARGUMENTS = --detcount $(BUILD)/detcount
 BENCH_ARGUMENTS_import = $(BUILD)/detcount
 BENCH_ARGUMENTS_traces = $(BENCH_ARGUMENTS) $(TRACES)

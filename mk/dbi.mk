@@ -19,7 +19,8 @@ DBI_LDFLAGS := -static -nostdlib -u _start $(DBI_WRAPPED:%=-Wl,--wrap=%) \
 
 # valgrind.pc leaves out libgcc-sup. A new Valgrind is linked anew.
 $(BUILD)/detcount-dbi: $(DBI_SOURCES) $(wildcard src/backend/dbi/tool/*.h) $(DBI_CORE) mk/dbi.mk \
-                       src/backend/dbi/protocol.h src/backend/instruction_class.h | $(CONFIGURED)
+                       src/backend/dbi/protocol.h src/backend/marker_read.h \
+                       src/backend/instruction_class.h | $(CONFIGURED)
 	$(CC) $(DBI_CFLAGS) -O2 -g $(DBI_LDFLAGS) -o $@ $(DBI_SOURCES) $(DBI_LIBS) \
 	    $(wildcard $(DBI_FOLDER)/libgcc-sup-$(DBI_ARCH)-linux.a)
 

@@ -90,6 +90,8 @@ const struct option_group matrix_options = {
          "off, unless -D says otherwise"},
         {"by-function", 0, OPTION_FLAG, NULL,
          "Also keep each function's count, for dbi:: events, software events and tracepoints"},
+        {"regions", 0, OPTION_FLAG, NULL,
+         "Also count each region between detcount_begin and detcount_end, from <detcount.h>"},
         {"all-cpus", 'a', OPTION_FLAG, NULL, "Count everything on all CPUs"},
         {"cpu", 'C', OPTION_LIST, "CPUS", "Count everything on these CPUs"},
         {"per-socket", 0, OPTION_FLAG, NULL, "With -a or -C: a row for each socket"},
@@ -153,6 +155,7 @@ static int read_modes(const struct config_reader *reader)
         dc_append(pool, &config->muxes, (enum dc_mux)found);
     }
     config->by_function = option_find(reader->settings, "by-function");
+    config->has_regions = option_find(reader->settings, "regions");
     const char *truth = option_text(reader->settings, "truth");
     int found = truth ? dc_term_parse(truths, "truth", truth, reader->error) : DC_TRUTH_AUTO;
     if (found < 0)

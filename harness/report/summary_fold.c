@@ -32,13 +32,17 @@ static bool is_same_as_all(const struct dc_map *rows, const struct dc_row *row)
     return all && all->runs && !all->invalid && all->verdict == row->verdict;
 }
 
-static bool is_too_short(const struct dc_row *row)
+static bool is_too_short(const struct dc_map *rows, const struct dc_row *row)
 {
+    /* It is the whole run that has to outlast a turn. */
+    struct dc_key whole = row->series->key;
+    whole.region = whole.thread = NULL;
+    row = dc_map_get(rows, &whole);
+    if (!row)
+        return false;
     const struct dc_series *series = row->series;
     uint64_t first = series->method.first_slice_ns;
-    /* A short region may fall in any turn. */
-    return !series->key.region && !series->key.thread && row->seconds > 0 &&
-           row->seconds * 1e9 < (double)(first ? first : series->key.slice_ns);
+    return row->seconds > 0 && row->seconds * 1e9 < (double)(first ? first : series->key.slice_ns);
 }
 
 static enum fold fold_of(const struct dc_map *rows, const struct dc_row *row)
@@ -53,7 +57,7 @@ static enum fold fold_of(const struct dc_map *rows, const struct dc_row *row)
         series->key.mux == DC_MUX_OFF ? NULL : unmultiplexed(rows, series->key);
     if (off && series->status != DC_STATUS_OK && off->series->status == series->status)
         return FOLD_REFUSED;
-    if (off && off->runs && is_too_short(row))
+    if (off && off->runs && is_too_short(rows, row))
         return FOLD_TOO_SHORT;
     if (series->method.filter == DC_FILTER_KERNEL_ONLY && series->key.privilege == DC_USER &&
         row_never_happened(row))

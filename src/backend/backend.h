@@ -32,10 +32,11 @@ struct dc_job {
     struct dc_process process;
     struct dc_task_set
         *tasks; /* to declare counters in, if they can't just be inherited; or NULL */
-    struct dc_rotation *rotation; /* in its first turn; NULL unless detcount multiplexes */
-    bool is_due;                  /* the timer is what woke the runner */
-    bool is_paused;               /* counting is off, under --delay or --control */
-    uint64_t paused_ns;           /* for how much of the wall time it was */
+    struct dc_rotation *rotation;     /* in its first turn; NULL unless detcount multiplexes */
+    struct dc_marker_server *markers; /* NULL without --regions */
+    bool is_due;                      /* the timer is what woke the runner */
+    bool is_paused;                   /* counting is off, under --delay or --control */
+    uint64_t paused_ns;               /* for how much of the wall time it was */
 
     /* The back end sets these. */
     dc_pollfds polled;
@@ -52,6 +53,7 @@ struct dc_backend {
     struct dc_provider provider;
     struct dc_reason caveat; /* a clause to go with each of its rows, if one is needed */
     size_t state_size;
+    const struct dc_region_counter *regions; /* see backend/markers.h; or NULL */
 
     /* OK if the events all count together, all the time. Only otherwise it sets why not. */
     enum dc_status (*check)(const struct dc_host *host, const dc_planned_events *events,

@@ -15,6 +15,7 @@
     X(DEAD_COUNTER, "dead-counter", DC_WARNING, 0) \
     X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
     X(INEXACT_WINDOW, "inexact-window", DC_INFO, 0) \
+    X(MARKERS_COUNTED, "markers-counted", DC_INFO, 0) \
     X(NOT_MULTIPLEXED, "not-multiplexed", DC_INFO, 0) \
     X(OPTION_UNUSED, "option-unused", DC_INFO, 0) \
     X(PINNED_CPU, "pinned-cpu", DC_INFO, 0) \
@@ -59,6 +60,8 @@
     X(ERROR_UNDETECTABLE, "error-undetectable", DC_INFO, 0) \
     X(IN_STEP, "in-step", DC_WARNING, 0) \
     X(INTERVAL_WITHHELD, "interval-withheld", DC_INFO, 0) \
+    X(MARKER_COST, "marker-cost", DC_WARNING, 0) \
+    X(NO_REGIONS, "no-regions", DC_WARNING, DC_URGENT) \
     X(NO_TRUTH, "no-truth", DC_WARNING, 0) \
     X(NO_TURN, "no-turn", DC_WARNING, 0) \
     X(NOT_COUNTED, "not-counted", DC_WARNING, 0) \

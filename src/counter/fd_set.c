@@ -20,6 +20,8 @@ static int open_one(struct dc_fd_set *set, struct perf_event_attr attr, int cpu,
                     unsigned flags, struct dc_fd_group *group)
 {
     bool leads = leader < 0, starts = leads && flags & DC_GROUP_STARTS;
+    attr.read_format |= set->read_format;
+    attr.inherit &= !set->read_format;
     attr.disabled = leads;
     attr.enable_on_exec = starts && attr.inherit && !set->is_paused;
     attr.pinned = leads && (attr.pinned || flags & DC_GROUP_PINNED);

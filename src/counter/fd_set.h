@@ -23,6 +23,7 @@ struct dc_fd_set {
     bool hybrid;    /* the machine has several core types */
     bool is_paused; /* nothing starts by itself, so all that would are `starters` */
     struct dc_task_set *tasks; /* if not NULL, the descriptors are summed ones of this */
+    uint64_t read_format; /* more flags. With any, it counts the one thread `pid`, for markers */
     dc_fds all, leaders;
     dc_fds starters; /* leaders that exec won't enable */
     dc_fds started;  /* all leaders that were opened to count from the start */

@@ -1,5 +1,6 @@
 #include "measure/multiplexer.h"
 
+#include "backend/markers.h"
 #include "base/clock.h"
 
 struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
@@ -57,8 +58,10 @@ static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
             dc_each (fd, &job->leaders[i])
                 dc_append(job->pool, changing, *fd);
     }
+    dc_marker_server_note_switch(job);
     dc_counters_switch(&multiplexer->going_off, &multiplexer->going_on,
                        job->may_overlap ? &multiplexer->random : NULL);
+    dc_marker_server_note_switch(job);
     if (job->backend->turn && job->backend->turn(job, error))
         return -1;
     /* A group that stays on is not read, so then its time is not known. */

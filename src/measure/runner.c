@@ -1,5 +1,6 @@
 #include "measure/runner.h"
 
+#include "backend/markers.h"
 #include "base/clock.h"
 #include "measure/multiplexer.h"
 #include "measure/tasks.h"
@@ -74,7 +75,7 @@ static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_e
         bool is_counting = !process->ended && !job->is_paused;
         job->is_due = now >= timer && is_counting;
         if ((is_counting && dc_multiplexer_advance(multiplexer, now, error)) ||
-            call(job->backend->serve, job, error))
+            call(job->backend->serve, job, error) || dc_marker_server_serve(job, error))
             return -1;
         if (job->is_due)
             timer = dc_turn_end(DC_MUX_OFF, job->timer_ns, timer, now, dc_now());
@@ -103,12 +104,14 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
 
     struct dc_window window;
     struct dc_task_watch tasks = dc_task_watch_new(job);
-    bool failed = dc_window_prepare(&window, job, error) || call(backend->open, job, error) ||
+    bool failed = dc_window_prepare(&window, job, error) || dc_marker_server_open(job, error) ||
+                  call(backend->open, job, error) ||
                   dc_process_hold(&job->process, job->launch, error) ||
-                  call(backend->attach, job, error) || dc_task_watch_attach(&tasks, error) ||
+                  call(backend->attach, job, error) || dc_marker_server_calibrate(job, error) ||
+                  dc_task_watch_attach(&tasks, error) ||
                   watch(runner, job, execs, &multiplexer, &window, &tasks, error);
     if (!failed && job->process.outcome.ending == DC_EXITED)
-        failed = call(backend->read, job, error);
+        failed = call(backend->read, job, error) || dc_marker_server_read(job, error);
     else
         job->run.entries.len = job->run.marks.len = 0;
     if (execs)
@@ -117,6 +120,7 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     job->run.outcome = job->process.outcome;
     job->launch = launch;
     failed = failed || call(backend->verify, job, error);
+    dc_marker_server_close(job);
     if (backend->close)
         backend->close(job);
     dc_task_watch_close(&tasks);

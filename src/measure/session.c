@@ -5,13 +5,14 @@
 
 #include "measure/layout.h"
 #include "plan/by_function.h"
+#include "region/detcount.h"
 #include "workload/setup.h"
 #include "workload/supervise.h"
 #include "workload/target.h"
 
-static enum dc_status check(void *context, const dc_planned_events *events, struct dc_reason *why)
+static enum dc_status check_as_given(struct dc_session *session, const dc_planned_events *events,
+                                     struct dc_reason *why)
 {
-    struct dc_session *session = context;
     enum dc_status status = dc_host_check(&session->host, events, why);
     if (status != DC_STATUS_OK || session->experiment->uses_dead_counters ||
         !dc_meets_dead_counter(&session->dead, events))
@@ -19,6 +20,26 @@ static enum dc_status check(void *context, const dc_planned_events *events, stru
     *why = (struct dc_reason){"Linux gives it a dead counter, which stays at 0.",
                               "'detcount doctor' shows what counts here."};
     return events->len == 1 ? DC_STATUS_NOT_COUNTED : DC_STATUS_NOT_SUPPORTED;
+}
+
+/* A thread with regions has its own counters beside those of the whole run. */
+static enum dc_status check(void *context, const dc_planned_events *events, struct dc_reason *why)
+{
+    struct dc_session *session = context;
+    enum dc_status status = check_as_given(session, events, why);
+    dc_planned_events twice = {0};
+    for (int copy = 0; copy < 2 && status == DC_STATUS_OK; copy++)
+        dc_each (planned, events)
+            if ((*planned)->has_regions && dc_takes_counter(*planned))
+                dc_append(session->pool, &twice, *planned);
+    if (twice.len && check_as_given(session, &twice, why) != DC_STATUS_OK) {
+        *why = (struct dc_reason){"under --regions an event takes two counters, one for the whole "
+                                  "run and one for the thread, and there are too few for that.",
+                                  "Make any {group} smaller, or leave out --regions."};
+        status = DC_STATUS_NOT_SUPPORTED;
+    }
+    dc_release(twice.at);
+    return status;
 }
 
 static unsigned dead_counters(void *context, const struct dc_pmu *pmu)
@@ -118,8 +139,11 @@ int dc_session_open(struct dc_pool *pool, const struct dc_experiment *experiment
     dc_each (config, &experiment->configs)
         samples |= config->by_function;
     size_t each = samples ? machine->cpus.len + 1 : 1;
-    const struct dc_prober prober = {session, check, dc_probe_descriptors(host->probe) / each,
-                                     host->no_kernel, dead_counters};
+    size_t descriptors = dc_probe_descriptors(host->probe) / each;
+    dc_each (config, &experiment->configs)
+        if (config->has_regions)
+            descriptors = DC_MIN(descriptors, DETCOUNT_MAX_READS_ - 1);
+    const struct dc_prober prober = {session, check, descriptors, host->no_kernel, dead_counters};
     if (dc_plan_make(pool, experiment, machine, host->catalog, &prober, &session->plan, error) ||
         dc_lay_out(pool, experiment, machine, &session->plan, &session->header, error))
         return -1;

@@ -70,6 +70,7 @@ struct dc_configuration {
     uint64_t step_limit; /* instructions that one stepped run may take */
     bool by_function;
     bool per_thread;
+    bool has_regions; /* its markers are counted */
 };
 
 struct dc_experiment {

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "plan/attach.h"
 #include "plan/planner.h"
+#include "plan/regions.h"
 #include "plan/size.h"
 #include "plan/window.h"
 
@@ -151,7 +152,7 @@ static int plan_cells(struct dc_planner *planner, struct set_plan *set)
         if (!(modes & 1U << mux))
             continue;
         struct dc_plan_cell *cell = multiplexed_cell(planner, set, mux);
-        if (!cell)
+        if (!cell || dc_check_rotated_regions(planner, cell))
             return -1;
         wants_off |= needs_separate_truth(planner, cell);
         dc_append(planner->pool, &cells, cell);
@@ -227,6 +228,8 @@ static int plan_set(struct dc_planner *planner, const struct dc_configuration *c
                                    .first_shard = *rounds};
         if (dc_plan_events(planner, config, &events, planned.privilege, &planned.events) ||
             dc_check_window(planner, config, &planned.events))
+            return -1;
+        if (dc_plan_regions(planner, config, &planned.events))
             return -1;
         record_once(planner, &planned, &privileges);
         if (!records_any(&planned.events))

@@ -24,6 +24,8 @@ struct dc_planned_event {
 
     bool is_of_some_cores; /* a task's event that not all of a hybrid machine's core types have */
 
+    bool has_regions; /* so each thread counts it once more, on a counter of its own */
+
     bool has_one_counter; /* so it can have no twin; known only where one is wanted */
     bool has_twin;
     bool meets_dead_counter; /* in the kernel's rotation */

@@ -39,12 +39,28 @@ static void assert_does_main_job(const char *detcount, const char *experiments)
         assert_contains(read_file("runs.svg"), "known-loop");
 }
 
+static void assert_has_markers(const char *prefix)
+{
+    write_file("marked.c", "#include <detcount.h>\nint main(void) { detcount_begin(\"a\"); "
+                           "(detcount_end)(\"a\"); }\n");
+    shell_ok("cc marked.c -o marked $(PKG_CONFIG_PATH=%s/lib/pkgconfig pkg-config --cflags --libs "
+             "detcount)",
+             prefix);
+    find_row(
+        shell_json(
+            "LD_LIBRARY_PATH=%s/lib %s/bin/detcount run --regions -r 1 --mux off --format json "
+            "-e page-faults:u -- ./marked",
+            prefix, prefix),
+        "region=a calls=1");
+}
+
 static void installed_tree_can_be_moved(void **state)
 {
     (void)state;
     make("install DESTDIR=\"$PWD/staging area\" PREFIX=/opt/tools");
     shell_ok("mv 'staging area/opt/tools' moved && ln -s moved/bin/detcount link");
     assert_does_main_job("./link", "moved/share/detcount/experiments");
+    assert_has_markers("moved");
 }
 
 static void uninstall_leaves_only_what_others_put_there(void **state)
@@ -105,6 +121,7 @@ static void debian_package_works(void **state)
     for (size_t i = 0; i < DC_LENGTH(libraries); i++)
         assert_contains(depends, libraries[i]);
     assert_does_main_job("deb/usr/bin/detcount", "deb/usr/share/detcount/experiments");
+    assert_has_markers("deb/usr");
 }
 
 static void clone_and_tarball_build(void **state)

@@ -158,6 +158,32 @@ static void lost_samples(const struct dc_observer *observer, const struct dc_row
                    "Split fewer events at once, or raise 'ulimit -l' for larger buffers.");
 }
 
+static void no_regions(const struct dc_observer *observer, const struct dc_row *row)
+{
+    bool has_any = false;
+    dc_each (part, &row->series->parts)
+        has_any |= (*part)->key.region != NULL;
+    if (row->series->method.by_region && row->runs && !has_any)
+        dc_observe(observer, DC_CODE_NO_REGIONS,
+                   "no run entered a region, so there is only the whole run.",
+                   "Mark one with detcount_begin and detcount_end, and let the program keep its "
+                   "environment.");
+}
+
+/* It is constant for user-mode counts that repeat, and for the kernel's events such as calls. */
+static void uncertain_overhead(const struct dc_observer *observer, const struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    bool is_constant =
+        series->method.filter == DC_FILTER_KERNEL_ONLY ||
+        (series->method.filter == DC_FILTER_APPLIES && series->key.privilege == DC_USER &&
+         (row->verdict != DC_VERDICT_VARIABLE || row->multiplexed));
+    if (row->overhead * 10 > row->mean && !is_constant && is_from(row, DC_SOURCE_PERF_EVENT))
+        dc_observe(observer, DC_CODE_MARKER_COST,
+                   "the overhead that was taken out is an estimate, and over a tenth of the count.",
+                   "Use a larger region, or count instructions:u.");
+}
+
 static void backend_caveat(const struct dc_observer *observer, const struct dc_row *row)
 {
     const struct dc_backend *backend = dc_backend_named(row->series->method.source);
@@ -180,6 +206,8 @@ static dc_observation *const observations[] = {
     dc_observe_disturbance,
     missing_error,
     lost_samples,
+    no_regions,
+    uncertain_overhead,
     backend_caveat,
 };
 

@@ -4,8 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backend/dbi/decoder.h"
 #include "backend/dbi/protocol.h"
 #include "backend/dbi/tally.h"
+#include "backend/reference_regions.h"
 #include "base/own_files.h"
 #include "base/program.h"
 
@@ -21,6 +23,8 @@ struct dbi_run {
     int64_t starting;   /* those of them that are between two programs */
     bool was_whole;     /* when the command exited */
     struct dc_reason fault;
+    int decoder;                /* 0 without one */
+    const char *decoder_option; /* or NULL */
 };
 
 static const struct dc_pair events[] = {
@@ -80,6 +84,9 @@ static const char *const *command_line(const struct dc_job *job, int pipe)
         dc_append(pool, &words, options[i]);
     dc_append(pool, &words, dc_format(pool, DC_DBI_PIPE_OPTION "%d", pipe));
     dc_append(pool, &words, dc_format(pool, DC_DBI_ARGV0_OPTION "%s", *argv));
+    const struct dbi_run *run = job->state;
+    if (run->decoder_option)
+        dc_append(pool, &words, run->decoder_option);
     dc_append(pool, &words, "--");
     dc_append(pool, &words, job->launch->path);
     do
@@ -112,6 +119,9 @@ static int wrap(struct dc_job *job, struct dc_error *error)
         .wants_kinds = dc_job_wants(job, ~(1U << DC_INSTRUCTIONS)),
         .objects = job->pass->cell->config->by_function ? job->objects : NULL,
     };
+    if (job->markers && run->tally.wants_kinds &&
+        !(run->decoder_option = dc_dbi_decoder_open(job, &run->decoder, error)))
+        return -1;
     run->launch = dc_launch_other(job->launch, command_line(job, run->pipe[1]));
     run->launch.pool = job->pool;
     job->launch = &run->launch;
@@ -180,8 +190,11 @@ static bool receive(struct dbi_run *run)
 /* One read at a time, so that busy processes can't keep the runner from its time-out. */
 static int serve(struct dc_job *job, struct dc_error *error)
 {
+    struct dbi_run *run = job->state;
     (void)error;
-    receive(job->state);
+    if (run->decoder)
+        dc_dbi_decoder_serve(job->pool, run->decoder);
+    receive(run);
     return 0;
 }
 
@@ -242,6 +255,8 @@ static void close_pipe(struct dc_job *job)
     const struct dbi_run *run = job->state;
     for (size_t i = 0; i < 2 && run->pipe[1]; i++)
         close(run->pipe[i]);
+    if (run->decoder > 0)
+        close(run->decoder);
 }
 
 static const char *describe(const struct dc_job *job, struct dc_pool *pool)
@@ -252,10 +267,11 @@ static const char *describe(const struct dc_job *job, struct dc_pool *pool)
 
 const struct dc_backend dc_dbi_backend = {
     .provider = {"dbi", "Counted by instrumentation", events,
-                 DC_NEEDS_NO_PERMISSION | DC_COUNTS_BY_FUNCTION},
+                 DC_NEEDS_NO_PERMISSION | DC_COUNTS_BY_FUNCTION | DC_COUNTS_REGIONS},
     .caveat = {"counted under Valgrind, whose simulated CPU can make libraries choose other code.",
                NULL},
     .state_size = sizeof(struct dbi_run),
+    .regions = &dc_reference_region_counter,
     .check = check,
     .version = version,
     .open = wrap,

@@ -10,6 +10,8 @@
 /* The tool needs both: the pipe's descriptor, and the name that the program is to be given. */
 #define DC_DBI_PIPE_OPTION "--pipe="
 #define DC_DBI_ARGV0_OPTION "--argv0="
+/* An abstract socket, which answers a block with the sum of each quantity. It is for markers. */
+#define DC_DBI_DECODER_OPTION "--decoder="
 
 /* PIPE_BUF. */
 #define DC_DBI_MAX_MESSAGE 4096

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "backend/perf/regions.h"
 #include "backend/perf/turns.h"
 #include "backend/times.h"
 #include "base/clock.h"
@@ -19,7 +20,13 @@ struct counting {
     const struct dc_event_fds **twins; /* for each event */
     size_t steady;                     /* how many of the set's `started` take no turns */
     dc_fds switched;                   /* room for pause_counters */
+    struct dc_perf_regions regions;
 };
+
+struct dc_perf_regions *dc_perf_regions_of(const struct dc_job *job)
+{
+    return &((struct counting *)job->state)->regions;
+}
 
 static enum dc_status check(const struct dc_host *host, const dc_planned_events *events,
                             struct dc_reason *why)
@@ -53,6 +60,7 @@ static int open_twins(const struct dc_job *job, struct counting *counting)
     const dc_planned_events *events = counting->events;
     size_t chosen = twin_of_round(job);
     counting->twins = dc_new(job->pool, const struct dc_event_fds *, events->len);
+    counting->regions.twins = counting->twins;
     for (size_t i = 0; i < events->len; i++) {
         if (!events->at[i]->has_twin)
             continue;
@@ -265,6 +273,7 @@ static void close_counters(struct dc_job *job)
 const struct dc_backend dc_perf_backend = {
     .provider = {.name = DC_SOURCE_PERF_EVENT, .abilities = DC_COUNTS_KERNEL_EVENTS},
     .state_size = sizeof(struct counting),
+    .regions = &dc_perf_region_counter,
     .check = check,
     .attach = attach,
     .serve = mark_interval,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend/reference.h"
+#include "backend/reference_regions.h"
 #include "backend/step/stepper.h"
 #include "base/number.h"
 
@@ -81,9 +82,11 @@ static const char *describe(const struct dc_job *job, struct dc_pool *pool)
 }
 
 const struct dc_backend dc_step_backend = {
-    .provider = {"step", "Counted by single-stepping", events, DC_IS_EXACT_TRUTH | DC_IS_SLOW},
+    .provider = {"step", "Counted by single-stepping", events,
+                 DC_IS_EXACT_TRUTH | DC_IS_SLOW | DC_COUNTS_REGIONS},
     .caveat = {"counted by single-stepping the native program, not by a PMU.", NULL},
     .state_size = sizeof(struct dc_stepper),
+    .regions = &dc_reference_region_counter,
     .check = check,
     .attach = attach,
     .serve = serve,

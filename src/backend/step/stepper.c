@@ -11,6 +11,8 @@
     (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |      \
      PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL)
 
+#include "backend/step/marker_reads.h"
+
 /* Between looks at the clock and for Ctrl-C. */
 #define ROUNDS_AT_A_TIME 256
 
@@ -96,7 +98,12 @@ static int take(struct dc_stepper *stepper, struct dc_stop stop, struct dc_error
         return 0;
     }
     take_event(stepper, stop);
-    return dc_tracee_advance(find(stepper, stop.tid), stop.status, &stepper->retired, error);
+    struct dc_tracee *tracee = find(stepper, stop.tid);
+    const struct dc_totals before = stepper->retired;
+    if (dc_tracee_advance(tracee, stop.status, &stepper->retired, error))
+        return -1;
+    dc_tracee_serve_markers(tracee, &before, &stepper->retired);
+    return 0;
 }
 
 /* All that have stopped, before any goes on: or one that spins could starve the others. */

@@ -23,6 +23,7 @@ struct dc_tracee {
     enum dc_tracee_state state;
     int cpu; /* the tracer's */
     struct dc_saved_state saved_state;
+    struct dc_totals retired; /* its own */
 };
 
 /* Takes a stop that wait(2) reported, adds what retired, and lets the thread go on. */

@@ -1,5 +1,6 @@
 #include "backend/dbi/tool/blocks.h"
 
+#include "backend/dbi/tool/markers.h"
 #include "backend/dbi/tool/pipe.h"
 
 #define COUNTERS_IN_A_SLAB 8192
@@ -109,7 +110,9 @@ void block_count_until(UWord number, Addr address)
         return;
     for (; part.start + part.size < address; part.instructions++)
         part.size += part.lengths[part.instructions] = block->bytes[part.instructions];
-    ++*block_for(&part)->count;
+    block = block_for(&part);
+    ++*block->count;
+    markers_count(block);
 }
 
 void blocks_zero(void)

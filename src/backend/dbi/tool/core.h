@@ -25,6 +25,8 @@ extern Int VG_(fd_hard_limit); /* the workload can't touch descriptors from here
 extern UWord *VG_(client_auxv);
 extern VexControl vex_control; /* the copy of VG_(clo_vex_control) that is in use */
 Int VG_(fcntl)(Int fd, Int command, Addr argument);
+SysRes VG_(do_syscall)(UWord number, RegWord a, RegWord b, RegWord c, RegWord d, RegWord e,
+                       RegWord f, RegWord g, RegWord h);
 Bool VG_(is_exiting)(ThreadId thread);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 

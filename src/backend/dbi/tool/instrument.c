@@ -6,6 +6,7 @@
 #include "backend/dbi/tool/instrument.h"
 
 #include "backend/dbi/tool/blocks.h"
+#include "backend/dbi/tool/markers.h"
 #include "backend/dbi/tool/pipe.h"
 #include "backend/dbi/tool/translate.h"
 #include "backend/instruction_class.h"
@@ -40,6 +41,7 @@ static void add_to_counter(IRSB *out, const struct block *block, IRExpr *amount)
     IRExpr *before = bind(out, IRExpr_Load(Iend_LE, Ity_I64, counter));
     IRExpr *after = bind(out, IRExpr_Binop(Iop_Add64, before, amount));
     addStmtToIRSB(out, IRStmt_Store(Iend_LE, counter, after));
+    markers_instrument(out, block, amount);
 }
 
 static void end_block(struct translation *t)

@@ -5,6 +5,7 @@
  */
 #include "backend/dbi/tool/blocks.h"
 #include "backend/dbi/tool/instrument.h"
+#include "backend/dbi/tool/markers.h"
 #include "backend/dbi/tool/pipe.h"
 #include "backend/dbi/tool/startup.h"
 #include "backend/dbi/tool/translate.h"
@@ -32,7 +33,7 @@ static Bool take_option(const HChar *argument)
     argv0 = name ? name : argv0;
     if (value_of(argument, CHILD_OPTION))
         translate_with_care(FAULT_ENDS_PROCESS);
-    return pipe || name || value_of(argument, CHILD_OPTION);
+    return pipe || name || markers_take_option(argument) || value_of(argument, CHILD_OPTION);
 }
 
 /* Sets an option for the tool that the next exec starts. */
@@ -76,6 +77,7 @@ static void forked(ThreadId thread)
     (void)thread;
     pass_on(CHILD_OPTION, "");
     blocks_zero();
+    markers_forked();
     announce(DC_DBI_FORKED, NULL);
 }
 
@@ -86,8 +88,9 @@ static Bool is_exec(UInt number)
 
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
-    (void)thread, (void)count;
+    (void)count;
     translate_note_call(number, arguments);
+    markers_note_call(thread, number, arguments);
     if (!is_exec(number))
         return;
     Addr argv = arguments[number == __NR_execve ? 1 : 2];
@@ -119,7 +122,8 @@ Int WRAPPER(vgPlain_check_executable)(Bool *is_privileged, const HChar *path, Bo
 
 static void enter_translations(ThreadId thread, ULong done)
 {
-    (void)thread, (void)done;
+    (void)done;
+    markers_note_thread(thread);
     is_in_translation = True;
 }
 

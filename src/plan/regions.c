@@ -1,0 +1,76 @@
+#include "plan/regions.h"
+
+static const char *conflicting_option(const struct dc_configuration *config)
+{
+    return config->workload.has_control   ? "--control"
+           : config->workload.delay_ns    ? "--delay"
+           : config->scope.system_wide    ? "-a or -C"
+           : config->workload.attach.kind ? "-p, -t or -G"
+           : config->per_thread           ? "--per-thread"
+           : config->by_function          ? "--by-function"
+                                          : NULL;
+}
+
+static int refuse(const struct dc_planner *planner, const struct dc_planned_event *planned,
+                  const char *why, const char *remedy)
+{
+    dc_fail(planner->error, DC_USAGE, "--regions can't count %s, since %s", planned->event->name,
+            why);
+    return dc_remedy(planner->error, "%s", remedy);
+}
+
+static const char *why_not(const struct dc_planned_event *planned)
+{
+    const struct dc_provider *provider = planned->event->provider;
+    if (provider)
+        return provider->abilities & DC_COUNTS_REGIONS ? NULL : "its back end gives only totals";
+    dc_each (target, &planned->targets)
+        if (target->cpu >= 0 && planned->status == DC_STATUS_OK)
+            return "it counts a CPU or a socket and not a thread";
+    return NULL;
+}
+
+int dc_plan_regions(const struct dc_planner *planner, const struct dc_configuration *config,
+                    const dc_planned_events *events)
+{
+    if (!config->has_regions)
+        return 0;
+    if (conflicting_option(config)) {
+        dc_fail(planner->error, DC_USAGE, "--regions does not go with %s",
+                conflicting_option(config));
+        return dc_remedy(planner->error, "Give only one of the two.");
+    }
+    dc_plan_finding(planner, DC_CODE_MARKERS_COUNTED,
+                    "The markers' own work is taken out of regions, but not out of the whole run.",
+                    NULL);
+    dc_each (each, events) {
+        struct dc_planned_event *planned = *each;
+        if (why_not(planned))
+            return refuse(
+                planner, planned, why_not(planned),
+                "Count a thread's own events, or dbi:: events such as dbi::instructions.");
+        planned->has_regions = !dc_is_time(planned);
+        if (dc_is_time(planned))
+            dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
+                            "duration_time, user_time and system_time are only of the whole run.",
+                            "task-clock gives a region's time.");
+        else if (planned->status == DC_STATUS_OK && dc_takes_counter(planned))
+            planned->status = planner->prober->attempt(
+                planner->prober->context, &(dc_planned_events){each, 1, 1}, &planned->why);
+    }
+    return 0;
+}
+
+int dc_check_rotated_regions(const struct dc_planner *planner, const struct dc_plan_cell *cell)
+{
+    dc_each (planned, &cell->events) {
+        if (!(*planned)->has_regions || (*planned)->status != DC_STATUS_OK)
+            continue;
+        if (cell->shares_breakpoints && (*planned)->event->kind == DC_EVENT_BREAKPOINT)
+            return refuse(planner, *planned, "it would share a debug register", "Use --mux off.");
+        if (dc_needs_type_clock(*planned))
+            return refuse(planner, *planned, "it is rotated and only one core type has it",
+                          "Use --mux off.");
+    }
+    return 0;
+}
