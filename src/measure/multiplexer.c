@@ -3,6 +3,10 @@
 #include "backend/markers.h"
 #include "base/clock.h"
 
+/* Switching these one by one could take a whole CPU from them, so it gets at most a quarter. */
+#define MANY_TASKS 32
+#define REST_PER_SWITCH 3
+
 struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
 {
     struct dc_multiplexer multiplexer = {
@@ -83,8 +87,12 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, str
     /* A slow exec is asked less and less often, or asking could keep it from ending. */
     uint64_t elapsed = now - job->process.started - job->paused_ns;
     uint64_t slice = DC_MAX(dc_rotation_slice(job->rotation), multiplexer->has_begun ? 0 : elapsed);
+    uint64_t switched = dc_now();
     multiplexer->turn_ends =
-        dc_turn_end(job->rotation->mux, slice, multiplexer->turn_ends, now, dc_now());
+        dc_turn_end(job->rotation->mux, slice, multiplexer->turn_ends, now, switched);
+    if (job->tasks && job->tasks->tasks.len >= MANY_TASKS)
+        multiplexer->turn_ends =
+            DC_MAX(multiplexer->turn_ends, switched + REST_PER_SWITCH * (switched - now));
     if (multiplexer->is_real_time && elapsed >= DC_LENGTHENING_TIME) {
         multiplexer->is_real_time = false;
         dc_process_set_real_time(&job->process, false);

@@ -80,7 +80,7 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         return;
     }
     struct dc_run_interval interval = {.state = DC_RUN_INTERVAL_NONE};
-    if (series->key.mux == DC_MUX_SHUFFLED && isfinite(reading.value) &&
+    if (series->key.mux == DC_MUX_SHUFFLED && !series->key.thread && isfinite(reading.value) &&
         reading.running < reading.enabled && (entry->turns.turns > 0 || !series->key.region))
         interval = dc_run_interval_of(&reading, &entry->turns);
 

@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/map.h"
 #include "counter/decode.h"
 
@@ -73,7 +72,6 @@ int dc_ancestry_mark(struct dc_ancestry *ancestry, struct dc_markers *markers)
 {
     struct dc_pool *pool = ancestry->pool;
     bool is_second = markers->fds.len;
-    markers->opened = dc_now();
     /* The kernel gives an inherited event a ring only if it is bound to one CPU. */
     for (size_t i = 0; i < ancestry->fds.len; i++) {
         struct perf_event_attr attr = marker_attr();

@@ -88,7 +88,7 @@ static int try_root(struct dc_attachment *attachment, struct thread *root)
     if (attachment->names_threads && dc_ring_map(&root->ring, root->events, 1))
         return -ENOMEM;
     root->markers = dc_new(attachment->pool, struct dc_markers, 1);
-    root->markers->tid = tid;
+    *root->markers = (struct dc_markers){.tid = tid, .opened = dc_now()};
     int status = ancestry ? dc_ancestry_mark(ancestry, root->markers) : 0;
     if (!status)
         status = dc_task_set_add(
@@ -135,14 +135,13 @@ static bool nap(const struct dc_attachment *attachment)
 /* A thread is not within a fork that began earlier if it sleeps, runs user code or ends a fork. */
 static bool await_forks(struct dc_attachment *attachment)
 {
-    uint64_t until = dc_now() + FORK_TIME;
     each_root(root, attachment)
     {
         while (root->may_be_forking) {
             struct dc_task_stat now = dc_task_stat((pid_t)root->tid);
             root->may_be_forking = is_busy(&now) && now.user_ticks == root->stat.user_ticks &&
                                    !root->markers->has_forked;
-            if (dc_now() >= until)
+            if (dc_now() >= root->markers->opened + FORK_TIME)
                 break;
             if (root->may_be_forking && !nap(attachment))
                 return false;
@@ -206,7 +205,10 @@ static enum progress visit_all(struct dc_attachment *attachment, bool is_first_l
 {
     const struct dc_target *target = attachment->target;
     struct dc_pool *pool = dc_pool_new();
-    dc_pids tasks = dc_tasks_below(pool, &target->ids);
+    dc_pids processes = {0};
+    dc_each (id, &target->ids)
+        dc_append(pool, &processes, dc_process_of(*id));
+    dc_pids tasks = dc_tasks_below(pool, &processes);
     enum progress progress = CLEAN;
     for (size_t i = 0; i < tasks.len && progress != GAVE_UP; i++) {
         enum progress one = visit(attachment, tasks.at[i], is_first_listing);

@@ -98,7 +98,7 @@ int dc_launch_identify(struct dc_identifier *identifier, struct dc_launch *launc
     if (launch->target) {
         if (dc_target_open(launch->target, error) || dc_target_check(launch->target, error))
             return -1;
-        const char *path = launch->target->executable;
+        const char *path = launch->program = launch->target->executable;
         return hold(&identity->executable, facts_of(identifier, path), "executable", path, error);
     }
     bool is_first = !launch->program;
