@@ -54,6 +54,8 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .series = {.key = key, .method = method, .status = planned->status, .why = planned->why},
         .combine = config->scope.system_wide ? DC_COMBINE_SCALED : DC_COMBINE_RAW,
     };
+    if (config->workload.attach.kind)
+        row.combine = DC_COMBINE_WINDOW;
     if (dc_is_time(planned))
         row.combine = DC_COMBINE_UNSCALED;
     if (planned->status == DC_STATUS_OK && planned->is_of_some_cores) {

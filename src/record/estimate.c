@@ -3,7 +3,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", "on-type", NULL};
+const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", "on-type", "window", NULL};
 
 static struct dc_reading add_raw(const struct dc_count *counts, size_t count, uint64_t whole_ns)
 {
@@ -38,6 +38,11 @@ struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum 
 {
     if (combine == DC_COMBINE_ON_TYPE && count)
         return add_on_type(counts, count, whole_ns);
+    if (combine == DC_COMBINE_WINDOW && count && !whole_ns) {
+        whole_ns = counts->enabled;
+        for (size_t i = 1; i < count; i++)
+            whole_ns = DC_MIN(whole_ns, counts[i].enabled);
+    }
     if (combine != DC_COMBINE_SCALED) {
         struct dc_reading sum = add_raw(counts, count, whole_ns);
         if (combine == DC_COMBINE_UNSCALED && !whole_ns && sum.running)

@@ -10,6 +10,7 @@ enum dc_combine {
     DC_COMBINE_RAW,      /* they share one task's time, so they are added first: core types */
     DC_COMBINE_UNSCALED, /* it exists on one core type; time on another is not multiplexing */
     DC_COMBINE_ON_TYPE,  /* the same, rotated: a last count's `running` is the time on that type */
+    DC_COMBINE_WINDOW,   /* as RAW, but read in turn while the tasks ran: the shortest time holds */
 };
 extern const char *const dc_combine_names[];
 

@@ -10,7 +10,7 @@ static bool is_whole(const struct dc_reading *reading, const dc_counts *counts,
         return false;
     if (combine == DC_COMBINE_UNSCALED)
         return true;
-    bool one_task = combine == DC_COMBINE_RAW || counts->len == 1;
+    bool one_task = combine == DC_COMBINE_RAW || combine == DC_COMBINE_WINDOW || counts->len == 1;
     return reading->running == reading->enabled &&
            (!one_task || run->outcome.left_running ||
             reading->enabled >= run->clock_ns - run->clock_ns / 100);

@@ -85,12 +85,29 @@ static void packed_groups_fit_both_types(void **state)
     assert_perf_counted(guest_ok(state, 3), 12);
 }
 
+#define ATTACHED(mask)                                                                             \
+    "sh -c 'echo $$ >/cg/a/cgroup.procs; exec taskset " mask                                       \
+    " store-loop 1000000000' & sleep 0.1; "                                                        \
+    "for target in \"-p $!\" '-G a'; do detcount run $target --duration 30ms -r 1 --mux off "      \
+    "-e branches:u --format csv --columns running | tail -1; done; kill $!"
+static const char *const a_running_target_counts_whole_on_either_type_commands[] = {
+    "mkdir /cg; mount -t cgroup2 none /cg; mkdir /cg/a; echo +pids "
+    ">/cg/cgroup.subtree_control; " ATTACHED("1"),
+    ATTACHED("2"), NULL};
+
+static void a_running_target_counts_whole_on_either_type(void **state)
+{
+    assert_string_equal(guest_ok(state, 0).out, "1\n1\n");
+    assert_string_equal(guest_ok(state, 1).out, "1\n1\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(either_type_counts),
         guest_test(time_on_another_type_is_not_scaled_for),
         guest_test(one_type_can_have_a_dead_counter),
+        guest_test(a_running_target_counts_whole_on_either_type),
         guest_test(packed_groups_fit_both_types),
     };
     guest_prepare(tests, DC_LENGTH(tests),
