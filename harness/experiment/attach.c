@@ -32,7 +32,7 @@ static enum dc_attach first_kind(const setting_list *settings)
 
 bool settings_attach(const setting_list *settings)
 {
-    return first_kind(settings);
+    return first_kind(settings) || option_find(settings, "duration");
 }
 
 static dc_strings names_of(struct dc_pool *pool, const setting_list *settings)

@@ -4,7 +4,7 @@
 #include "options/options.h"
 #include "plan/experiment.h"
 
-/* Whether they name something to attach to. */
+/* Whether they ask to attach, so that there need be no command. */
 bool settings_attach(const setting_list *settings);
 
 /* What to call a workload: its command, "pid 12,34" or "pid 12 under COMMAND". */

@@ -223,7 +223,7 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     struct dc_pool *pool = reader->pool;
     const setting_list *settings = reader->settings;
     struct dc_workload *workload = &reader->config->workload;
-    if (!command->len && !settings_attach(settings) && !option_find(settings, "duration")) {
+    if (!command->len && !settings_attach(settings)) {
         dc_fail(reader->error, DC_USAGE, "no command to measure");
         return dc_remedy(reader->error, "Put it after --, as in: -e page-faults -- gcc -c some.c");
     }

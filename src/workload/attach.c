@@ -1,7 +1,7 @@
 /*
- * Counters are opened on each listed thread, its root, and the tasks that it starts inherit them.
- * A task that is born meanwhile may have all of them, some or none. So the tasks are listed again
- * until none is new, and if one is, the attach starts over with the markers of ancestry.h.
+ * Counters are opened on each listed thread, called a root, and the tasks that it starts inherit
+ * them. A task that is born meanwhile may have all of them, some or none. So the tasks are listed
+ * again until none is new, and if one is, the attach starts over with the markers of ancestry.h.
  */
 #include "workload/attach.h"
 
@@ -146,9 +146,10 @@ static bool await_forks(struct dc_attachment *attachment)
             if (root->may_be_forking && !nap(attachment))
                 return false;
         }
-        /* Then the end of the run shows whether it forked at all. */
-        if (root->may_be_forking && !root->ring.control)
-            root->has_forked = dc_ring_map(&root->ring, root->events, 1);
+        /* Then the end of the run shows whether it forked at all; with no ring, assume so. */
+        if (root->may_be_forking && !root->ring.control &&
+            dc_ring_map(&root->ring, root->events, 1))
+            root->has_forked = true;
     }
     return true;
 }
@@ -175,9 +176,9 @@ static bool is_wanted(const struct dc_target *target, pid_t tid)
     return is_named || target->wanted->kind == DC_ATTACH_PROCESSES;
 }
 
-enum progress { CLEAN, CHANGED, GAVE_UP };
+enum listing { CLEAN, CHANGED, GAVE_UP };
 
-static enum progress visit(struct dc_attachment *attachment, pid_t tid, bool is_first_listing)
+static enum listing visit(struct dc_attachment *attachment, pid_t tid, bool is_first_listing)
 {
     struct thread *thread = thread_of(attachment, tid);
     const struct dc_markers *from = NULL;
@@ -201,21 +202,24 @@ static enum progress visit(struct dc_attachment *attachment, pid_t tid, bool is_
     return open_root(attachment, thread) && keeps_up(attachment) ? CHANGED : GAVE_UP;
 }
 
-static enum progress visit_all(struct dc_attachment *attachment, bool is_first_listing)
+static enum listing visit_all(struct dc_attachment *attachment, bool is_first_listing)
 {
     const struct dc_target *target = attachment->target;
     struct dc_pool *pool = dc_pool_new();
     dc_pids processes = {0};
-    dc_each (id, &target->ids)
-        dc_append(pool, &processes, dc_process_of(*id));
+    dc_each (id, &target->ids) {
+        pid_t pid = dc_process_of(*id);
+        if (pid)
+            dc_append(pool, &processes, pid);
+    }
     dc_pids tasks = dc_tasks_below(pool, &processes);
-    enum progress progress = CLEAN;
-    for (size_t i = 0; i < tasks.len && progress != GAVE_UP; i++) {
-        enum progress one = visit(attachment, tasks.at[i], is_first_listing);
-        progress = DC_MAX(progress, one);
+    enum listing listing = CLEAN;
+    for (size_t i = 0; i < tasks.len && listing != GAVE_UP; i++) {
+        enum listing one = visit(attachment, tasks.at[i], is_first_listing);
+        listing = DC_MAX(listing, one);
     }
     dc_pool_free(pool);
-    return progress;
+    return listing;
 }
 
 static void close_markers(struct dc_attachment *attachment)
@@ -236,14 +240,14 @@ static void start_over(struct dc_attachment *attachment)
 /* Once every task of a listing has the counters, so has every later one. */
 static bool attempt(struct dc_attachment *attachment)
 {
-    enum progress progress = visit_all(attachment, true);
-    for (int clean = 0; progress != GAVE_UP && clean < CLEAN_LISTINGS;) {
-        if (progress == CHANGED && !(await_forks(attachment) && nap(attachment)))
+    enum listing listing = visit_all(attachment, true);
+    for (int clean = 0; listing != GAVE_UP && clean < CLEAN_LISTINGS;) {
+        if (listing == CHANGED && !(await_forks(attachment) && nap(attachment)))
             return false;
-        progress = visit_all(attachment, false);
-        clean = progress == CLEAN ? clean + 1 : 0;
+        listing = visit_all(attachment, false);
+        clean = listing == CLEAN ? clean + 1 : 0;
     }
-    return progress == CLEAN;
+    return listing == CLEAN;
 }
 
 static void attach_to_tasks(struct dc_attachment *attachment)

@@ -127,6 +127,8 @@ int dc_thread_trace_serve(struct dc_process *process, struct dc_task_set *set, b
         if (tid == process->pid) {
             dc_process_note_status(process, status);
             dc_process_note_usage(process, &usage);
+            dc_each (left, &set->tasks)
+                update_name(*left);
         }
     }
     return 0;
