@@ -52,20 +52,13 @@ static const struct option_group detail_options = {
 
 /* An experiment file may use all but the first. */
 static const struct option_group *const groups[] = {
-    &source_options,
-    &event_options,
-    &mux_options,
-    &matrix_options,
-    &workload_options,
-    &attach_options,
-    &keeping_options,
-    &reference_options,
-    &metric_options,
-    &detail_options,
-    &analysis_options,
-    &gate_options,
-    &output_options,
-    NULL,
+    &source_options,   &event_options,
+    &mux_options,      &matrix_options,
+    &workload_options, &attach_options,
+    &keeping_options,  &reference_options,
+    &metric_options,   &detail_options,
+    &analysis_options, &gate_options,
+    &output_options,   NULL,
 };
 
 struct run {

@@ -60,7 +60,8 @@ def agreement(detcount: str, pid: str, load: list[str]) -> None:
     """perf runs as detcount's load generator, so both see the same requests."""
     rows = count(detcount, "-p", pid, "-e", ",".join(COMPARED), "--mux", "off", "-r", "1", "--",
                  *perf_stat(pid, COMPARED, [*load, "-n", "100000"]))
-    print("| redis-server, 100,000 requests | detcount | `perf stat -p` | Ratio |\n|---|--:|--:|--:|")
+    print("| redis-server, 100,000 requests | detcount | `perf stat -p` | Ratio |")
+    print("|---|--:|--:|--:|")
     for row, perf in zip(rows, perf_counts(), strict=True):
         print(f"| `{row['event']}` | {row['mean']:,.0f} | {perf:,.0f} | {row['mean'] / perf:.4f} |")
 
@@ -101,8 +102,8 @@ def redis(detcount: str) -> None:
 def births(detcount: str, source: Path) -> None:
     subprocess.run(["cc", "-O1", "-pthread", "-o", "relay", source], check=True)
     known, ask = 10 * LINES * (LINES + 1), ["./relay", "ask"]
-    print(f"\n| {2 * LINES} threads, each replaced after | detcount: exact | `perf stat -p`: exact |"
-          "\n|---|--:|--:|")
+    print(f"\n| {2 * LINES} threads, each replaced after | detcount: exact "
+          "| `perf stat -p`: exact |\n|---|--:|--:|")
     for milliseconds in 50, 5, 1:
         Path("relay.ready").unlink(missing_ok=True)
         with running(["./relay", "serve", str(LINES), str(1000 * milliseconds)],

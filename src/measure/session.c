@@ -83,11 +83,13 @@ static int find_target(struct dc_session *session, size_t config, struct dc_erro
         return 0;
     struct dc_target *target = launch->target = dc_new(pool, struct dc_target, 1);
     *target = (struct dc_target){pool, session->host.machine, .wanted = &workload->attach};
-    /* It may yet make the cgroup. */
-    if (workload->attach.kind == DC_ATTACH_CGROUP && workload->setup)
-        return 0;
-    if (dc_target_open(target, error))
+    /* --setup may make the cgroup, or make it anew, so the first run opens it again. */
+    if (workload->attach.kind == DC_ATTACH_CGROUP && workload->setup) {
+        dc_target_open(target, &(struct dc_error){0});
+        dc_target_close(target);
+    } else if (dc_target_open(target, error)) {
         return -1;
+    }
     /* So that --resume does not follow a number that has been used again. */
     if (target->start_times.len)
         dc_append(pool, &session->header.configs.at[config],

@@ -9,7 +9,7 @@ struct dc_attachment;
 
 /* With `names_threads`, the set's tasks get names in the end. Close it even if this fails. */
 int dc_attach(const struct dc_target *target, struct dc_task_set *set, bool names_threads,
-              struct dc_attachment **attachment, struct dc_error *error);
+              struct dc_attachment **attached, struct dc_error *error);
 /* Once the set has stopped. False if a task may have been missed. */
 bool dc_attachment_end(struct dc_attachment *attachment);
 /* Takes NULL. */
