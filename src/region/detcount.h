@@ -412,10 +412,12 @@ static __inline__ void detcount_ask_(struct detcount_answer_ *answer)
     detcount_call_(DETCOUNT_CLOSE_, fd, 0, 0);
 }
 
-/* Out of the way of the program's own, where there is room. */
+/* If the program closes it, a file that it opens later should not get the same number. */
 static __inline__ int detcount_move_up_(int fd)
 {
-    long moved = detcount_call_(DETCOUNT_FCNTL_, fd, 1030 /* F_DUPFD_CLOEXEC */, 512);
+    long moved = -1, least;
+    for (least = 512; moved < 0 && least > fd; least /= 2)
+        moved = detcount_call_(DETCOUNT_FCNTL_, fd, 1030 /* F_DUPFD_CLOEXEC */, least);
     if (moved < 0)
         return fd;
     detcount_call_(DETCOUNT_CLOSE_, fd, 0, 0);

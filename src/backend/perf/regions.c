@@ -1,6 +1,7 @@
 #include "backend/perf/regions.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -9,6 +10,8 @@
 #include "plan/top_down.h"
 
 #define TRIALS 15
+/* Of core types that nothing rotates. The whole run's counters show a smaller loss. */
+#define LEAST_WHOLE_SHARE 0.9
 
 /*
  * A read of a kernel group gives its size, the times, and each member's value and id. That of an
@@ -261,22 +264,39 @@ static const struct counter_words *words_of(const struct thread_counters *own, i
     return at;
 }
 
-/* Gives the overhead: an empty segment's cost, for each segment in which a descriptor counted. */
-static uint64_t add_counts(const struct dc_job *job, const struct thread_counters *own,
-                           const struct dc_region_sums *region, const struct dc_event_fds *event,
-                           dc_counts *counts, struct dc_part *part)
+/*
+ * Each core type has a descriptor, and they are read one after another. In a short region their
+ * times differ by enough to pass for multiplexing, so their shares of the time are added instead.
+ */
+static void add_times(const struct thread_counters *own, const struct dc_region_sums *region,
+                      const struct dc_event_fds *event, bool may_wait, struct dc_count *count)
 {
+    long double share = 0;
+    for (size_t target = 0; target < event->planned->targets.len; target++) {
+        const uint64_t *sums = &region->sums[words_of(own, event->fds[target])->group];
+        share += sums[ENABLED] ? (long double)sums[RUNNING] / sums[ENABLED] : 0;
+    }
+    if (event->planned->targets.len > 1 && share > (may_wait ? 1 : LEAST_WHOLE_SHARE))
+        share = 1;
+    uint64_t enabled = region->sums[words_of(own, event->fds[0])->group + ENABLED];
+    count->enabled += enabled;
+    count->running += (uint64_t)roundl(share * enabled);
+}
+
+/* Gives the overhead: an empty segment's cost, for each segment in which a descriptor counted. */
+static uint64_t add_count(const struct dc_job *job, const struct thread_counters *own,
+                          const struct dc_region_sums *region, const struct dc_event_fds *event,
+                          dc_counts *counts, struct dc_part *part)
+{
+    struct dc_count *count = counts->len ? counts->at : dc_push(job->pool, counts);
+    add_times(own, region, event,
+              dc_kernel_rotates(job->pass->cell->mux) && counts != &part->entry.twin, count);
     uint64_t overhead = 0;
     for (size_t target = 0; target < event->planned->targets.len; target++) {
         const struct counter_words *at = words_of(own, event->fds[target]);
-        struct dc_count *count =
-            target < counts->len ? &counts->at[target] : dc_push(job->pool, counts);
         uint64_t cost = dc_perf_regions_of(job)->costs[at->value];
-        uint64_t segments =
-            DC_MAX(region->changes[at->value], region->changes[at->group + RUNNING]);
+        uint64_t segments = DC_MAX(region->changes[at->value], region->changes[at->group + RUNNING]);
         count->raw += region->sums[at->value];
-        count->enabled += region->sums[at->group + ENABLED];
-        count->running += region->sums[at->group + RUNNING];
         if (cost == UINT64_MAX)
             part->lost += segments;
         else
@@ -293,10 +313,10 @@ static void add(struct dc_job *job, const struct dc_marked_thread *thread,
     const struct dc_event_fds *twin = dc_perf_regions_of(job)->twins[index];
     if (!event->planned)
         return;
-    part->overhead += add_counts(job, own, region, event, &part->entry.counts, part);
+    part->overhead += add_count(job, own, region, event, &part->entry.counts, part);
     dc_each (steady, &own->steady.events)
         if (twin && steady->planned == twin->planned)
-            part->twin_overhead += add_counts(job, own, region, steady, &part->entry.twin, part);
+            part->twin_overhead += add_count(job, own, region, steady, &part->entry.twin, part);
     if (!job->rotation)
         return;
     /* The clock is read a moment apart from the event, which must not pass for a missed turn. */
