@@ -101,6 +101,20 @@ static void a_running_target_counts_whole_on_either_type(void **state)
     assert_string_equal(guest_ok(state, 1).out, "1\n1\n");
 }
 
+#define REGIONS RUN "-r 5 --regions --mux off -e instructions,branches -- marked nest"
+static const char *const a_region_is_whole_on_either_type_commands[] = {ON_P REGIONS, ON_E REGIONS,
+                                                                        NULL};
+
+/* An interrupt of the idle CPU can only add to a run, so the least is exact. */
+static void a_region_is_whole_on_either_type(void **state)
+{
+    for (size_t i = 0; i < 2; i++) {
+        json_t *row = find_row(guest_json(state, i), "region=inner");
+        assert_near(number_at(row, "runs"), 5, 0);
+        assert_near(number_at(row, "min"), 603, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,9 +122,11 @@ int main(void)
         guest_test(time_on_another_type_is_not_scaled_for),
         guest_test(one_type_can_have_a_dead_counter),
         guest_test(a_running_target_counts_whole_on_either_type),
+        guest_test(a_region_is_whole_on_either_type),
         guest_test(packed_groups_fit_both_types),
     };
     guest_prepare(tests, DC_LENGTH(tests),
-                  "--pmu alderlake --perf --shift 3 --with \"$top/tests/guest/hop.c\"");
+                  "--pmu alderlake --perf --shift 3 --with \"$top/tests/guest/hop.c\" "
+                  "--with \"$top/tests/fixtures/marked.c\"");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -295,7 +295,8 @@ static uint64_t add_count(const struct dc_job *job, const struct thread_counters
     for (size_t target = 0; target < event->planned->targets.len; target++) {
         const struct counter_words *at = words_of(own, event->fds[target]);
         uint64_t cost = dc_perf_regions_of(job)->costs[at->value];
-        uint64_t segments = DC_MAX(region->changes[at->value], region->changes[at->group + RUNNING]);
+        uint64_t segments =
+            DC_MAX(region->changes[at->value], region->changes[at->group + RUNNING]);
         count->raw += region->sums[at->value];
         if (cost == UINT64_MAX)
             part->lost += segments;
