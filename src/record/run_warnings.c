@@ -51,10 +51,11 @@ static const struct {
          {"the workload sent a control command that detcount did not carry out, so another part "
           "was counted than it meant.",
           "Send only 'enable', 'disable' and 'ping', with no event's name."}},
-    [DC_RUN_UNATTACHED] = {DC_CODE_THREADS_MISSED,
-                           {"the target kept starting threads or processes while detcount "
-                            "attached, and some may be missing from the counts.",
-                            "Count its cgroup with -G, which misses none."}},
+    [DC_RUN_UNATTACHED] =
+        {DC_CODE_THREADS_MISSED,
+         {"the target kept starting threads or processes while detcount "
+          "attached, and some may be missing from the counts.",
+          "Count its cgroup with -G, which misses none, or raise 'ulimit -Hn' and 'ulimit -l'."}},
 };
 
 uint64_t dc_run_counted_time(const struct dc_run *run)

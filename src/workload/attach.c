@@ -93,7 +93,9 @@ static int try_root(struct dc_attachment *attachment, struct thread *root)
     if (!status)
         status = dc_task_set_add(
             attachment->set, (struct dc_task){tid, -1, .kind = DC_TASK_INHERITING}, &root->task);
-    return status || !ancestry ? status : dc_ancestry_mark(ancestry, root->markers);
+    if (!status && ancestry)
+        status = dc_ancestry_mark(ancestry, root->markers);
+    return dc_can_see_tasks() ? status : -EMFILE;
 }
 
 static bool is_busy(const struct dc_task_stat *stat)
@@ -112,7 +114,7 @@ static bool open_root(struct dc_attachment *attachment, struct thread *root)
     root->is_dealt_with = true;
     root->stat = dc_task_stat((pid_t)root->tid);
     root->may_be_forking = is_busy(&root->stat);
-    if (!status || status == -ESRCH || !root->stat.is_alive)
+    if (!status || status == -ESRCH || (status != -EMFILE && !root->stat.is_alive))
         return true;
     attachment->cause = -status;
     attachment->refused = (pid_t)root->tid;
@@ -259,7 +261,7 @@ static void attach_to_tasks(struct dc_attachment *attachment)
     while (!attachment->cause && dc_now() < attachment->deadline) {
         start_over(attachment);
         attachment->ancestry = dc_ancestry_open(attachment->pool, attachment->target->machine);
-        if (!attachment->ancestry)
+        if (!attachment->ancestry || !dc_can_see_tasks())
             break;
         if (attempt(attachment))
             return;

@@ -1,5 +1,6 @@
 #include "workload/proc.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,12 @@ struct dc_task_stat dc_task_stat(pid_t tid)
     struct dc_task_stat stat = parse_stat(dc_sysfs_text(pool, "/proc/%d/task/%d/stat", tid, tid));
     dc_pool_free(pool);
     return stat;
+}
+
+bool dc_can_see_tasks(void)
+{
+    int fd = open("/proc", O_PATH | O_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
 }
 
 struct dc_task_stat dc_task_stat_at(int folder)

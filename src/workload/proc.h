@@ -11,6 +11,9 @@ struct dc_task_stat {
     uint64_t user_ticks, system_ticks, threads, start_ticks;
 };
 
+/* False once descriptors have run out. Every task then seems to have ended. */
+bool dc_can_see_tasks(void);
+
 /* Of one thread. */
 struct dc_task_stat dc_task_stat(pid_t tid);
 /* Of the task whose folder is open, which stays that task's even if its number is used again. */

@@ -32,6 +32,8 @@ static int add(struct dc_task_set *set, pid_t tid, enum dc_task_kind kind, struc
 {
     struct dc_task *task;
     int status = dc_task_set_add(set, (struct dc_task){tid, -1, .kind = kind}, &task);
+    if (!status && !dc_can_see_tasks())
+        status = -EMFILE;
     if (!status)
         update_name(task);
     if (!status || status == -ESRCH)

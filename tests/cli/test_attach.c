@@ -72,6 +72,23 @@ static void every_thread_counts_once_while_they_come_and_go(void **state)
     assert_finding(report, "windows", NULL);
 }
 
+static void a_lack_of_descriptors_loses_no_thread_in_silence(void **state)
+{
+    (void)state;
+    size_t refusals = 0;
+    start_relay(3000);
+    for (int limit = 20; limit < 60; limit++) {
+        struct outcome outcome =
+            shell("ulimit -n %d; " ONCE "-p %d -e " WRITES " -- ./relay ask", limit, target);
+        refusals += outcome.status != 0;
+        if (outcome.status)
+            assert_fails(outcome, 4, "ulimit");
+        else if (!finding_in(parse_json(outcome.out), "threads-missed", NULL))
+            assert_always(parse_json(outcome.out), "mux=off", PER_REQUEST);
+    }
+    assert_in_range(refusals, 1, 39);
+}
+
 static void a_child_that_is_also_named_counts_once(void **state)
 {
     (void)state;
@@ -289,6 +306,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_teardown(name, stop_target)
     const struct CMUnitTest tests[] = {
         TEST(every_thread_counts_once_while_they_come_and_go),
+        TEST(a_lack_of_descriptors_loses_no_thread_in_silence),
         TEST(a_child_that_is_also_named_counts_once),
         TEST(threads_are_chosen_by_number_and_split_by_name),
         TEST(a_row_says_that_it_holds_threads_born_in_the_window),
