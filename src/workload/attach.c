@@ -137,8 +137,7 @@ static bool nap(const struct dc_attachment *attachment)
 /* A thread is not within a fork that began earlier if it sleeps, runs user code or ends a fork. */
 static bool await_forks(struct dc_attachment *attachment)
 {
-    each_root(root, attachment)
-    {
+    each_root (root, attachment) {
         while (root->may_be_forking) {
             struct dc_task_stat now = dc_task_stat((pid_t)root->tid);
             root->may_be_forking = is_busy(&now) && now.user_ticks == root->stat.user_ticks &&
@@ -226,7 +225,8 @@ static enum listing visit_all(struct dc_attachment *attachment, bool is_first_li
 
 static void close_markers(struct dc_attachment *attachment)
 {
-    each_root(root, attachment) dc_markers_close(root->markers);
+    each_root (root, attachment)
+        dc_markers_close(root->markers);
     dc_ancestry_close(attachment->ancestry);
     attachment->ancestry = NULL;
 }
@@ -321,13 +321,11 @@ static void read_events(struct dc_attachment *attachment, struct thread *root)
 
 bool dc_attachment_end(struct dc_attachment *attachment)
 {
-    each_root(root, attachment)
-    {
+    each_root (root, attachment) {
         read_events(attachment, root);
         attachment->is_doubtful |= root->may_be_forking && root->has_forked;
     }
-    each_root(root, attachment)
-    {
+    each_root (root, attachment) {
         if (!attachment->names_threads)
             continue;
         struct dc_task_stat now = dc_task_stat((pid_t)root->tid);
