@@ -1,6 +1,7 @@
 /* The request of a job whose back end samples, and what comes of it. */
 #pragma once
 
+#include "record/turn_log.h"
 #include "symbol/address_maps.h"
 #include "symbol/profile.h"
 
@@ -24,6 +25,9 @@ struct dc_sampled_run {
     uint64_t samples, lost, throttles;
     uint64_t periods; /* of the samples that were kept, added up */
     uint64_t count, running, clock;
+    uint64_t turns; /* the sum of all, where detcount multiplexes; or 0 */
+    struct dc_stall_sums stalls;
+    bool was_late;
     uint64_t tasks;
     bool has_twin;
     uint64_t twin;

@@ -63,6 +63,7 @@
     X(MARKER_COST, "marker-cost", DC_WARNING, 0) \
     X(NO_REGIONS, "no-regions", DC_WARNING, DC_URGENT) \
     X(NO_TRUTH, "no-truth", DC_WARNING, 0) \
+    X(LATE_SWITCHES, "late-switches", DC_WARNING, 0) \
     X(NO_TURN, "no-turn", DC_WARNING, 0) \
     X(NOT_COUNTED, "not-counted", DC_WARNING, 0) \
     X(ODD_RUNS, "odd-runs", DC_INFO, 0) \

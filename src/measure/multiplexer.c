@@ -35,6 +35,7 @@ void dc_multiplexer_prepare(struct dc_multiplexer *multiplexer)
 void dc_multiplexer_start(struct dc_multiplexer *multiplexer)
 {
     const struct dc_job *job = multiplexer->job;
+    multiplexer->stalls.turn_began.wall = job->process.started;
     if (job->rotation)
         multiplexer->turn_ends = job->process.started + dc_rotation_slice(job->rotation);
 }
@@ -45,13 +46,27 @@ void dc_multiplexer_postpone(struct dc_multiplexer *multiplexer, uint64_t pause_
         return;
     multiplexer->has_begun = true;
     multiplexer->turn_ends += pause_ns;
+    multiplexer->stalls.turn_began.wall += pause_ns;
+}
+
+/* The first turn began at the exec, which only the workload's clock tells. */
+static bool has_begun(struct dc_multiplexer *multiplexer, uint64_t now)
+{
+    struct dc_job *job = multiplexer->job;
+    uint64_t ran = multiplexer->has_begun ? 0 : job->backend->clock(job);
+    if (ran)
+        dc_stall_watch_begin(&multiplexer->stalls, job->rotation->slice_ns,
+                             DC_MAX(job->process.exec_called, now - ran), &job->run.time);
+    return multiplexer->has_begun |= ran > 0;
 }
 
 static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
 {
     struct dc_job *job = multiplexer->job;
     struct dc_rotation *rotation = job->rotation;
-    uint64_t rounds = rotation->rounds;
+    uint64_t rounds = rotation->rounds, slice = rotation->slice_ns;
+    struct dc_moment began = dc_moment_now();
+    dc_stall_watch_turn(&multiplexer->stalls, slice, multiplexer->turn_ends, began, &job->run.time);
     dc_rotation_turn(rotation);
 
     multiplexer->going_off.len = multiplexer->going_on.len = 0;
@@ -66,8 +81,10 @@ static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
     dc_counters_switch(&multiplexer->going_off, &multiplexer->going_on,
                        job->may_overlap ? &multiplexer->random : NULL);
     dc_marker_server_note_switch(job);
+    dc_stall_watch_switch(&multiplexer->stalls, slice, began, dc_moment_now(), &job->run.time);
     if (job->backend->turn && job->backend->turn(job, error))
         return -1;
+    dc_stall_watch_ready(&multiplexer->stalls, slice, dc_moment_now());
     /* A group that stays on is not read, so then its time is not known. */
     if (dc_rotation_evens_out(rotation) && multiplexer->going_off.len && rotation->rounds != rounds)
         dc_rotation_even_out(rotation);
@@ -80,8 +97,7 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, str
     if (now < multiplexer->turn_ends)
         return 0;
     /* Exec enables the first turn's counters, and would undo a switch made before it. */
-    multiplexer->has_begun = multiplexer->has_begun || job->backend->clock(job);
-    if (multiplexer->has_begun && next_turn(multiplexer, error))
+    if (has_begun(multiplexer, now) && next_turn(multiplexer, error))
         return -1;
 
     /* A slow exec is asked less and less often, or asking could keep it from ending. */
@@ -98,4 +114,18 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, str
         dc_process_set_real_time(&job->process, false);
     }
     return 0;
+}
+
+void dc_multiplexer_finish(struct dc_multiplexer *multiplexer)
+{
+    struct dc_job *job = multiplexer->job;
+    if (!job->rotation)
+        return;
+    struct dc_moment now = dc_moment_now();
+    /* How long the last turn ran before a pause is not known, so it is taken to be whole. */
+    if (job->is_paused)
+        now.wall = DC_MIN(now.wall, multiplexer->turn_ends);
+    if (has_begun(multiplexer, now.wall))
+        dc_stall_watch_turn(&multiplexer->stalls, job->rotation->slice_ns, multiplexer->turn_ends,
+                            now, &job->run.time);
 }

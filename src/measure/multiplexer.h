@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "measure/stalls.h"
 
 struct dc_multiplexer {
     struct dc_job *job;
@@ -9,6 +10,7 @@ struct dc_multiplexer {
     bool has_begun, is_real_time;
     struct dc_random random;
     dc_fds going_off, going_on;
+    struct dc_stall_watch stalls;
 };
 
 /* Gives the job its rotation, if its pass needs one. Otherwise the others here do nothing. */
@@ -21,3 +23,5 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now,
                            struct dc_error *error);
 /* Counting has been enabled after a pause, which is no part of the turn. */
 void dc_multiplexer_postpone(struct dc_multiplexer *multiplexer, uint64_t pause_ns);
+/* The workload has ended, and with it the last turn. */
+void dc_multiplexer_finish(struct dc_multiplexer *multiplexer);

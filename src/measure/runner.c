@@ -84,6 +84,7 @@ static int watch(const struct dc_runner *runner, struct dc_job *job, struct dc_e
             shown = now;
         }
     }
+    dc_multiplexer_finish(multiplexer);
     dc_window_finish(window);
     return 0;
 }

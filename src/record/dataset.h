@@ -30,6 +30,7 @@ enum {
     DC_READING_NO_TIMES = 1 << 1,  /* only the ratio of running to enabled means anything */
     DC_READING_PARTIAL = 1 << 2,   /* a sum of intervals, some of which had no turn */
     DC_READING_CORE_TYPE = 1 << 3, /* it may have missed time because it counts on one core type */
+    DC_READING_LATE = 1 << 4,      /* detcount was badly late in switching its counters */
 };
 
 /* With DC_READING_NO_TIMES, the time enabled is the wall time, or this where none is known. */

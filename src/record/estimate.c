@@ -61,6 +61,46 @@ struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum 
     return sum;
 }
 
+/* Between two turns the workload is partly at work and partly interrupted by the switch. */
+uint64_t dc_whole_time(uint64_t clock_ns, uint64_t turns_ns)
+{
+    uint64_t turns = turns_ns ? turns_ns : clock_ns;
+    return turns + (DC_MAX(clock_ns, turns) - turns) / 2;
+}
+
+/* Clocks that are started and stopped one after another differ by about this much. */
+#define CLOCK_SKEW_NS 50e3
+
+/* Twice the way to the clock, so that `task-clock`, which equals that, is not at the very end. */
+double dc_whole_time_doubt(uint64_t clock_ns, uint64_t turns_ns)
+{
+    double whole = (double)dc_whole_time(clock_ns, turns_ns);
+    return whole > 0 ? (2 * fabs((double)clock_ns - whole) + CLOCK_SKEW_NS) / whole : 0;
+}
+
+/* The shares of a run's time, and of a count, beyond which stalls are worth a finding. */
+#define LATE_TIME 0.05
+#define LATE_COUNT 0.2
+
+/* A short stall is enough, if it falls where much of the count does. */
+bool dc_was_late(struct dc_rotation_time time, const struct dc_stall_sums *stalls)
+{
+    return (double)time.stalled_ns > LATE_TIME * (double)time.elapsed_ns ||
+           sqrt(stalls->squares) > LATE_COUNT * stalls->count;
+}
+
+/*
+ * Where a hypervisor stops the workload along with detcount, stalls hold time but no events, and
+ * interpolating would invent some. The event's own stalls then all fall short. The plain ratio is
+ * unbiased for any kind of stall, so it stays.
+ */
+double dc_stall_correction(uint64_t raw, uint64_t running, const struct dc_stall_sums *stalls)
+{
+    bool was_frozen = stalls->shortfall > sqrt(2 * stalls->shortfall_squares);
+    double correction = stalls->count / stalls->length * (double)running / (double)raw;
+    return was_frozen || !isnormal(correction) ? 1 : correction;
+}
+
 #define MIN_TURNS 8
 #define LARGEST_TURN_SHARE 0.5
 
@@ -75,29 +115,58 @@ static double upper_margin(double value, double margin, double burst, double sha
     return shift + hypot(margin, shift) + burst * (1 - share) / share;
 }
 
+/* A raw count, the share of the run that it covers, and its estimate for all of it. */
+struct scaling {
+    double raw, length, share, value;
+    double doubt; /* a share of the value, beside what the turns show */
+};
+
 /*
  * Each turn's residual is its count less what the mean rate gives for its length. Steps between
  * successive residuals estimate their variance without mistaking a slow phase for noise.
  */
-struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
-                                          const struct dc_turn_sums *sums)
+static struct dc_run_interval interval_of(struct scaling scaling, const struct dc_turn_sums *sums)
 {
-    double raw = (double)reading->raw, turns = sums->turns;
-    if (turns < MIN_TURNS)
-        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_FEW_TURNS};
-    if (raw == 0 || sums->largest > LARGEST_TURN_SHARE * raw)
-        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_ONE_BURST};
-    double rate = raw / (double)reading->running;
-    double share = (double)reading->running / (double)reading->enabled;
+    double turns = sums->turns, rate = scaling.raw / scaling.length, share = scaling.share;
     double steps = fmax(
         sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps, 0);
     double variance = (1 - share) / (share * share) * turns / (2 * (turns - 1)) * steps;
-    double margin = gsl_cdf_tdist_Pinv(0.975, 2 * (turns - 1) / 3) * sqrt(variance);
-    double value = (double)reading->value;
+    double margin = hypot(gsl_cdf_tdist_Pinv(0.975, 2 * (turns - 1) / 3) * sqrt(variance),
+                          scaling.doubt * scaling.value);
     /* A turn that is large only because it is long makes no step, and is no burst. */
-    double burst = fmin(fmax(sums->largest - raw / turns, 0), sqrt(steps / 2));
+    double burst = fmin(fmax(sums->largest - scaling.raw / turns, 0), sqrt(steps / 2));
+    return (struct dc_run_interval){.low = scaling.value - margin,
+                                    .high = scaling.value +
+                                            upper_margin(scaling.value, margin, burst, share)};
+}
+
+static struct dc_run_interval hull(struct dc_run_interval a, struct dc_run_interval b)
+{
+    return (struct dc_run_interval){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
+}
+
+/* By what share of itself an interpolated count may be off. */
+#define INTERPOLATION_DOUBT 0.5
+
+struct dc_run_interval dc_estimate_shuffled(struct dc_reading *reading,
+                                            const struct dc_turn_sums *sums, double time_doubt)
+{
+    double raw = (double)reading->raw, running = (double)reading->running;
+    struct scaling plain = {raw, running, running / (double)reading->enabled,
+                            (double)reading->value, time_doubt};
+    double correction = dc_stall_correction(reading->raw, reading->running, &sums->stalls);
+    reading->value = fmaxl(roundl(reading->value * correction), reading->raw);
+    if (sums->turns < MIN_TURNS)
+        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_FEW_TURNS};
+    if (raw == 0 || sums->largest > LARGEST_TURN_SHARE * raw)
+        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_ONE_BURST};
+
+    struct scaling corrected = plain;
+    corrected.value = (double)reading->value;
+    corrected.doubt =
+        hypot(time_doubt, INTERPOLATION_DOUBT * sqrt(sums->stalls.squares) / corrected.value);
+    struct dc_run_interval ends = hull(interval_of(plain, sums), interval_of(corrected, sums));
     /* What was seen did happen. */
-    return (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, fmax(raw, floor(value - margin)),
-                                    ceil(value + upper_margin(value, margin, burst, share)),
-                                    sums->correlations, sums->earlier};
+    return (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, fmax(raw, floor(ends.low)),
+                                    ceil(ends.high), sums->correlations, sums->earlier};
 }

@@ -21,6 +21,24 @@ extern const char *const dc_combine_names[];
 struct dc_reading dc_estimate(const struct dc_count *counts, size_t count, enum dc_combine combine,
                               uint64_t whole_ns);
 
-/* The 95% interval of a reading whose turns came in random order, in raw counts. */
-struct dc_run_interval dc_run_interval_of(const struct dc_reading *reading,
-                                          const struct dc_turn_sums *sums);
+/* That time, from a clock that is never switched off and the sum of all turns, which may be 0. */
+uint64_t dc_whole_time(uint64_t clock_ns, uint64_t turns_ns);
+/* By what share of itself it may be off. */
+double dc_whole_time_doubt(uint64_t clock_ns, uint64_t turns_ns);
+
+/* Whether a shuffled run's stalls are worth a finding, which has this clause and remedy. */
+bool dc_was_late(struct dc_rotation_time time, const struct dc_stall_sums *stalls);
+#define DC_LATE_CLAUSE                                                                             \
+    "in some runs detcount was badly late in switching counters, because it did not get to run"
+#define DC_LATE_REMEDY                                                                             \
+    "Leave a CPU free for detcount, or run it as root, which raises its priority."
+
+/* What to multiply the plain ratio by, so that a turn which a stall stretched weighs no more. */
+double dc_stall_correction(uint64_t raw, uint64_t running, const struct dc_stall_sums *stalls);
+
+/*
+ * For a reading whose turns came in random order, and whose value is the plain ratio in raw counts:
+ * corrects that for stalls, and gives its 95% interval.
+ */
+struct dc_run_interval dc_estimate_shuffled(struct dc_reading *reading,
+                                            const struct dc_turn_sums *sums, double time_doubt);

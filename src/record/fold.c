@@ -50,12 +50,10 @@ static uint64_t whole_time(const struct dc_series *series, const struct dc_run *
 {
     if (!dc_detcount_rotates(series->key.mux) || series->key.counters >= series->key.slots)
         return 0;
-    /* Between two turns the workload is partly at work and partly interrupted by the switch. */
     uint64_t turns = run->turns_ns ? run->turns_ns : run->clock_ns;
-    uint64_t whole = turns + (DC_MAX(run->clock_ns, turns) - turns) / 2;
     uint64_t enabled = entry->counts.len ? entry->counts.at[0].enabled : 0;
     bool never_off = enabled == run->clock_ns || enabled >= turns;
-    return never_off ? 0 : whole;
+    return never_off ? 0 : dc_whole_time(run->clock_ns, run->turns_ns);
 }
 
 /* A command always runs. What is attached to may not, and then its count is 0. */
@@ -64,6 +62,12 @@ static bool slept_through(const struct dc_series *series, const struct dc_run *r
 {
     return series->method.attached && !run->outcome.never_enabled && !run->clock_ns &&
            !reading->enabled;
+}
+
+/* A file of release 1 keeps the intervals that it had. */
+static double time_doubt(const struct dc_run *run)
+{
+    return run->time.elapsed_ns ? dc_whole_time_doubt(run->clock_ns, run->turns_ns) : 0;
 }
 
 void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combine combine,
@@ -80,9 +84,13 @@ void dc_fold(struct dc_dataset *dataset, struct dc_series *series, enum dc_combi
         return;
     }
     struct dc_run_interval interval = {.state = DC_RUN_INTERVAL_NONE};
-    if (series->key.mux == DC_MUX_SHUFFLED && !series->key.thread && isfinite(reading.value) &&
-        reading.running < reading.enabled && (entry->turns.turns > 0 || !series->key.region))
-        interval = dc_run_interval_of(&reading, &entry->turns);
+    bool is_shuffled = series->key.mux == DC_MUX_SHUFFLED && reading.running < reading.enabled;
+    /* A region or a thread has no sums of its turns. */
+    if (is_shuffled && isfinite(reading.value) && !series->key.thread &&
+        (entry->turns.turns > 0 || !series->key.region))
+        interval = dc_estimate_shuffled(&reading, &entry->turns, time_doubt(run));
+    if (is_shuffled && dc_was_late(run->time, &entry->turns.stalls))
+        reading.flags |= DC_READING_LATE;
 
     reading.value *= series->method.scale;
     reading.run = dataset->runs;

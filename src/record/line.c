@@ -37,6 +37,8 @@ static const struct line_key numbers[] = {
     {"unattached", offsetof(struct dc_run, outcome.unattached)},
     {"clock_ns", offsetof(struct dc_run, clock_ns)},
     {"turns_ns", offsetof(struct dc_run, turns_ns)},
+    {"rotated_ns", offsetof(struct dc_run, time.elapsed_ns)},
+    {"stalled_ns", offsetof(struct dc_run, time.stalled_ns)},
 };
 
 static const struct line_key count_lists[] = {
@@ -45,6 +47,19 @@ static const struct line_key count_lists[] = {
     {"openings", offsetof(struct dc_entry, opening)},
     {"marked", offsetof(struct dc_entry, marks)},
 };
+
+/* Members of an entry that hold nothing but doubles. */
+static const struct real_list {
+    struct line_key key;
+    size_t size;
+} real_lists[] = {
+    {{"stalls", offsetof(struct dc_entry, turns.stalls)}, sizeof(struct dc_stall_sums)},
+};
+
+static double *real_at(const struct dc_entry *entry, const struct line_key *list, size_t index)
+{
+    return (double *)((char *)entry + list->offset + index * sizeof(double));
+}
 
 static dc_counts *list_of(const struct dc_entry *entry, const struct line_key *list)
 {
@@ -89,6 +104,23 @@ static void write_turns(FILE *out, const struct dc_run *run)
     fputc(']', out);
 }
 
+static void write_reals(FILE *out, const struct dc_run *run, const struct real_list *list)
+{
+    bool any = false;
+    dc_each (entry, &run->entries)
+        for (size_t i = 0; i < list->size / sizeof(double); i++)
+            any |= *real_at(entry, &list->key, i) != 0;
+    if (!any)
+        return;
+    fprintf(out, ",\"%s\":", list->key.key);
+    dc_each (entry, &run->entries) {
+        fputs(entry == run->entries.at ? "[" : "],", out);
+        for (size_t i = 0; i < list->size / sizeof(double); i++)
+            fprintf(out, "%c%.17g", i ? ',' : '[', *real_at(entry, &list->key, i));
+    }
+    fputs("]]", out);
+}
+
 /* Takes the value, which may be NULL. */
 static void write_json(FILE *out, const char *key, json_t *value)
 {
@@ -123,6 +155,8 @@ char *dc_line_write(struct dc_pool *pool, const struct dc_run *run)
     for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
         write_counts(out, run, &count_lists[i]);
     write_turns(out, run);
+    for (size_t i = 0; i < DC_LENGTH(real_lists); i++)
+        write_reals(out, run, &real_lists[i]);
     if (run->identity)
         write_identity(out, run->identity);
     write_json(out, "functions", dc_functions_pack(run));
@@ -247,6 +281,15 @@ static bool take_turns(struct line_scanner *in, size_t index, const struct line_
     return sums->turns < 1e12 && take(in, ']');
 }
 
+static bool take_reals(struct line_scanner *in, size_t index, const struct line_key *list)
+{
+    const struct dc_entry *entry = entry_at(in, index);
+    for (size_t i = 0; i < ((const struct real_list *)list)->size / sizeof(double); i++)
+        if ((i && !take(in, ',')) || !take_real(in, real_at(entry, list, i)))
+            return false;
+    return take(in, ']');
+}
+
 static bool take_mark(struct line_scanner *in, size_t index, const struct line_key *list)
 {
     (void)index, (void)list;
@@ -319,6 +362,9 @@ static bool take_member(struct line_scanner *in)
     for (size_t i = 0; i < DC_LENGTH(count_lists); i++)
         if (take_key(in, count_lists[i].key))
             return take_lists(in, take_counts, &count_lists[i]);
+    for (size_t i = 0; i < DC_LENGTH(real_lists); i++)
+        if (take_key(in, real_lists[i].key.key))
+            return take_lists(in, take_reals, &real_lists[i].key);
     if (take_key(in, "turns"))
         return take_lists(in, take_turns, NULL);
     if (take_key(in, "marks"))

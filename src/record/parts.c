@@ -187,8 +187,10 @@ static dc_counts less_overhead(struct dc_pool *pool, const dc_counts *counts, ui
 static void fold_part(struct dc_dataset *dataset, struct dc_pool *scratch, struct dc_series *series,
                       enum dc_combine combine, const struct dc_run *run, const struct dc_part *part)
 {
-    const struct dc_run share = {
-        .outcome = run->outcome, .clock_ns = part->clock_ns, .turns_ns = part->turns_ns};
+    const struct dc_run share = {.outcome = run->outcome,
+                                 .clock_ns = part->clock_ns,
+                                 .turns_ns = part->turns_ns,
+                                 .time = run->time};
     const struct dc_entry net = {
         .counts = less_overhead(scratch, &part->entry.counts, part->overhead),
         .twin = less_overhead(scratch, &part->entry.twin, part->twin_overhead),

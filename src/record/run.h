@@ -5,40 +5,13 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "record/turn_log.h"
 
 /* What read(2) returns for one descriptor. */
 struct dc_count {
     uint64_t raw, enabled, running;
 };
 typedef DC_ARRAY(struct dc_count) dc_counts;
-
-/* Events in a group. Within a larger one, correlations are not kept. */
-#define DC_MAX_CORRELATED 16
-
-/* Sums over an event's turns in detcount's own rotation, from which its per-run interval follows.
- */
-struct dc_turn_sums {
-    double turns;
-    double first, largest; /* counts of single turns */
-    /* Squares and product of the steps from each turn to the next, in count and in length. */
-    double count_steps, cross_steps, length_steps;
-    /* How its steps correlate with those of each earlier event that had the same turns. */
-    unsigned earlier;
-    float correlations[DC_MAX_CORRELATED - 1];
-};
-
-/* Adds turns up as they end. Starts zeroed. */
-struct dc_turn_log {
-    struct dc_turn_sums sums;
-    double last_count, last_length;
-    double count, length;                   /* of all turns */
-    double step;                            /* in the count, into the latest turn */
-    double products[DC_MAX_CORRELATED - 1]; /* of its steps and each earlier event's */
-};
-void dc_turn_log_add(struct dc_turn_log *log, double count, double length);
-/* For events that have the same turns: the first after each turn, and the second after the last. */
-void dc_turn_logs_multiply(struct dc_turn_log *const *logs, size_t count);
-void dc_turn_logs_correlate(struct dc_turn_log *const *logs, size_t count);
 
 /* One function's part of a count. The same function may have several. */
 struct dc_function_count {
@@ -111,6 +84,7 @@ struct dc_run {
     struct dc_run_outcome outcome;
     uint64_t clock_ns; /* the workload's time on an always-on counter; 0 if there was none */
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
+    struct dc_rotation_time time;      /* where detcount multiplexes; files of release 1 lack it */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */
     DC_ARRAY(struct dc_mark) marks;
     /* Its DC_ROLE_IDENTITY fields, where neither the header nor an earlier run has them; or NULL.

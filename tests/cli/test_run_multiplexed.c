@@ -1,4 +1,9 @@
 /* What holds exactly however the turns fall. The size of the error is for the guest's tests. */
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "machine/machine.h"
 #include "support/support.h"
 
@@ -54,6 +59,52 @@ static void what_is_not_multiplexed_has_no_error(void **state)
     assert_null(field(find_row(document, "mux=kernel"), "error"));
     assert_null(field(find_row(document, "mux=emulated"), "error"));
     assert_contains(notes_of(document), "nothing is multiplexed");
+}
+
+/*
+ * Holds the process that rotates for half of the time. With SIGSTOP, it would see the SIGCONT and
+ * make the run again.
+ */
+static json_t *stalled(const char *command)
+{
+    write_file("worker", "");
+    pid_t child = fork();
+    if (!child)
+        _exit(shell("detcount %s -r 1 --format json --counters 1/4 --mux shuffled -- "
+                    "sh -c 'echo $PPID >worker; steady-load 300' >stalled.json",
+                    command)
+                  .status);
+    int status, stalls = 0;
+    while (!waitpid(child, &status, WNOHANG)) {
+        usleep(20000);
+        pid_t worker = (pid_t)strtol(read_file("worker"), NULL, 10);
+        if (!worker || ptrace(PTRACE_SEIZE, worker, 0, 0))
+            continue;
+        ptrace(PTRACE_INTERRUPT, worker, 0, 0);
+        waitpid(worker, &status, 0);
+        usleep(20000);
+        /* A signal that it stopped for is passed on. */
+        long signal = WIFSTOPPED(status) && !(status >> 16) ? WSTOPSIG(status) : 0;
+        stalls += !ptrace(PTRACE_DETACH, worker, 0, signal);
+    }
+    assert_int_equal(status, 0);
+    if (!stalls) {
+        print_message("ptrace is not permitted\n");
+        skip();
+    }
+    return parse_json(read_file("stalled.json"));
+}
+
+static void a_stall_is_found_and_kept_in_the_file(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    json_t *live = stalled("run " FOUR "--save stall.jsonl");
+    json_t *saved = shell_json("detcount report --format json stall.jsonl");
+    assert_finding(live, "late-switches", "page-faults");
+    assert_finding(saved, "late-switches", "page-faults");
+    assert_true(json_equal(field(saved, "rows"), field(live, "rows")));
+    assert_finding(stalled("sample -e page-faults -c 101"), "late-switches", NULL);
 }
 
 static void separate_truth_adds_the_runs_that_it_needs(void **state)
@@ -131,6 +182,7 @@ int main(void)
         cmocka_unit_test(counters_really_take_turns_through_forks_and_execs),
         cmocka_unit_test(a_run_shorter_than_a_turn_leaves_events_uncounted),
         cmocka_unit_test(what_is_not_multiplexed_has_no_error),
+        cmocka_unit_test(a_stall_is_found_and_kept_in_the_file),
         cmocka_unit_test(separate_truth_adds_the_runs_that_it_needs),
         cmocka_unit_test(eight_breakpoints_share_the_debug_registers),
         cmocka_unit_test(shuffled_counts_carry_a_bar_or_the_reason_why_not),

@@ -243,7 +243,7 @@ static void turns_that_move_together_correlate(void **state)
     (void)state;
     struct dc_turn_log a = {0}, b = {0}, c = {0}, *logs[] = {&a, &b, &c};
     for (int turn = 0; turn < 40; turn++) {
-        double length = 100 + turn % 7, burst = turn % 4 ? 0 : 50;
+        uint64_t length = 100 + turn % 7, burst = turn % 4 ? 0 : 50;
         dc_turn_log_add(&a, 2 * length + burst, length);
         dc_turn_log_add(&b, 9 * length + 3 * burst, length);
         dc_turn_log_add(&c, 5 * length - burst, length);

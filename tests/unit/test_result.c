@@ -53,8 +53,14 @@ static void a_run_survives_its_line_to_the_last_digit(void **state)
             add_counts(&random, &entry->counts, 2);
             add_counts(&random, &entry->twin, dc_random_below(&random, 3));
             add_counts(&random, &entry->marks, 2 * run.marks.len);
-            entry->turns =
-                (struct dc_turn_sums){9, 1, 2, (double)dc_random_next(&random) / 7, -0.1, 3};
+            entry->turns = (struct dc_turn_sums){
+                9,
+                1,
+                2,
+                (double)dc_random_next(&random) / 7,
+                -0.1,
+                3,
+                .stalls = {0.1, 2, (double)dc_random_next(&random) / 3, -4, 5}};
         }
         const char *line = dc_line_write(test_pool(), &run);
         assert_int_equal(dc_line_read(test_pool(), line, &back, &error), 0);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "record/estimate.h"
 
 /* Starting, ending and moving between CPUs take a little time that no descriptor has. */
 #define UNSEEN_SHARE 0.001
@@ -11,7 +12,8 @@
 
 static double running_share(const struct dc_sampled_run *run)
 {
-    double share = run->running ? (double)run->running / (double)run->clock : 0;
+    double whole = (double)dc_whole_time(run->clock, run->turns);
+    double share = run->running ? (double)run->running / whole : 0;
     double unseen = UNSEEN_SHARE + UNSEEN_NS_PER_TASK * (double)run->tasks / (double)run->clock;
     return share < 1 - fmin(unseen, MAX_UNSEEN) ? share : 1;
 }
@@ -91,8 +93,8 @@ struct dc_sampled_total dc_sampled_total(const dc_sampled_runs *runs,
         add_missed(&total, run, truth, terms);
         if (share == 0)
             continue;
-        total.corrected +=
-            ((double)run->periods + (double)run->lost * period_of(run, terms)) / share;
+        total.corrected += ((double)run->periods + (double)run->lost * period_of(run, terms)) /
+                           share * dc_stall_correction(run->count, run->running, &run->stalls);
         truth_with_turn += truth;
     }
     total.period = terms->period       ? (double)terms->period

@@ -4,6 +4,7 @@
 #include "analysis/summary/disturbance.h"
 #include "analysis/summary/scaling.h"
 #include "backend/backend.h"
+#include "record/estimate.h"
 #include "record/run_index.h"
 #include "record/truth.h"
 
@@ -139,6 +140,18 @@ static void missing_error(const struct dc_observer *observer, const struct dc_ro
             NULL);
 }
 
+static void late_switches(const struct dc_observer *observer, const struct dc_row *row)
+{
+    bool was_late = false;
+    dc_each (reading, &row->series->readings)
+        was_late |= reading->flags & DC_READING_LATE;
+    if (was_late)
+        dc_observe(observer, DC_CODE_LATE_SWITCHES,
+                   DC_LATE_CLAUSE
+                   ". Those counts are less accurate, and their per-run intervals wider.",
+                   DC_LATE_REMEDY);
+}
+
 static void rotated_breakpoint(const struct dc_observer *observer, const struct dc_row *row)
 {
     if (row->multiplexed && dc_starts_with(row->series->key.event, "mem:") &&
@@ -193,22 +206,12 @@ static void backend_caveat(const struct dc_observer *observer, const struct dc_r
 }
 
 static dc_observation *const observations[] = {
-    counter_taken,
-    zero_count,
-    ignored_filter,
-    hidden_runs,
-    odd_runs,
-    random_addresses,
-    dc_observe_turns,
-    dc_observe_order,
-    dc_observe_run_intervals,
-    rotated_breakpoint,
-    dc_observe_disturbance,
-    missing_error,
-    lost_samples,
-    no_regions,
-    uncertain_overhead,
-    backend_caveat,
+    counter_taken,      zero_count,         ignored_filter,
+    hidden_runs,        odd_runs,           random_addresses,
+    dc_observe_turns,   dc_observe_order,   dc_observe_run_intervals,
+    late_switches,      rotated_breakpoint, dc_observe_disturbance,
+    missing_error,      lost_samples,       no_regions,
+    uncertain_overhead, backend_caveat,
 };
 
 static void observe_rows(struct dc_summary *summary, dc_observation *observation)

@@ -6,21 +6,17 @@ struct debug_register {
     bool taken;
 };
 
-struct place_log {
-    struct dc_turn_log log;
-    uint64_t raw, running; /* when its last turn ended */
-};
-
 struct rotated_event {
     struct dc_event_fds fds;
     struct debug_register *held;
-    struct place_log *logs; /* for each place */
+    struct dc_turn_log *logs; /* for each place */
 };
 
 struct dc_turns {
     struct dc_job *job;
     struct dc_fd_set *set;
     struct rotated_event *events;
+    struct dc_rotation_time *began; /* each group's latest turn */
     DC_ARRAY(struct debug_register *) registers;
 };
 
@@ -40,6 +36,12 @@ static bool is_on(const struct dc_turns *turns, size_t index)
 static size_t end_of(const struct dc_turns *turns, const struct dc_rotation_group *group)
 {
     return DC_MIN(group->first + group->size, turns->job->pass->events.len);
+}
+
+static struct dc_rotation_time *began_of(const struct dc_turns *turns,
+                                         const struct dc_rotation_group *group)
+{
+    return &turns->began[group - turns->job->rotation->groups.at];
 }
 
 static void hold(struct rotated_event *event, struct debug_register *debug_register)
@@ -90,7 +92,7 @@ static int open_group(struct dc_turns *turns, const struct dc_rotation_group *gr
     for (size_t i = group->first; i < end_of(turns, group) && !status; i++) {
         const struct dc_planned_event *planned = all->at[i];
         struct rotated_event *event = &turns->events[i];
-        event->logs = dc_new(pool, struct place_log, planned->places.len);
+        event->logs = dc_new(pool, struct dc_turn_log, planned->places.len);
         if (shares_register(turns, i))
             event->fds = (struct dc_event_fds){
                 .planned = planned, .carried = dc_new(pool, struct dc_count, planned->targets.len)};
@@ -106,6 +108,7 @@ int dc_turns_open(struct dc_job *job, struct dc_fd_set *set, struct dc_turns **o
     turns->job = job;
     turns->set = set;
     turns->events = dc_new(job->pool, struct rotated_event, job->pass->events.len);
+    turns->began = dc_new(job->pool, struct dc_rotation_time, job->rotation->groups.len);
     job->may_overlap = !dc_competitors(job->pool, &job->pass->events).len;
     for (size_t i = 0; i < job->rotation->groups.len; i++) {
         int status = open_group(turns, &job->rotation->groups.at[i], &job->leaders[i]);
@@ -187,7 +190,7 @@ static void relate_logs(const struct dc_turns *turns, const struct dc_rotation_g
         for (size_t i = group->first; i < end_of(turns, group) && count < DC_LENGTH(logs); i++) {
             const struct dc_planned_event *planned = turns->events[i].fds.planned;
             if (planned->recorded && place < planned->places.len)
-                logs[count++] = &turns->events[i].logs[place].log;
+                logs[count++] = &turns->events[i].logs[place];
         }
         relate(logs, count);
     }
@@ -202,7 +205,6 @@ static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *gro
         const struct rotated_event *event = &turns->events[i];
         const struct dc_planned_event *planned = event->fds.planned;
         for (size_t place = 0; place < planned->places.len && planned->recorded; place++) {
-            struct place_log *log = &event->logs[place];
             uint64_t raw = 0, running = 0;
             for (size_t target = 0; target < planned->targets.len; target++) {
                 if (planned->targets.at[target].place != place)
@@ -211,9 +213,8 @@ static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *gro
                 raw += count.raw;
                 running += count.running;
             }
-            dc_turn_log_add(&log->log, (double)(raw - log->raw), (double)(running - log->running));
-            log->raw = raw;
-            log->running = running;
+            dc_turn_log_end(&event->logs[place], raw, running, *began_of(turns, group),
+                            turns->job->run.time);
         }
     }
     relate_logs(turns, group, dc_turn_logs_multiply);
@@ -230,6 +231,8 @@ int dc_turns_follow(struct dc_turns *turns)
     struct dc_rotation *rotation = turns->job->rotation;
     int status = turns->registers.len ? move_breakpoints(turns) : 0;
     dc_each (group, &rotation->groups) {
+        if (group->on && !group->was_on)
+            *began_of(turns, group) = turns->job->run.time;
         if (!group->was_on || group->on)
             continue;
         log_turn(turns, group);
@@ -276,5 +279,5 @@ const struct dc_event_fds *dc_turns_event(const struct dc_turns *turns, size_t i
 
 struct dc_turn_sums dc_turns_sums(const struct dc_turns *turns, size_t index, size_t place)
 {
-    return turns->events[index].logs[place].log.sums;
+    return dc_turn_log_sums(&turns->events[index].logs[place], turns->job->run.time);
 }

@@ -1,11 +1,12 @@
 /* The back end that samples. Each sample is added to its function as it is read, and forgotten. */
 #include "backend/backend.h"
-#include "backend/sample/sampler.h"
+#include "backend/sample/rotated.h"
 #include "base/number.h"
 
 struct sampling {
     struct dc_sampler sampler;
     struct dc_address_maps maps;
+    struct dc_rotated_samples rotated;
     uint64_t forks;
 };
 
@@ -84,14 +85,10 @@ static int attach(struct dc_job *job, struct dc_error *error)
                    .starts = !job->rotation || dc_rotation_group_of(job->rotation, i)->on,
                    .wants_twin = event->wants_twin});
     }
-    if (dc_sampler_open(sampler, error))
+    if (dc_sampler_open(sampler, error) ||
+        (job->rotation && dc_rotated_samples_open(&sampling->rotated, job, sampler, error)))
         return -1;
 
-    for (unsigned i = 0; job->rotation && i < sampler->events.len; i++) {
-        size_t group = dc_rotation_group_of(job->rotation, i) - job->rotation->groups.at;
-        dc_each (fd, &sampler->events.at[i].leaders)
-            dc_append(job->pool, &job->leaders[group], *fd);
-    }
     dc_each (fd, &sampler->ring_fds)
         dc_append(job->pool, &job->polled, {.fd = *fd, .events = POLLIN});
     job->timer_ns = DC_DRAIN_PERIOD;
@@ -156,15 +153,24 @@ static uint64_t read_clock(const struct dc_job *job)
     return dc_sampler_clock(&((struct sampling *)job->state)->sampler);
 }
 
+static int turn(struct dc_job *job, struct dc_error *error)
+{
+    (void)error;
+    dc_rotated_samples_follow(&((struct sampling *)job->state)->rotated);
+    return 0;
+}
+
 static int read_totals(struct dc_job *job, struct dc_error *error)
 {
-    const struct sampling *sampling = job->state;
+    struct sampling *sampling = job->state;
     struct dc_samples *samples = job->request;
     (void)error;
     for (size_t i = 0; i < sampling->sampler.events.len; i++) {
         dc_sampler_read(&sampling->sampler, i, &samples->events[i].totals);
         samples->events[i].totals.tasks = sampling->forks + 1;
     }
+    if (job->rotation)
+        dc_rotated_samples_finish(&sampling->rotated, samples->events);
     job->run.clock_ns = read_clock(job);
     samples->ring_filled = sampling->sampler.ring_filled;
     samples->loss_is_rough = sampling->sampler.loss_is_rough;
@@ -184,6 +190,7 @@ const struct dc_backend dc_sample_backend = {
     .attach = attach,
     .serve = drain,
     .clock = read_clock,
+    .turn = turn,
     .read = read_totals,
     .close = close_sampler,
 };

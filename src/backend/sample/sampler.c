@@ -155,6 +155,18 @@ static int open_events(struct dc_sampler *sampler)
     return status;
 }
 
+int dc_sampler_open_idle(struct dc_sampler *sampler, bool starts, dc_fds *fds)
+{
+    dc_each (cpu, &sampler->machine->cpus) {
+        int fd =
+            open_one(sampler, dc_counter_attr(&dc_dummy_encoding, DC_USER), cpu->id, -1, starts);
+        if (fd < 0)
+            return fd;
+        dc_append(sampler->pool, fds, fd);
+    }
+    return 0;
+}
+
 static void unmap_rings(struct dc_sampler *sampler)
 {
     for (size_t i = 0; sampler->cpus && i < sampler->machine->cpus.len; i++) {
@@ -335,25 +347,31 @@ bool dc_sampler_lost_sideband(const struct dc_sampler *sampler)
     return lost > 0;
 }
 
+struct dc_count dc_sampler_sum(const dc_fds *fds)
+{
+    struct dc_count sum = {0};
+    dc_each (fd, fds) {
+        struct dc_count count = read_recording(*fd).count;
+        sum.raw += count.raw;
+        sum.running += count.running;
+    }
+    return sum;
+}
+
 void dc_sampler_read(const struct dc_sampler *sampler, size_t index, struct dc_sampled_run *totals)
 {
     const struct dc_sampled_event *sampled = &sampler->events.at[index];
-    uint64_t lost = 0, twin_running = 0;
-    dc_each (fd, &sampled->fds) {
-        struct recording_count values = read_recording(*fd);
-        totals->count += values.count.raw;
-        totals->running += values.count.running;
-        lost += values.lost;
-    }
-    dc_each (fd, &sampled->twins) {
-        struct dc_count count = dc_counter_read(*fd);
-        totals->twin += count.raw;
-        twin_running += count.running;
-    }
+    struct dc_count own = dc_sampler_sum(&sampled->fds), twin = dc_sampler_sum(&sampled->twins);
+    uint64_t lost = 0;
+    dc_each (fd, &sampled->fds)
+        lost += read_recording(*fd).lost;
+    totals->count = own.raw;
+    totals->running = own.running;
+    totals->twin = twin.raw;
     totals->lost = dc_samples_lost(sampled, !sampler->loss_is_rough, lost);
     totals->throttles = sampled->throttles;
     totals->clock = dc_sampler_clock(sampler);
     /* A twin that was rotated is no truth. */
     totals->has_twin = sampled->twins.len && (!dc_takes_counter(sampled->planned) ||
-                                              twin_running >= totals->clock - totals->clock / 100);
+                                              twin.running >= totals->clock - totals->clock / 100);
 }

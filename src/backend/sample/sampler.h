@@ -56,6 +56,8 @@ struct dc_sampler {
 
 /* Close it even if this fails. */
 int dc_sampler_open(struct dc_sampler *sampler, struct dc_error *error);
+/* Appends a descriptor for each CPU that only keeps time. 0, or minus the errno. */
+int dc_sampler_open_idle(struct dc_sampler *sampler, bool starts, dc_fds *fds);
 void dc_sampler_close(struct dc_sampler *sampler);
 
 struct dc_listener {
@@ -70,6 +72,8 @@ void dc_sampler_serve(struct dc_sampler *sampler, struct dc_job *job,
 
 /* The time that the workload's tasks have run. Per-CPU enabled times are wrong with children. */
 uint64_t dc_sampler_clock(const struct dc_sampler *sampler);
+/* The sum of an event's descriptors, or of idle ones. */
+struct dc_count dc_sampler_sum(const dc_fds *fds);
 /* Fills in what the descriptors tell of one event. Drain first. */
 void dc_sampler_read(const struct dc_sampler *sampler, size_t index, struct dc_sampled_run *totals);
 /* Whether a mapping, fork or exec may have been missed. */

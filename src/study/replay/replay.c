@@ -64,7 +64,6 @@ static dc_index_lists schedule(struct dc_pool *pool, const struct replayer *repl
 /* A counter on one recording. */
 struct simulated_counter {
     const dc_recording *recording;
-    struct dc_count seen;
     struct dc_turn_log log;
 };
 
@@ -73,21 +72,19 @@ static void count_turn(struct simulated_counter *counter, size_t start, size_t s
     size_t last = counter->recording->len - 1;
     const struct dc_trace_point *from = &counter->recording->at[DC_MIN(start, last)],
                                 *to = &counter->recording->at[DC_MIN(start + stride, last)];
-    counter->seen.raw += to->count - from->count;
-    counter->seen.running += to->ns - from->ns;
-    dc_turn_log_add(&counter->log, (double)(to->count - from->count), (double)(to->ns - from->ns));
+    dc_turn_log_add(&counter->log, to->count - from->count, to->ns - from->ns);
 }
 
 static void add_reading(struct dc_dataset *result, struct dc_series *series,
                         const struct dc_track *track, const struct simulated_counter *counter)
 {
     const dc_recording *recording = counter->recording;
-    struct dc_count seen = counter->seen;
-    seen.enabled = recording->at[recording->len - 1].ns;
+    struct dc_count seen = {counter->log.count, recording->at[recording->len - 1].ns,
+                            counter->log.length};
     struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
     struct dc_run_interval interval = {.state = DC_RUN_INTERVAL_NONE};
     if (series->key.mux == DC_MUX_SHUFFLED && seen.running && seen.running < seen.enabled)
-        interval = dc_run_interval_of(&reading, &counter->log.sums);
+        interval = dc_estimate_shuffled(&reading, &counter->log.sums, 0);
 
     long double scale = track->scale;
     reading.value *= scale;

@@ -1,6 +1,7 @@
 /* What the figures mean, and what to do about them. Each kind is said once, of its worst row. */
 #include <math.h>
 
+#include "record/estimate.h"
 #include "study/sample/steps.h"
 
 /* A share of the truth that is worth a sentence. */
@@ -90,6 +91,14 @@ static double multiplexed_error(const struct dc_sampling *row)
     /* What scaling gets wrong by itself, apart from what the samples miss. */
     return fabs(of_truth(row, total->missed.multiplexing) - (1 - total->running)) / total->running -
            NOTABLE;
+}
+
+static double late_runs(const struct dc_sampling *row)
+{
+    size_t late = 0;
+    dc_each (run, &row->runs)
+        late += run->was_late;
+    return (double)late;
 }
 
 static double uncounted_runs(const struct dc_sampling *row)
@@ -187,6 +196,11 @@ static void explain_multiplexing(struct dc_sample_study *study,
                  "leaves them out.",
                  label(study, row), row->total.uncounted, row->runs.len),
             NULL);
+    if (worst(study, subject, late_runs))
+        add_clause(study, DC_CODE_LATE_SWITCHES, subject,
+                   DC_LATE_CLAUSE ". 'corrected' is less accurate for it, and the profile has too "
+                                  "much of the stretched turns.",
+                   DC_LATE_REMEDY);
     if ((row = worst(study, subject, multiplexed_error)))
         add(study, DC_CODE_SCALING_ERROR, row,
             text(study,
