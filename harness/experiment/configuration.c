@@ -82,6 +82,9 @@ const struct option_group matrix_options = {
          "runs), step, or auto (a twin where it takes no counter, or with -p, -t or -G)"},
         {"interval", 'I', OPTION_VALUE, "TIME",
          "Also keep readings over time; a bare number is ms"},
+        {"function", 0, OPTION_REPEATED, "NAME",
+         "Also count this function of the program or a library, from entry to return, with its "
+         "callees"},
         {"delay", 'D', OPTION_VALUE, "TIME",
          "Start counting this long after the exec; a bare number is ms, and -1 waits for "
          "--control"},
@@ -250,6 +253,24 @@ static int read_workload(const struct config_reader *reader, const dc_strings *c
     return 0;
 }
 
+static int read_functions(const struct config_reader *reader)
+{
+    dc_strings names = option_values(reader->pool, reader->settings, "function");
+    dc_each (name, &names) {
+        if (!(*name)[strspn(*name, " ")]) {
+            dc_fail(reader->error, DC_USAGE, "the name is empty");
+            dc_remedy(reader->error, "Give a function's name, such as main or ns::Class::method.");
+            return blame(reader, "function");
+        }
+        dc_add_once(reader->pool, &reader->config->functions, "%s", *name);
+    }
+    if (reader->config->functions.len <= DC_MAX_FUNCTIONS)
+        return 0;
+    dc_fail(reader->error, DC_USAGE, "there are more than %d names", DC_MAX_FUNCTIONS);
+    dc_remedy(reader->error, "--by-function gives every function's own count.");
+    return blame(reader, "function");
+}
+
 static int read_window(const struct config_reader *reader)
 {
     struct dc_workload *workload = &reader->config->workload;
@@ -276,7 +297,8 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
                          struct dc_error *error)
 {
     const struct config_reader reader = {pool, settings, config, error};
-    if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader))
+    if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader) ||
+        read_functions(&reader))
         return -1;
     if (read_workload(&reader, command) || attach_from_settings(pool, settings, config, error))
         return -1;

@@ -30,3 +30,11 @@ const struct dc_backend *dc_backend_for(const struct dc_event *event,
 {
     return event->provider ? dc_backend_named(event->provider->name) : kernel;
 }
+
+int dc_job_check_functions(const struct dc_job *job, const struct dc_function_search *search,
+                           struct dc_error *error)
+{
+    /* A workload that failed may not have got as far as loading the library. */
+    bool has_failed = job->process.outcome.code && !job->launch->workload.ignore_failure;
+    return has_failed ? 0 : dc_function_search_check(search, error);
+}

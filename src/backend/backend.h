@@ -9,7 +9,7 @@
 #include "plan/plan.h"
 #include "plan/rotation.h"
 #include "record/run.h"
-#include "symbol/address_maps.h"
+#include "symbol/function_search.h"
 #include "workload/process.h"
 
 /* One run. It must stay at one address while it is made. */
@@ -74,6 +74,8 @@ struct dc_backend {
     void (*pause)(struct dc_job *job);
     /* The workload has exited. Gives `run` an entry for each place of each recorded event. */
     dc_job_step *read;
+    /* A part for each entry, as if `tasks` had counted this much on each summed descriptor. */
+    struct dc_part *(*read_parts)(const struct dc_job *job, const struct dc_count *counts);
     /* Its whole tree has ended, in any way. Fails if the counts can't be trusted. */
     dc_job_step *verify;
     /* Always, even if `open` failed. */
@@ -93,3 +95,7 @@ const struct dc_backend *dc_backend_with(enum dc_ability ability);
 /* The back end that measures an event, where `kernel` has those without a prefix. */
 const struct dc_backend *dc_backend_for(const struct dc_event *event,
                                         const struct dc_backend *kernel);
+
+/* In `read`: fails if a name of --function was in none of the run's files. */
+int dc_job_check_functions(const struct dc_job *job, const struct dc_function_search *search,
+                           struct dc_error *error);

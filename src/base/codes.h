@@ -16,6 +16,7 @@
     X(FALLBACK_EVENT, "fallback-event", DC_INFO, 0) \
     X(INEXACT_WINDOW, "inexact-window", DC_INFO, 0) \
     X(MARKERS_COUNTED, "markers-counted", DC_INFO, 0) \
+    X(INLINED_CALLS, "inlined-calls", DC_INFO, 0) \
     X(NOT_MULTIPLEXED, "not-multiplexed", DC_INFO, 0) \
     X(OPTION_UNUSED, "option-unused", DC_INFO, 0) \
     X(PINNED_CPU, "pinned-cpu", DC_INFO, 0) \
@@ -62,6 +63,7 @@
     X(INTERVAL_WITHHELD, "interval-withheld", DC_INFO, 0) \
     X(MARKER_COST, "marker-cost", DC_WARNING, 0) \
     X(NO_REGIONS, "no-regions", DC_WARNING, DC_URGENT) \
+    X(NEVER_CALLED, "never-called", DC_WARNING, DC_URGENT) \
     X(NO_TRUTH, "no-truth", DC_WARNING, 0) \
     X(LATE_SWITCHES, "late-switches", DC_WARNING, 0) \
     X(NO_TURN, "no-turn", DC_WARNING, 0) \
@@ -69,6 +71,7 @@
     X(ODD_RUNS, "odd-runs", DC_INFO, 0) \
     X(ORDER_BIAS, "order-bias", DC_WARNING, 0) \
     X(PRIVILEGE_IGNORED, "privilege-ignored", DC_INFO, 0) \
+    X(PROBES_COUNTED, "probes-counted", DC_WARNING, 0) \
     X(RANDOM_ADDRESSES, "random-addresses", DC_INFO, 0) \
     X(REFERENCE_COUNTER, "reference-counter", DC_INFO, 0) \
     X(SEPARATE_TRUTH, "separate-truth", DC_INFO, 0) \

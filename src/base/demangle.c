@@ -6,12 +6,17 @@
 
 #include "base/text.h"
 
-char *dc_demangle(struct dc_pool *pool, const char *symbol)
+static char *demangle(struct dc_pool *pool, const char *symbol, int options)
 {
-    char *demangled = cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    char *demangled = cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | options);
     char *name = dc_strdup(pool, demangled ? demangled : symbol);
     free(demangled);
     return name;
+}
+
+char *dc_demangle(struct dc_pool *pool, const char *symbol)
+{
+    return demangle(pool, symbol, DMGL_PARAMS);
 }
 
 static bool cut_ending(char *name, const char *ending)
@@ -36,12 +41,22 @@ static bool cut_suffix(char *name)
     return true;
 }
 
-char *dc_source_function(struct dc_pool *pool, const char *symbol)
+static char *without_suffixes(struct dc_pool *pool, const char *symbol, int options)
 {
     char *bare = dc_strdup(pool, symbol);
     while (cut_suffix(bare))
         continue;
-    char *name = dc_demangle(pool, bare);
+    char *name = demangle(pool, bare, options);
     dc_release(bare);
     return name;
+}
+
+char *dc_source_function(struct dc_pool *pool, const char *symbol)
+{
+    return without_suffixes(pool, symbol, DMGL_PARAMS);
+}
+
+char *dc_source_name(struct dc_pool *pool, const char *symbol, bool with_parameters)
+{
+    return without_suffixes(pool, symbol, with_parameters ? DMGL_PARAMS | DMGL_RET_DROP : 0);
 }

@@ -143,6 +143,11 @@ void dc_task_set_remove(struct dc_task_set *set, struct dc_task *task)
     release(task, set->summed.len);
 }
 
+struct dc_count dc_task_read(const struct dc_task *task, size_t index)
+{
+    return dc_counter_read(task->fds[index].fd);
+}
+
 static void add_count(const struct dc_task_set *set, const struct dc_task_fd *fd,
                       struct dc_count *sum)
 {

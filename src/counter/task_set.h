@@ -45,6 +45,8 @@ int dc_task_set_declare(struct dc_task_set *set, const struct perf_event_attr *a
 
 /* Opens every counter on the task, on or off as it is now. 0, or minus the errno. */
 int dc_task_set_add(struct dc_task_set *set, struct dc_task wanted, struct dc_task **added);
+/* What one task has counted for the summed descriptor of that index. */
+struct dc_count dc_task_read(const struct dc_task *task, size_t index);
 /* Closes a task's counters, and keeps their counts or not. */
 void dc_task_set_finish(struct dc_task_set *set, struct dc_task *task);
 void dc_task_set_remove(struct dc_task_set *set, struct dc_task *task);

@@ -14,7 +14,8 @@ enum dc_ability {
     DC_IS_SLOW = 1 << 4, /* only for programs of a few million instructions */
     DC_COUNTS_BY_FUNCTION = 1 << 5,
     DC_SPLITS_KERNEL_EVENTS = 1 << 6, /* counts them, also by function */
-    DC_COUNTS_REGIONS = 1 << 10,      /* between markers */
+    DC_COUNTS_REGIONS = 1 << 7,       /* between markers, and of --function */
+    DC_PROBES_KERNEL_EVENTS = 1 << 8, /* counts them, also in the calls of --function */
 };
 
 struct dc_provider {

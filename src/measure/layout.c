@@ -43,7 +43,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .attached = config->workload.attach.kind,
         .has_intervals = config->interval_ns && !event->provider && !dc_is_time(planned),
         .by_function = dc_is_split(cell, planned),
-        .by_region = planned->has_regions,
+        .by_region = planned->has_regions || (config->functions.len && !dc_is_time(planned)),
         .passes = cell->off_passes,
         .order = planned->order,
         .round_turns = planned->round_turns,

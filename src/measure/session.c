@@ -156,6 +156,8 @@ struct dc_job dc_session_job(const struct dc_session *session, const struct dc_p
 {
     const struct dc_backend *kernel =
         dc_pass_is_split(pass) ? dc_backend_with(DC_SPLITS_KERNEL_EVENTS) : session->host.kernel;
+    if (pass->cell->config->functions.len)
+        kernel = dc_backend_with(DC_PROBES_KERNEL_EVENTS);
     return (struct dc_job){
         .backend = dc_backend_for(pass->events.at[0]->event, kernel),
         .pass = pass,

@@ -61,6 +61,7 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     add_number(pool, &settings, "interval", config->interval_ns, "ns");
     add(pool, &settings, "by-function", config->by_function ? "true" : NULL);
     add(pool, &settings, "regions", config->has_regions ? "true" : NULL);
+    add(pool, &settings, "function", dc_join(pool, &config->functions, "; "));
     add(pool, &settings, "truth", dc_truth_names[config->truth]);
     add(pool, &settings, "stabilize", dc_controls_text(pool, &workload->controls));
     if (config->scope.system_wide)

@@ -10,6 +10,7 @@
 
 #define DC_MAX_CONFIGURATIONS 10000
 #define DC_MAX_SLOTS 4096
+#define DC_MAX_FUNCTIONS 256
 
 enum dc_attach { DC_ATTACH_NONE, DC_ATTACH_PROCESSES, DC_ATTACH_THREADS, DC_ATTACH_CGROUP };
 /* "pid", "tid" and "cgroup": the options. */
@@ -70,7 +71,8 @@ struct dc_configuration {
     uint64_t step_limit; /* instructions that one stepped run may take */
     bool by_function;
     bool per_thread;
-    bool has_regions; /* its markers are counted */
+    bool has_regions;     /* its markers are counted */
+    dc_strings functions; /* each a region, from its entry to its return */
 };
 
 struct dc_experiment {

@@ -1,29 +1,38 @@
 #include "plan/regions.h"
 
-static const char *conflicting_option(const struct dc_configuration *config)
+static const char *option_of(const struct dc_configuration *config)
 {
-    return config->workload.has_control   ? "--control"
-           : config->workload.delay_ns    ? "--delay"
-           : config->scope.system_wide    ? "-a or -C"
-           : config->workload.attach.kind ? "-p, -t or -G"
-           : config->per_thread           ? "--per-thread"
-           : config->by_function          ? "--by-function"
-                                          : NULL;
+    return config->functions.len ? "--function" : "--regions";
 }
 
-static int refuse(const struct dc_planner *planner, const struct dc_planned_event *planned,
-                  const char *why, const char *remedy)
+static const char *conflicting_option(const struct dc_configuration *config)
 {
-    dc_fail(planner->error, DC_USAGE, "--regions can't count %s, since %s", planned->event->name,
-            why);
+    return config->workload.has_control                   ? "--control"
+           : config->workload.delay_ns                    ? "--delay"
+           : config->scope.system_wide                    ? "-a or -C"
+           : config->workload.attach.kind                 ? "-p, -t or -G"
+           : config->per_thread                           ? "--per-thread"
+           : config->by_function                          ? "--by-function"
+           : config->functions.len && config->has_regions ? "--regions"
+                                                          : NULL;
+}
+
+static int refuse(const struct dc_planner *planner, const struct dc_configuration *config,
+                  const struct dc_planned_event *planned, const char *why, const char *remedy)
+{
+    dc_fail(planner->error, DC_USAGE, "%s can't count %s, since %s", option_of(config),
+            planned->event->name, why);
     return dc_remedy(planner->error, "%s", remedy);
 }
 
-static const char *why_not(const struct dc_planned_event *planned)
+static const char *why_not(const struct dc_configuration *config,
+                           const struct dc_planned_event *planned)
 {
     const struct dc_provider *provider = planned->event->provider;
     if (provider)
         return provider->abilities & DC_COUNTS_REGIONS ? NULL : "its back end gives only totals";
+    if (config->functions.len && planned->event->kind == DC_EVENT_BREAKPOINT)
+        return "the probes need the debug registers";
     dc_each (target, &planned->targets)
         if (target->cpu >= 0 && planned->status == DC_STATUS_OK)
             return "it counts a CPU or a socket and not a thread";
@@ -33,28 +42,36 @@ static const char *why_not(const struct dc_planned_event *planned)
 int dc_plan_regions(const struct dc_planner *planner, const struct dc_configuration *config,
                     const dc_planned_events *events)
 {
-    if (!config->has_regions)
+    if (!config->has_regions && !config->functions.len)
         return 0;
     if (conflicting_option(config)) {
-        dc_fail(planner->error, DC_USAGE, "--regions does not go with %s",
+        dc_fail(planner->error, DC_USAGE, "%s does not go with %s", option_of(config),
                 conflicting_option(config));
         return dc_remedy(planner->error, "Give only one of the two.");
     }
-    dc_plan_finding(planner, DC_CODE_MARKERS_COUNTED,
-                    "The markers' own work is taken out of regions, but not out of the whole run.",
-                    NULL);
+    if (config->has_regions)
+        dc_plan_finding(
+            planner, DC_CODE_MARKERS_COUNTED,
+            "The markers' own work is taken out of regions, but not out of the whole run.", NULL);
+    else
+        dc_plan_finding(
+            planner, DC_CODE_INLINED_CALLS,
+            "--function sees only real calls. Where the compiler has inlined the function "
+            "into a caller, that work is not in its count.",
+            NULL);
     dc_each (each, events) {
         struct dc_planned_event *planned = *each;
-        if (why_not(planned))
+        if (why_not(config, planned))
             return refuse(
-                planner, planned, why_not(planned),
+                planner, config, planned, why_not(config, planned),
                 "Count a thread's own events, or dbi:: events such as dbi::instructions.");
-        planned->has_regions = !dc_is_time(planned);
+        planned->has_regions = config->has_regions && !dc_is_time(planned);
         if (dc_is_time(planned))
             dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
                             "duration_time, user_time and system_time are only of the whole run.",
                             "task-clock gives a region's time.");
-        else if (planned->status == DC_STATUS_OK && dc_takes_counter(planned))
+        else if (planned->has_regions && planned->status == DC_STATUS_OK &&
+                 dc_takes_counter(planned))
             planned->status = planner->prober->attempt(
                 planner->prober->context, &(dc_planned_events){each, 1, 1}, &planned->why);
     }
@@ -67,10 +84,11 @@ int dc_check_rotated_regions(const struct dc_planner *planner, const struct dc_p
         if (!(*planned)->has_regions || (*planned)->status != DC_STATUS_OK)
             continue;
         if (cell->shares_breakpoints && (*planned)->event->kind == DC_EVENT_BREAKPOINT)
-            return refuse(planner, *planned, "it would share a debug register", "Use --mux off.");
-        if (dc_needs_type_clock(*planned))
-            return refuse(planner, *planned, "it is rotated and only one core type has it",
+            return refuse(planner, cell->config, *planned, "it would share a debug register",
                           "Use --mux off.");
+        if (dc_needs_type_clock(*planned))
+            return refuse(planner, cell->config, *planned,
+                          "it is rotated and only one core type has it", "Use --mux off.");
     }
     return 0;
 }

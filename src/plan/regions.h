@@ -1,4 +1,4 @@
-/* Which events --regions can count. */
+/* Which events --regions and --function can count. */
 #pragma once
 
 #include "plan/planner.h"

@@ -93,6 +93,7 @@ struct dc_method {
     const char *input_name, *setup, *prepare; /* where known; each may be "none" */
     const char *scope;                        /* where known */
     const char *window;             /* --delay and --control as given, or NULL for the whole run */
+    const char *probed;             /* the names of --function, or NULL */
     const char *backend_version;    /* where another program counts */
     const char *formula, *parent;   /* of a derived row; the second in a top-down tree */
     const struct dc_metric *metric; /* where -M asked for it */

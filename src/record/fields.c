@@ -54,6 +54,9 @@ const struct dc_field dc_row_fields[] = {
     {"window", DC_FIELD_TEXT,
      METHOD(window, DC_ROLE_ESSENTIAL | DC_ROLE_SAME_IN_TRUTH | DC_ROLE_INHERITED |
                         DC_ROLE_COMPARED | DC_ROLE_IN_REPORT | DC_ROLE_IN_READINGS)},
+    {"probed", DC_FIELD_TEXT,
+     METHOD(probed,
+            DC_ROLE_ESSENTIAL | DC_ROLE_SAME_IN_TRUTH | DC_ROLE_INHERITED | DC_ROLE_COMPARED)},
     {"environment_size", DC_FIELD_COUNT, METHOD(identity.environment_size, ENVIRONMENT)},
     {"libc", DC_FIELD_TEXT, METHOD(identity.libc, ENVIRONMENT)},
     {"backend_version", DC_FIELD_TEXT, METHOD(backend_version, ENVIRONMENT)},

@@ -252,6 +252,7 @@ void dc_method_take_settings(struct dc_pool *pool, struct dc_method *method,
     method->input_name = input ? input : "none";
     method->setup = setup ? setup : "none";
     method->prepare = prepare ? prepare : "none";
+    method->probed = dc_pairs_find(settings, "function");
     const char *delay = dc_pairs_find(settings, "delay");
     if (dc_pairs_find(settings, "control"))
         method->window = dc_format(pool, "--control -D %s", delay ? delay : "0");

@@ -147,25 +147,38 @@ int dc_parts_admit(struct dc_dataset *dataset, struct dc_part_index *index, stru
     return 0;
 }
 
+static struct dc_reason why_spoilt(struct dc_pool *pool, const struct dc_series *series,
+                                   const struct dc_part *part)
+{
+    const char *name = name_of(part->region, part->thread);
+    if (!part->unbalanced)
+        return (struct dc_reason){
+            dc_format(pool, "Some of the %s '%s' was not counted, so it has no count.",
+                      part->region ? "region" : "thread", name),
+            "The program must not close descriptors that it did not open, run out "
+            "of them, or use a marker in a signal handler."};
+    if (series->method.probed)
+        return (struct dc_reason){
+            dc_format(pool,
+                      "A call of '%s' did not return, so it has no count. That happens at an "
+                      "exit, an exec, a longjmp or an exception.",
+                      name),
+            "Name a function that it calls, or the one that catches the exception."};
+    return (struct dc_reason){dc_format(pool,
+                                        "The region '%s' has a begin without its end, or an end "
+                                        "without its begin, so it has no count.",
+                                        name),
+                              "End it in the thread that began it, before that exits or execs."};
+}
+
 /* Its other runs go too: those that are left would be the ones in which it did least. */
 static void spoil(struct dc_dataset *dataset, struct dc_series *series, const struct dc_part *part)
 {
     struct dc_pool *pool = dataset->pool;
-    const char *name = name_of(part->region, part->thread);
-    struct dc_finding *finding =
-        part->unbalanced
-            ? dc_finding_add(pool, &dataset->findings, DC_CODE_UNBALANCED,
-                             dc_format(pool,
-                                       "The region '%s' has a begin without its end, or an end "
-                                       "without its begin, so it has no count.",
-                                       name),
-                             "End it in the thread that began it, before that exits or execs.")
-            : dc_finding_add(pool, &dataset->findings, DC_CODE_PART_LOST,
-                             dc_format(pool,
-                                       "Some of the %s '%s' was not counted, so it has no count.",
-                                       part->region ? "region" : "thread", name),
-                             "The program must not close descriptors that it did not open, run out "
-                             "of them, or use a marker in a signal handler.");
+    struct dc_reason why = why_spoilt(pool, series, part);
+    struct dc_finding *finding = dc_finding_add(
+        pool, &dataset->findings, part->unbalanced ? DC_CODE_UNBALANCED : DC_CODE_PART_LOST,
+        why.text, why.remedy);
     dc_finding_cover(pool, finding, &series->key);
     series->is_spoilt = true;
     series->failed += series->readings.len;

@@ -26,19 +26,27 @@ static void read_symbols(struct elf_reader *reader, Elf_Scn *section, const GElf
         int type = GELF_ST_TYPE(symbol.st_info);
         const char *name = elf_strptr(reader->elf, header->sh_link, symbol.st_name);
         GElf_Shdr home;
+        if (name && type == STT_FUNC && symbol.st_shndx == SHN_UNDEF &&
+            header->sh_type == SHT_DYNSYM)
+            dc_append(reader->pool, &reader->image->names, {.name = dc_strdup(reader->pool, name)});
         /* Arm marks code and data with names such as $x. */
         if (!name || !*name || *name == '$' || symbol.st_shndx == SHN_UNDEF ||
             !gelf_getshdr(elf_getscn(reader->elf, symbol.st_shndx), &home))
             continue;
         bool is_code = home.sh_flags & SHF_EXECINSTR && type != STT_OBJECT;
         uint64_t end = home.sh_addr + home.sh_size;
+        if (!is_code && type != STT_OBJECT)
+            continue;
+        name = dc_strndup(reader->pool, name, strcspn(name, "@"));
+        if (is_code)
+            dc_append(reader->pool, &reader->image->names,
+                      {symbol.st_value, symbol.st_size, name, type == STT_GNU_IFUNC});
         if (is_code && !symbol.st_size && symbol.st_value < end)
             /* Assembly often gives no size. The top bit says so until the next symbol is known. */
             symbol.st_size = (end - symbol.st_value) | UINT64_C(1) << 63;
-        if (symbol.st_size && (is_code || type == STT_OBJECT))
+        if (symbol.st_size)
             dc_append(reader->pool, is_code ? &reader->image->functions : &reader->image->variables,
-                      {symbol.st_value, symbol.st_size,
-                       dc_strndup(reader->pool, name, strcspn(name, "@"))});
+                      {symbol.st_value, symbol.st_size, name});
     }
 }
 
@@ -63,6 +71,7 @@ static void read_sections(struct elf_reader *reader)
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
          (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);) {
+        reader->image->has_symbol_table |= header.sh_type == SHT_SYMTAB;
         if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
             read_symbols(reader, section, &header);
         else if (header.sh_type == SHT_NOTE)

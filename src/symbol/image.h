@@ -12,6 +12,12 @@ struct dc_symbol {
 };
 typedef DC_ARRAY(struct dc_symbol) dc_symbols; /* ascending */
 
+struct dc_code_name {
+    uint64_t start, size; /* 0 for a function that the file imports */
+    const char *name;
+    bool is_indirect; /* an IFUNC */
+};
+
 struct dc_segment {
     uint64_t address, offset, file_size, size;
     bool executable;
@@ -21,7 +27,9 @@ struct dc_segment {
 struct dc_image {
     DC_ARRAY(struct dc_segment) segments; /* none if it could not be read */
     dc_symbols functions, variables;
-    dc_symbols frames; /* the bounds of functions, which stripping leaves */
+    dc_symbols frames;                   /* the bounds of functions, which stripping leaves */
+    DC_ARRAY(struct dc_code_name) names; /* of functions, with every alias, in no order */
+    bool has_symbol_table;
 };
 
 /* Symbols come from the file and from its debug file, found by build id. */

@@ -45,8 +45,8 @@ void dc_measure_disturbance(struct dc_row *row, const struct dc_row *off)
         disturbance->evidence = DC_DISTURBANCE_SHOWN;
 }
 
-/* Each switch interrupts the workload, takes its time, and wakes detcount. */
-static bool counts_switching(const struct dc_series *series)
+/* Whether it sees the workload being interrupted, and detcount being woken. */
+static bool counts_interruptions(const struct dc_series *series)
 {
     static const struct {
         const char *pattern;
@@ -58,13 +58,42 @@ static bool counts_switching(const struct dc_series *series)
         {"irq*", false},         {"ipi:*", false},       {"timer:*", false},
     };
     const struct dc_key *key = &series->key;
-    if (!dc_detcount_rotates(key->mux) || !dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
+    if (!dc_same(series->method.source, DC_SOURCE_PERF_EVENT))
         return false;
     for (size_t i = 0; i < DC_LENGTH(events); i++)
         if ((events[i].in_user_mode || key->privilege != DC_USER) &&
             fnmatch(events[i].pattern, key->event, 0) == 0)
             return true;
     return series->method.system_wide;
+}
+
+static bool counts_switching(const struct dc_series *series)
+{
+    return dc_detcount_rotates(series->key.mux) && counts_interruptions(series);
+}
+
+void dc_observe_probes(const struct dc_observer *observer, const struct dc_row *row)
+{
+    const struct dc_series *series = row->series;
+    if (!series->method.probed || !row->runs)
+        return;
+    if (series->key.region && row->calls == 0)
+        dc_finding_cover(
+            observer->summary->dataset->pool,
+            dc_finding_add(
+                observer->summary->dataset->pool, &observer->summary->findings,
+                DC_CODE_NEVER_CALLED,
+                dc_format(observer->scratch,
+                          "The function '%s' is there but was never called. Its callers "
+                          "may have inlined it.",
+                          series->key.region),
+                "Mark it __attribute__((noinline)) or #[inline(never)], or name its caller."),
+            &series->key);
+    else if (!series->key.region && counts_interruptions(series))
+        dc_observe(observer, DC_CODE_PROBES_COUNTED,
+                   "the probes of --function stop a thread twice for each call, and the whole "
+                   "run's count has that work too.",
+                   "Measure the whole run without --function.");
 }
 
 void dc_suspect_disturbance(struct dc_summary *summary)

@@ -13,3 +13,5 @@ void dc_suspect_disturbance(struct dc_summary *summary);
 bool dc_is_disturbed(const struct dc_scaling_error *error);
 
 dc_observation dc_observe_disturbance;
+/* What the probes of --function did to the row, or that they were never reached. */
+void dc_observe_probes(const struct dc_observer *observer, const struct dc_row *row);

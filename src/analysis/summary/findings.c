@@ -206,12 +206,12 @@ static void backend_caveat(const struct dc_observer *observer, const struct dc_r
 }
 
 static dc_observation *const observations[] = {
-    counter_taken,      zero_count,         ignored_filter,
-    hidden_runs,        odd_runs,           random_addresses,
-    dc_observe_turns,   dc_observe_order,   dc_observe_run_intervals,
-    late_switches,      rotated_breakpoint, dc_observe_disturbance,
-    missing_error,      lost_samples,       no_regions,
-    uncertain_overhead, backend_caveat,
+    counter_taken,     zero_count,         ignored_filter,
+    hidden_runs,       odd_runs,           random_addresses,
+    dc_observe_turns,  dc_observe_order,   dc_observe_run_intervals,
+    late_switches,     rotated_breakpoint, dc_observe_disturbance,
+    dc_observe_probes, missing_error,      lost_samples,
+    no_regions,        uncertain_overhead, backend_caveat,
 };
 
 static void observe_rows(struct dc_summary *summary, dc_observation *observation)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "backend/dbi/decoder.h"
+#include "backend/dbi/finder.h"
 #include "backend/dbi/protocol.h"
 #include "backend/dbi/tally.h"
 #include "backend/reference_regions.h"
@@ -25,6 +26,7 @@ struct dbi_run {
     struct dc_reason fault;
     int decoder;                /* 0 without one */
     const char *decoder_option; /* or NULL */
+    struct dc_dbi_finder finder;
 };
 
 static const struct dc_pair events[] = {
@@ -87,6 +89,8 @@ static const char *const *command_line(const struct dc_job *job, int pipe)
     const struct dbi_run *run = job->state;
     if (run->decoder_option)
         dc_append(pool, &words, run->decoder_option);
+    if (run->finder.option)
+        dc_append(pool, &words, run->finder.option);
     dc_append(pool, &words, "--");
     dc_append(pool, &words, job->launch->path);
     do
@@ -119,7 +123,9 @@ static int wrap(struct dc_job *job, struct dc_error *error)
         .wants_kinds = dc_job_wants(job, ~(1U << DC_INSTRUCTIONS)),
         .objects = job->pass->cell->config->by_function ? job->objects : NULL,
     };
-    if (job->markers && run->tally.wants_kinds &&
+    if (dc_dbi_finder_open(job, &run->finder, error))
+        return -1;
+    if ((job->markers || run->finder.option) && run->tally.wants_kinds &&
         !(run->decoder_option = dc_dbi_decoder_open(job, &run->decoder, error)))
         return -1;
     run->launch = dc_launch_other(job->launch, command_line(job, run->pipe[1]));
@@ -155,6 +161,8 @@ static bool take_message(struct dbi_run *run, enum dc_dbi_kind kind, const uint8
     else if (kind == DC_DBI_PRIVILEGED_EXEC)
         note_fault(run, dc_format(pool, "%s is set-uid, set-gid or has capabilities", text),
                    "Run a plain copy of that program");
+    else if (kind == DC_DBI_CALLS)
+        return dc_dbi_finder_add(&run->finder, body + text_size, size - text_size);
     else
         return kind == DC_DBI_BLOCKS &&
                dc_dbi_tally_add(&run->tally, text, body + text_size, size - text_size);
@@ -191,17 +199,15 @@ static bool receive(struct dbi_run *run)
 static int serve(struct dc_job *job, struct dc_error *error)
 {
     struct dbi_run *run = job->state;
-    (void)error;
     if (run->decoder)
         dc_dbi_decoder_serve(job->pool, run->decoder);
     receive(run);
-    return 0;
+    return dc_dbi_finder_serve(&run->finder, error);
 }
 
 static int read_counts(struct dc_job *job, struct dc_error *error)
 {
     struct dbi_run *run = job->state;
-    (void)error;
     /* What is in the pipe now, and no more: a child that is left may go on writing. */
     for (size_t i = 0; i <= PIPE_SIZE / (sizeof(run->unread) - DC_DBI_MAX_MESSAGE); i++)
         if (!receive(run))
@@ -211,7 +217,8 @@ static int read_counts(struct dc_job *job, struct dc_error *error)
     for (size_t i = 0; i < job->pass->events.len; i++)
         job->run.entries.at[i].functions =
             dc_dbi_tally_functions(&run->tally, dc_quantity_of(job->pass->events.at[i]));
-    return 0;
+    /* Otherwise `verify` has more to say. */
+    return run->was_whole ? dc_reference_calls_store(job, &run->finder.calls, error) : 0;
 }
 
 static void note_missing_part(struct dbi_run *run, bool had_children_left)
@@ -257,6 +264,8 @@ static void close_pipe(struct dc_job *job)
         close(run->pipe[i]);
     if (run->decoder > 0)
         close(run->decoder);
+    if (run->finder.fd > 0)
+        close(run->finder.fd);
 }
 
 static const char *describe(const struct dc_job *job, struct dc_pool *pool)

@@ -12,6 +12,8 @@
 #define DC_DBI_ARGV0_OPTION "--argv0="
 /* An abstract socket, which answers a block with the sum of each quantity. It is for markers. */
 #define DC_DBI_DECODER_OPTION "--decoder="
+/* Another, for --function, which answers a dc_dbi_search with entries in the order of offset. */
+#define DC_DBI_FINDER_OPTION "--finder="
 
 /* PIPE_BUF. */
 #define DC_DBI_MAX_MESSAGE 4096
@@ -19,6 +21,8 @@
 enum dc_dbi_kind {
     /* The path of an object with its NUL, and then blocks of its code. */
     DC_DBI_BLOCKS,
+    /* An empty text, and then a dc_dbi_calls. */
+    DC_DBI_CALLS,
 
     /* A process has sent all its counts when it sends EXECUTING or ENDED. */
     DC_DBI_STARTED, /* a program; or the old one goes on after a failed exec */
@@ -42,3 +46,22 @@ struct dc_dbi_block {
     uint64_t offset; /* in the object's file */
     uint16_t instructions, code_size;
 } __attribute__((packed));
+
+#define DC_DBI_MAX_PATH 4096
+#define DC_DBI_MAX_FUNCTIONS 256
+#define DC_DBI_MAX_ENTRIES 4096
+
+/* One of the objects that a program has mapped. */
+struct dc_dbi_search {
+    char program[DC_DBI_MAX_PATH], path[DC_DBI_MAX_PATH];
+};
+
+struct dc_dbi_entry {
+    uint64_t offset, function;
+};
+
+/* What to add to a function's sums, modulo 2^64. */
+struct dc_dbi_calls {
+    uint64_t function, returned, abandoned;
+    uint64_t of[5]; /* by enum dc_quantity */
+};

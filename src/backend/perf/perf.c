@@ -227,24 +227,34 @@ static int turn(struct dc_job *job, struct dc_error *error)
     return dc_remedy(error, "Use --mux off, or no more breakpoints than debug registers.");
 }
 
-/* Reads everything again for each name. Single turns were not read by thread. */
-static void read_threads(struct dc_job *job)
+/* Single turns were not read by part. */
+static struct dc_part *read_parts(const struct dc_job *job, const struct dc_count *counts)
 {
     const struct counting *counting = job->state;
-    dc_each (name, &job->tasks->names.entries) {
-        struct dc_entry *entries = dc_new(job->pool, struct dc_entry, job->run.entries.len);
-        job->tasks->only = name->value;
-        read_events(job, AT_END, entries);
-        struct dc_part part = {.thread = name->key,
-                               .clock_ns = read_clock(job),
-                               .turns_ns = counting->turns ? dc_turns_time(counting->turns) : 0};
-        for (size_t i = 0; i < job->run.entries.len; i++) {
-            part.entry = (struct dc_entry){.counts = entries[i].counts, .twin = entries[i].twin};
-            if (part.entry.counts.len)
-                dc_append(job->pool, &job->run.entries.at[i].parts, part);
-        }
+    struct dc_entry *entries = dc_new(job->pool, struct dc_entry, job->run.entries.len);
+    struct dc_part *parts = dc_new(job->pool, struct dc_part, job->run.entries.len);
+    job->tasks->only = counts;
+    read_events(job, AT_END, entries);
+    struct dc_part part = {.clock_ns = read_clock(job),
+                           .turns_ns = counting->turns ? dc_turns_time(counting->turns) : 0};
+    for (size_t i = 0; i < job->run.entries.len; i++) {
+        part.entry = (struct dc_entry){.counts = entries[i].counts, .twin = entries[i].twin};
+        parts[i] = part;
     }
     job->tasks->only = NULL;
+    return parts;
+}
+
+static void read_threads(struct dc_job *job)
+{
+    dc_each (name, &job->tasks->names.entries) {
+        struct dc_part *parts = read_parts(job, name->value);
+        for (size_t i = 0; i < job->run.entries.len; i++) {
+            parts[i].thread = name->key;
+            if (parts[i].entry.counts.len)
+                dc_append(job->pool, &job->run.entries.at[i].parts, parts[i]);
+        }
+    }
 }
 
 static int read_counts(struct dc_job *job, struct dc_error *error)
@@ -281,5 +291,6 @@ const struct dc_backend dc_perf_backend = {
     .turn = turn,
     .pause = pause_counters,
     .read = read_counts,
+    .read_parts = read_parts,
     .close = close_counters,
 };

@@ -48,3 +48,8 @@ long dc_isa_result(const struct dc_cursor *cursor);
 int dc_isa_set_breakpoint(struct dc_cursor *cursor, bool stepped);
 /* Once located at that breakpoint. Gives what to add to the count of instructions. */
 int dc_isa_reach_breakpoint(struct dc_cursor *cursor);
+
+/* At a function's first instruction: what identifies this call of it. */
+void dc_isa_read_call(const struct dc_cursor *cursor, uint64_t *sp, uint64_t *return_address);
+/* 1 if that call has just returned, -1 if a longjmp or an exception has left it, else 0. */
+int dc_isa_ends_call(const struct dc_cursor *cursor, uint64_t sp, uint64_t return_address);

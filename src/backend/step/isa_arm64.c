@@ -137,4 +137,24 @@ int dc_isa_reach_breakpoint(struct dc_cursor *cursor)
     return retired < 0 ? 0 : retired - counted;
 }
 
+/* Above these bits, x30 may hold an authentication code. */
+static uint64_t link_of(const struct dc_cursor *cursor)
+{
+    return cursor->registers.regs[30] & ((UINT64_C(1) << 48) - 1);
+}
+
+void dc_isa_read_call(const struct dc_cursor *cursor, uint64_t *sp, uint64_t *return_address)
+{
+    *sp = cursor->registers.sp;
+    *return_address = link_of(cursor);
+}
+
+int dc_isa_ends_call(const struct dc_cursor *cursor, uint64_t sp, uint64_t return_address)
+{
+    if (cursor->registers.sp != sp ||
+        (cursor->pc != return_address && cursor->pc != return_address - SIZE))
+        return 0;
+    return cursor->pc == link_of(cursor) ? 1 : -1;
+}
+
 #endif

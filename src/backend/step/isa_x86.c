@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 
 #define WORD sizeof(long)
 #define SEGMENT_OF_32_BIT_CODE 0x23
@@ -95,6 +96,22 @@ int dc_isa_reach_breakpoint(struct dc_cursor *cursor)
 {
     set_debug_register(cursor, 7, 0);
     return cursor->pc == cursor->end;
+}
+
+void dc_isa_read_call(const struct dc_cursor *cursor, uint64_t *sp, uint64_t *return_address)
+{
+    *sp = cursor->registers.rsp;
+    *return_address = 0;
+    process_vm_readv(cursor->tid, &(struct iovec){return_address, is_32_bit(cursor) ? 4 : 8}, 1,
+                     &(struct iovec){(void *)*sp, 8}, 1, 0); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* The stack pointer must pass here before the same call can be made again. */
+int dc_isa_ends_call(const struct dc_cursor *cursor, uint64_t sp, uint64_t return_address)
+{
+    if (cursor->registers.rsp != sp + (is_32_bit(cursor) ? 4 : 8))
+        return 0;
+    return cursor->pc == return_address ? 1 : -1;
 }
 
 #endif

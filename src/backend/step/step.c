@@ -25,7 +25,7 @@ static enum dc_status check(const struct dc_host *host, const dc_planned_events 
 {
     if (!dc_reference_can_count(planned->at[0], why))
         return DC_STATUS_NOT_SUPPORTED;
-    int cause = dc_stepper_obstacle();
+    int cause = dc_tracing_obstacle();
     if (!cause)
         return DC_STATUS_OK;
     *why = (struct dc_reason){
@@ -44,6 +44,7 @@ static int attach(struct dc_job *job, struct dc_error *error)
     stepper->pool = job->pool;
     stepper->process = &job->process;
     stepper->wants_kinds = dc_job_wants(job, ~(1U << DC_INSTRUCTIONS));
+    stepper->calls = dc_reference_calls_new(job);
     job->timer_ns = RECHECK_PERIOD;
     return dc_stepper_start(stepper, error);
 }
@@ -65,9 +66,11 @@ static int serve(struct dc_job *job, struct dc_error *error)
 
 static int read_counts(struct dc_job *job, struct dc_error *error)
 {
-    (void)error;
-    dc_reference_store(job, &((struct dc_stepper *)job->state)->retired);
-    return 0;
+    struct dc_stepper *stepper = job->state;
+    dc_each (tracee, &stepper->tracees)
+        dc_stepped_calls_abandon(&stepper->calls, *tracee);
+    dc_reference_store(job, &stepper->retired);
+    return dc_reference_calls_store(job, &stepper->calls, error);
 }
 
 static void close_stepper(struct dc_job *job)

@@ -2,35 +2,13 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-#define OPTIONS                                                                                    \
-    (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |      \
-     PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL)
 
 #include "backend/step/marker_reads.h"
 
 /* Between looks at the clock and for Ctrl-C. */
 #define ROUNDS_AT_A_TIME 256
-
-int dc_stepper_obstacle(void)
-{
-    pid_t child = fork();
-    if (child < 0)
-        return errno;
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        for (;;)
-            pause();
-    }
-    int cause = ptrace(PTRACE_SEIZE, child, NULL, (long)OPTIONS) ? errno : 0;
-    kill(child, SIGKILL);
-    waitpid(child, NULL, __WALL);
-    return cause;
-}
 
 /* A new thread's first stop may come before its parent's word of it, so any number is taken. */
 static struct dc_tracee *find(struct dc_stepper *stepper, pid_t tid)
@@ -50,6 +28,7 @@ static void forget(struct dc_stepper *stepper, pid_t tid)
 {
     dc_each (tracee, &stepper->tracees) {
         if ((*tracee)->cursor.tid == tid) {
+            dc_stepped_calls_abandon(&stepper->calls, *tracee);
             dc_release(*tracee);
             *tracee = stepper->tracees.at[--stepper->tracees.len];
             return;
@@ -61,11 +40,10 @@ int dc_stepper_start(struct dc_stepper *stepper, struct dc_error *error)
 {
     struct dc_process *process = stepper->process;
     const struct dc_launch *launch = process->launch;
-    if (ptrace(PTRACE_SEIZE, process->pid, NULL, (long)OPTIONS)) {
+    if (!dc_trace(process)) {
         dc_fail(error, DC_CANNOT, "can't trace the workload: %s", strerror(errno));
         return dc_remedy(error, "Count dbi::instructions, which needs no ptrace.");
     }
-    process->is_traced = true;
     stepper->cpu = launch->workload.controls.on[DC_PIN] ? launch->cpu : sched_getcpu();
     dc_saved_state_pin(&stepper->own, 0, stepper->cpu);
     find(stepper, process->pid)->state = DC_LOADING;
@@ -85,14 +63,19 @@ static void take_event(struct dc_stepper *stepper, struct dc_stop stop)
         forget(stepper, (pid_t)other);
 }
 
+static int follow_calls(struct dc_stepper *stepper, struct dc_tracee *tracee, struct dc_stop stop,
+                        struct dc_error *error)
+{
+    if (stop.status >> 16 == PTRACE_EVENT_EXEC)
+        dc_stepped_calls_abandon(&stepper->calls, tracee);
+    int is_in_loader = dc_stepped_calls_follow(&stepper->calls, tracee, error);
+    for (size_t i = 0; is_in_loader > 0 && i < stepper->tracees.len; i++)
+        stepper->tracees.at[i]->calls.has_entries = false;
+    return DC_MIN(is_in_loader, 0);
+}
+
 static int take(struct dc_stepper *stepper, struct dc_stop stop, struct dc_error *error)
 {
-    struct dc_process *process = stepper->process;
-    if (stop.tid == process->pid) {
-        process->stopped_at = 0;
-        if (!WIFSTOPPED(stop.status) || dc_is_group_stop(stop.status))
-            dc_process_note_status(process, stop.status);
-    }
     if (!WIFSTOPPED(stop.status)) {
         forget(stepper, stop.tid);
         return 0;
@@ -103,7 +86,7 @@ static int take(struct dc_stepper *stepper, struct dc_stop stop, struct dc_error
     if (dc_tracee_advance(tracee, stop.status, &stepper->retired, error))
         return -1;
     dc_tracee_serve_markers(tracee, &before, &stepper->retired);
-    return 0;
+    return stepper->calls.search.names->len ? follow_calls(stepper, tracee, stop, error) : 0;
 }
 
 /* All that have stopped, before any goes on: or one that spins could starve the others. */
@@ -112,7 +95,7 @@ static void gather(struct dc_stepper *stepper)
     struct dc_stop stop;
     stepper->stops.len = 0;
     while (stepper->stops.len < DC_MAX(stepper->tracees.len, 1) &&
-           (stop.tid = waitpid(-1, &stop.status, __WALL | WNOHANG)) > 0)
+           dc_next_stop(stepper->process, &stop))
         dc_append(stepper->pool, &stepper->stops, stop);
 }
 

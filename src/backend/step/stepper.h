@@ -2,18 +2,14 @@
 #pragma once
 
 #include "backend/step/tracee.h"
-#include "workload/process.h"
+#include "workload/tracing.h"
 
-struct dc_stop {
-    pid_t tid;
-    int status;
-};
-
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct dc_stepper {
     struct dc_pool *pool;
     struct dc_process *process;
     bool wants_kinds;
+    struct dc_reference_calls calls;
     struct dc_totals retired;
 
     DC_ARRAY(struct dc_tracee *) tracees;
@@ -21,9 +17,6 @@ struct dc_stepper {
     int cpu;
     struct dc_saved_state own;
 };
-
-/* 0 if this process may trace a child of its own, else the errno. */
-int dc_stepper_obstacle(void);
 
 /* Traces the process, which is held. Call dc_stepper_end whatever happens. */
 int dc_stepper_start(struct dc_stepper *stepper, struct dc_error *error);

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #include "machine/sysfs.h"
+#include "workload/tracing.h"
 
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
 
@@ -20,11 +21,6 @@
 static bool asks_restart(long result)
 {
     return result <= -512 && result >= -516 && result != -515;
-}
-
-bool dc_is_group_stop(int status)
-{
-    return status >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP;
 }
 
 /* It fails only if the thread was killed, and then wait(2) will say so. */

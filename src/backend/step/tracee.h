@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/reference.h"
+#include "backend/step/calls.h"
 #include "backend/step/isa.h"
 #include "backend/step/saved_state.h"
 #include "base/error.h"
@@ -24,10 +25,9 @@ struct dc_tracee {
     int cpu; /* the tracer's */
     struct dc_saved_state saved_state;
     struct dc_totals retired; /* its own */
+    struct dc_stepped_calls calls;
 };
 
 /* Takes a stop that wait(2) reported, adds what retired, and lets the thread go on. */
 int dc_tracee_advance(struct dc_tracee *tracee, int status, struct dc_totals *retired,
                       struct dc_error *error);
-
-bool dc_is_group_stop(int status);

@@ -48,3 +48,11 @@ static inline Bool is_readable(Addr address)
 {
     return VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ);
 }
+
+/* Keeps a 64-bit value in a new temporary, as flat code needs. */
+static inline IRExpr *bind(IRSB *out, IRExpr *value)
+{
+    IRTemp temporary = newIRTemp(out->tyenv, Ity_I64);
+    addStmtToIRSB(out, IRStmt_WrTmp(temporary, value));
+    return IRExpr_RdTmp(temporary);
+}

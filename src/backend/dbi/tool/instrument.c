@@ -6,6 +6,7 @@
 #include "backend/dbi/tool/instrument.h"
 
 #include "backend/dbi/tool/blocks.h"
+#include "backend/dbi/tool/calls.h"
 #include "backend/dbi/tool/markers.h"
 #include "backend/dbi/tool/pipe.h"
 #include "backend/dbi/tool/translate.h"
@@ -26,13 +27,6 @@ struct translation {
     UInt length;
     Bool may_run_again;
 };
-
-static IRExpr *bind(IRSB *out, IRExpr *value)
-{
-    IRTemp temporary = newIRTemp(out->tyenv, Ity_I64);
-    addStmtToIRSB(out, IRStmt_WrTmp(temporary, value));
-    return IRExpr_RdTmp(temporary);
-}
 
 /* Valgrind runs one thread at a time, so this need not be atomic. */
 static void add_to_counter(IRSB *out, const struct block *block, IRExpr *amount)
@@ -126,9 +120,12 @@ static void begin_instruction(struct translation *t, const IRSB *in, Int mark)
     t->address = address;
     t->length = in->stmts[mark]->Ist.IMark.len;
     t->may_run_again = may_run_again(in, mark);
-    if (t->may_run_again || address != t->retired.start + t->retired.size ||
+    Bool is_entry = calls_begin_at(address);
+    if (is_entry || t->may_run_again || address != t->retired.start + t->retired.size ||
         t->retired.instructions + REQUEST_INSTRUCTIONS > MAX_BLOCK_INSTRUCTIONS)
         end_block(t);
+    if (is_entry)
+        calls_instrument_entry(t->out, t->layout, address);
     open_block(t);
 }
 
@@ -168,6 +165,7 @@ static void end_translation(struct translation *t)
     if (retires_by(t, t->out->jumpkind, next->tag == Iex_Const ? next->Iex.Const.con : NULL))
         retire(t);
     end_block(t);
+    calls_instrument_end(t->out, t->layout);
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,

@@ -4,6 +4,7 @@
  * later.
  */
 #include "backend/dbi/tool/blocks.h"
+#include "backend/dbi/tool/calls.h"
 #include "backend/dbi/tool/instrument.h"
 #include "backend/dbi/tool/markers.h"
 #include "backend/dbi/tool/pipe.h"
@@ -33,7 +34,8 @@ static Bool take_option(const HChar *argument)
     argv0 = name ? name : argv0;
     if (value_of(argument, CHILD_OPTION))
         translate_with_care(FAULT_ENDS_PROCESS);
-    return pipe || name || markers_take_option(argument) || value_of(argument, CHILD_OPTION);
+    return pipe || name || markers_take_option(argument) || calls_take_option(argument) ||
+           value_of(argument, CHILD_OPTION);
 }
 
 /* Sets an option for the tool that the next exec starts. */
@@ -61,6 +63,7 @@ static void start(void)
     blocks_set_up();
     restore_environment();
     restore_argv0(argv0);
+    calls_set_up();
     announce(DC_DBI_STARTED, NULL);
     has_started = True;
 }
@@ -78,6 +81,7 @@ static void forked(ThreadId thread)
     pass_on(CHILD_OPTION, "");
     blocks_zero();
     markers_forked();
+    calls_forked();
     announce(DC_DBI_FORKED, NULL);
 }
 
@@ -97,6 +101,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     Addr name = is_readable(argv) ? *(Addr *)pointer_to(argv) : 0;
     pass_on(DC_DBI_ARGV0_OPTION, is_readable(name) ? pointer_to(name) : "");
     blocks_send();
+    calls_send();
     announce(DC_DBI_EXECUTING, NULL);
 }
 
@@ -104,8 +109,10 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
                               SysRes result)
 {
     (void)thread, (void)arguments, (void)count, (void)result;
-    if (is_exec(number))
-        announce(DC_DBI_STARTED, NULL);
+    if (!is_exec(number))
+        return;
+    calls_go_on();
+    announce(DC_DBI_STARTED, NULL);
 }
 
 /* The core fails such an exec, and the workload may go on as if nothing had happened. */
@@ -124,6 +131,7 @@ static void enter_translations(ThreadId thread, ULong done)
 {
     (void)done;
     markers_note_thread(thread);
+    calls_note_thread(thread);
     is_in_translation = True;
 }
 
@@ -147,6 +155,7 @@ static void finish(Int status)
 {
     (void)status;
     blocks_send();
+    calls_send();
     announce(DC_DBI_ENDED, NULL);
 }
 

@@ -3,7 +3,7 @@
 #include <pub_tool_threadstate.h>
 
 #include "backend/dbi/protocol.h"
-#include "backend/marker_read.h"
+#include "backend/dbi/tool/socket.h"
 
 #define QUANTITIES (sizeof(pending.of) / sizeof(*pending.of))
 
@@ -23,32 +23,12 @@ Bool markers_take_option(const HChar *argument)
     return True;
 }
 
-static Int call(UWord number, UWord a, UWord b, UWord c)
-{
-    SysRes result = VG_(do_syscall)(number, a, b, c, 0, 0, 0, 0, 0);
-    tl_assert2(!sr_isError(result), "can't reach detcount's decoder");
-    return (Int)sr_Res(result);
-}
-
-static void connect_to_decoder(void)
-{
-    struct vki_sockaddr_un address = {.sun_family = VKI_AF_UNIX};
-    VG_(strncpy)(address.sun_path + 1, decoder_name, sizeof(address.sun_path) - 2);
-    Int fd = call(__NR_socket, VKI_AF_UNIX, 2 /* SOCK_DGRAM */, 0);
-    call(__NR_bind, fd, (UWord)&address, sizeof(address.sun_family));
-    call(__NR_connect, fd, (UWord)&address,
-         sizeof(address.sun_family) + 1 + VG_(strlen)(address.sun_path + 1));
-    decoder = call(__NR_fcntl, fd, VKI_F_DUPFD_CLOEXEC, VG_(fd_hard_limit));
-    VG_(close)(fd);
-}
-
-/* Or it could get its parent's answers. */
 void markers_forked(void)
 {
     if (decoder < 0)
         return;
     VG_(close)(decoder);
-    connect_to_decoder();
+    decoder = socket_connect(decoder_name);
 }
 
 static struct dc_marker_reading weights_of(const struct block *block)
@@ -62,16 +42,8 @@ static struct dc_marker_reading weights_of(const struct block *block)
     } question = {.head = {1, block->offset, block->instructions, block->size}};
     SizeT size = block->instructions + block->size;
     VG_(memcpy)(question.bytes, block->bytes, size);
-    call(__NR_write, decoder, (UWord)&question, sizeof(question.head) + size);
-    call(__NR_read, decoder, (UWord)weights.of, sizeof(weights.of));
+    socket_ask(decoder, &question, sizeof(question.head) + size, weights.of, sizeof(weights.of));
     return weights;
-}
-
-static IRExpr *temporary(IRSB *out, IRExpr *value)
-{
-    IRTemp name = newIRTemp(out->tyenv, Ity_I64);
-    addStmtToIRSB(out, IRStmt_WrTmp(name, value));
-    return IRExpr_RdTmp(name);
 }
 
 void markers_instrument(IRSB *out, const struct block *block, IRExpr *times)
@@ -84,11 +56,11 @@ void markers_instrument(IRSB *out, const struct block *block, IRExpr *times)
             continue;
         IRExpr *amount = mkIRExpr_HWord(weights.of[i]);
         if (times->tag != Iex_Const)
-            amount = temporary(out, IRExpr_Binop(Iop_Mul64, times, amount));
-        IRExpr *total = temporary(out, mkIRExpr_HWord((HWord)&pending.of[i]));
-        IRExpr *before = temporary(out, IRExpr_Load(Iend_LE, Ity_I64, total));
-        addStmtToIRSB(out, IRStmt_Store(Iend_LE, total,
-                                        temporary(out, IRExpr_Binop(Iop_Add64, before, amount))));
+            amount = bind(out, IRExpr_Binop(Iop_Mul64, times, amount));
+        IRExpr *total = bind(out, mkIRExpr_HWord((HWord)&pending.of[i]));
+        IRExpr *before = bind(out, IRExpr_Load(Iend_LE, Ity_I64, total));
+        addStmtToIRSB(
+            out, IRStmt_Store(Iend_LE, total, bind(out, IRExpr_Binop(Iop_Add64, before, amount))));
     }
 }
 
@@ -108,6 +80,19 @@ void markers_note_thread(ThreadId thread)
     running = thread;
 }
 
+void markers_start_totals(void)
+{
+    threads = VG_(calloc)("threads", VG_N_THREADS, sizeof(*threads));
+    if (decoder_name)
+        decoder = socket_connect(decoder_name);
+}
+
+struct dc_marker_reading markers_totals(ThreadId thread)
+{
+    markers_note_thread(thread);
+    return threads[thread];
+}
+
 void markers_note_call(ThreadId thread, UInt number, const UWord *arguments)
 {
     if (number != __NR_read || arguments[0] != (UWord)DC_MARKER_FD ||
@@ -115,9 +100,7 @@ void markers_note_call(ThreadId thread, UInt number, const UWord *arguments)
         !VG_(am_is_valid_for_client)(arguments[1], sizeof(pending), VKI_PROT_WRITE))
         return;
     if (!threads) {
-        threads = VG_(calloc)("threads", VG_N_THREADS, sizeof(*threads));
-        if (decoder_name)
-            connect_to_decoder();
+        markers_start_totals();
         VG_(discard_translations)(0, ~0ULL, "markers");
     }
     markers_note_thread(thread);
