@@ -40,6 +40,7 @@
     X(PREPARE_CHILDREN_KILLED, "prepare-children-killed", DC_WARNING, DC_URGENT) \
     X(UNBALANCED, "unbalanced", DC_INVALID, DC_URGENT) \
     X(THREADS_MISSED, "threads-missed", DC_WARNING, DC_URGENT) \
+    X(WINDOW_SKEWED, "window-skewed", DC_WARNING, 0) \
     X(WORKLOAD_FAILED, "workload-failed", DC_WARNING, DC_URGENT) \
     /* Files */ \
     X(CORE_TYPES, "core-types", DC_WARNING, 0) \

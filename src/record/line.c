@@ -34,6 +34,7 @@ static const struct line_key numbers[] = {
     {"unwatched", offsetof(struct dc_run, outcome.unwatched)},
     {"never_enabled", offsetof(struct dc_run, outcome.never_enabled)},
     {"ignored_commands", offsetof(struct dc_run, outcome.ignored_commands)},
+    {"skewed", offsetof(struct dc_run, outcome.skewed)},
     {"unattached", offsetof(struct dc_run, outcome.unattached)},
     {"clock_ns", offsetof(struct dc_run, clock_ns)},
     {"turns_ns", offsetof(struct dc_run, turns_ns)},

@@ -74,6 +74,7 @@ struct dc_run_outcome {
     uint64_t unwatched;        /* 1 if such a process may have gone unnoticed */
     uint64_t never_enabled;    /* 1 if it ended before --delay or --control started the count */
     uint64_t ignored_commands; /* of --control */
+    uint64_t skewed;           /* 1 if under either its counters covered clearly different times */
     uint64_t unattached;       /* 1 if a task that was born during the attach may be missing */
 };
 

@@ -46,6 +46,10 @@ static const struct {
          {"the workload ended before counting was enabled. They have no count.",
           "Shorten --delay. Under --control, write 'enable' to $PERF_CTL_FD and wait for the "
           "answer; -D 0 counts from the start."}},
+    [DC_RUN_SKEWED] = {DC_CODE_WINDOW_SKEWED,
+                       {"the workload went on while its counters were being switched, so the times "
+                        "that they cover differ by over 1%.",
+                        "Put the events in a {group}, count for longer, or use an idle machine."}},
     [DC_RUN_IGNORED_COMMANDS] =
         {DC_CODE_CONTROL_IGNORED,
          {"the workload sent a control command that detcount did not carry out, so another part "
@@ -84,6 +88,7 @@ unsigned dc_run_tally_add(struct dc_run_tally *tally, const struct dc_run *run, 
         [DC_RUN_UNWATCHED] = counts_tasks && outcome->unwatched,
         [DC_RUN_NEVER_ENABLED] = exited && outcome->never_enabled,
         [DC_RUN_IGNORED_COMMANDS] = exited && outcome->ignored_commands,
+        [DC_RUN_SKEWED] = exited && outcome->skewed,
         [DC_RUN_UNATTACHED] = exited && outcome->unattached,
     };
     unsigned bits = 0;

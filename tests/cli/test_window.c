@@ -132,6 +132,17 @@ static void runs_with_another_window_are_kept_apart(void **state)
     assert_null(field(find_row(both, "mux=emulated"), "error.disturbance"));
 }
 
+static void a_skewed_run_is_reported_from_its_file(void **state)
+{
+    (void)state;
+    need_event("page-faults:u");
+    shell_ok(FAULTS "--control --save skew.jsonl" WARM "enable");
+    assert_no_finding(shell_json("detcount report skew.jsonl --format json"), "window-skewed",
+                      NULL);
+    shell_ok("sed -i '$s/^{/{\"skewed\":1,/' skew.jsonl");
+    assert_finding(shell_json("detcount report skew.jsonl --format json"), "window-skewed", NULL);
+}
+
 static void what_cannot_be_switched_is_refused(void **state)
 {
     (void)state;
@@ -158,6 +169,7 @@ int main(void)
         cmocka_unit_test(a_run_that_was_never_enabled_has_no_count),
         cmocka_unit_test(a_command_that_is_not_carried_out_is_named),
         cmocka_unit_test(runs_with_another_window_are_kept_apart),
+        cmocka_unit_test(a_skewed_run_is_reported_from_its_file),
         cmocka_unit_test(what_cannot_be_switched_is_refused),
     };
     return cmocka_run_group_tests(tests, build, NULL);

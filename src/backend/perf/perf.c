@@ -155,6 +155,18 @@ static void pause_counters(struct dc_job *job)
     }
 }
 
+/* Whether the workload got far while its counters were being switched, one after another. */
+static bool is_skewed(const struct counting *counting)
+{
+    uint64_t shortest = DC_NEVER, longest = 0;
+    for (size_t i = 0; i < counting->steady; i++) {
+        uint64_t enabled = dc_counter_read(counting->set.started.at[i]).enabled;
+        shortest = enabled ? DC_MIN(shortest, enabled) : shortest;
+        longest = DC_MAX(longest, enabled);
+    }
+    return longest && longest - shortest > DC_MAX(DC_MS, longest / 100);
+}
+
 static uint64_t read_clock(const struct dc_job *job)
 {
     const struct counting *counting = job->state;
@@ -264,6 +276,7 @@ static int read_counts(struct dc_job *job, struct dc_error *error)
     /* Counters on whole CPUs don't stop with the workload. */
     if (counting->set.starters.len)
         dc_counters_disable(&counting->set.leaders);
+    job->process.outcome.skewed = dc_has_window(&job->launch->workload) && is_skewed(counting);
     job->run.clock_ns = read_clock(job);
     if (counting->turns)
         dc_turns_finish(counting->turns);
