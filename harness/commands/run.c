@@ -242,6 +242,12 @@ static int open_writer(struct run *run, struct dc_error *error)
                              : given(run, "force") ? DC_SAVE_FORCE
                                                    : DC_SAVE_NEW;
     run->writer = dc_writer_open(path, mode, run->dataset, error);
+    /* Only shuffled turns that were neither fixed nor paced have a first length in the file. */
+    bool has_release_1_turns = false;
+    dc_each (series, &run->dataset->series)
+        has_release_1_turns |= (*series)->method.first_slice_ns > 0;
+    dc_each (config, &run->experiment.configs)
+        config->has_release_1_turns = has_release_1_turns;
     return run->writer ? 0 : -1;
 }
 

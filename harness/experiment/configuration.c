@@ -7,9 +7,11 @@
 #include "base/clock.h"
 #include "experiment/attach.h"
 #include "io/assets.h"
+#include "plan/rotation.h"
 #include "record/header.h"
 
-#define MIN_SLICE (20 * DC_US)
+#define MIN_OVERHEAD 0.1
+#define MAX_OVERHEAD 50
 #define MIN_INTERVAL (100 * DC_US)
 
 const struct option_group event_options = {
@@ -35,8 +37,10 @@ const struct option_group mux_options = {
         {"counters", 0, OPTION_VALUE, "K[/N]",
          "Where detcount rotates: K counters shared by N slots (half of the set)"},
         {"slice", 0, OPTION_VALUE, "TIME",
-         "The length of one of their turns (emulated: the kernel's, often 4ms; shuffled: 50us, "
-         "lengthening to 1ms)"},
+         "The length of one of their turns (emulated: the kernel's, often 4ms; shuffled: as "
+         "--overhead allows)"},
+        {"overhead", 0, OPTION_VALUE, "P%",
+         "How much shuffled may slow the workload down; more gives a smaller error (3%)"},
         {0},
     },
 };
@@ -190,13 +194,36 @@ static int read_numbers(const struct config_reader *reader)
     if (option_count(settings, "runs", 1, DC_MAX_RUNS, &runs, reader->error) ||
         option_count(settings, "warmup", 0, DC_MAX_RUNS, &warmup, reader->error) ||
         option_count(settings, "step-limit", 1, INT64_MAX, &config->step_limit, reader->error) ||
-        read_time(reader, "slice", 0, MIN_SLICE, &config->slice_ns) ||
+        read_time(reader, "slice", 0, DC_MIN_SLICE, &config->slice_ns) ||
         read_time(reader, "interval", DC_MS, MIN_INTERVAL, &config->interval_ns) ||
         read_time(reader, "timeout", 0, 1, &config->workload.timeout_ns))
         return -1;
     config->runs = (unsigned)runs;
     config->warmup = (unsigned)warmup;
     return 0;
+}
+
+static int read_overhead(const struct config_reader *reader)
+{
+    struct dc_configuration *config = reader->config;
+    const char *text = option_text(reader->settings, "overhead");
+    long double percent;
+    if (!text)
+        return 0;
+    if (!dc_ends_with(text, "%") ||
+        !dc_parse_real(dc_strndup(reader->pool, text, strlen(text) - 1), &percent) ||
+        !((double)percent >= MIN_OVERHEAD && percent <= MAX_OVERHEAD)) {
+        dc_fail(reader->error, DC_USAGE, "can't use '%s'", text);
+        dc_remedy(reader->error, "Give a percentage from %g%% to %d%%, with its sign: 2%%.",
+                  MIN_OVERHEAD, MAX_OVERHEAD);
+        return blame(reader, "overhead");
+    }
+    config->slowdown = (double)(percent / 100);
+    if (!config->slice_ns)
+        return 0;
+    dc_fail(reader->error, DC_USAGE, "it chooses the length of a turn, which --slice fixes");
+    dc_remedy(reader->error, "Give only one of them.");
+    return blame(reader, "overhead");
 }
 
 static int read_scope(const struct config_reader *reader)
@@ -297,8 +324,8 @@ int config_from_settings(struct dc_pool *pool, const setting_list *settings,
                          struct dc_error *error)
 {
     const struct config_reader reader = {pool, settings, config, error};
-    if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) || read_scope(&reader) ||
-        read_functions(&reader))
+    if (read_sets(&reader) || read_modes(&reader) || read_numbers(&reader) ||
+        read_overhead(&reader) || read_scope(&reader) || read_functions(&reader))
         return -1;
     if (read_workload(&reader, command) || attach_from_settings(pool, settings, config, error))
         return -1;

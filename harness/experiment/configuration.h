@@ -14,7 +14,7 @@
     }
 
 extern const struct option_group event_options, /* -e, -r, -w, --privilege, --seed */
-    mux_options,                                /* --mux, --counters, --slice */
+    mux_options,                                /* --mux, --counters, --slice, --overhead */
     workload_options,                           /* --name, --prepare, --stabilize ... */
     attach_options,                             /* -p, -t, -G, --duration, --per-thread */
     reference_options,                          /* --step-limit */

@@ -17,6 +17,7 @@ static const struct dc_column columns[] = {
     {"counters", NULL, DC_STYLE_PLAIN, 0},
     {"places", "slots", DC_STYLE_PLAIN, 0},
     {"slice", NULL, DC_STYLE_SECONDS, 0},
+    {"slowdown_asked", "slow-down asked", DC_STYLE_SHARE, 0},
     {"truth", NULL, DC_STYLE_PLAIN, 0},
     {"runs", NULL, DC_STYLE_PLAIN, 0},
     {"events", NULL, DC_STYLE_PLAIN, 0},
@@ -59,6 +60,7 @@ static void add_pass(struct dc_table *table, const struct dc_pass *pass, size_t 
         positive_cell(cell->counters),
         positive_cell(cell->slots),
         positive_cell((double)cell->slice_ns / 1e9),
+        positive_cell(cell->slowdown),
         dc_text_cell(truths_of(pool, pass)),
         dc_number_cell(runs),
         dc_strings_cell(pool, &events),
@@ -91,7 +93,7 @@ struct dc_page plan_page(struct dc_pool *pool, const struct dc_session *session)
     dc_append(pool, &page.sections,
               dc_table_view(page.rows,
                             "workload,?parameters,?set,privilege,mux,pass,+counters,+places,+slice,"
-                            "+truth,runs,events",
+                            "+slowdown_asked,+truth,runs,events",
                             NULL));
     series_list series = {0};
     dc_each (row, &header->rows)

@@ -258,12 +258,11 @@ static void add_heading(struct sample_layout *layout)
     dc_each (each, &layout->study->session.plan.cells) {
         const struct dc_plan_cell *cell = *each;
         if (cell->counters < cell->slots)
-            dc_add_once(pool, heading,
-                        "Multiplexing: %s, rotated by %s; %u counter%s for %u slots, %s a turn",
-                        dc_mux_names[cell->mux],
-                        dc_kernel_rotates(cell->mux) ? "Linux" : "detcount", cell->counters,
-                        dc_plural(cell->counters), cell->slots,
-                        dc_slice_text(pool, cell->first_slice_ns, cell->slice_ns));
+            dc_add_once(
+                pool, heading, "Multiplexing: %s, rotated by %s; %u counter%s for %u slots, %s",
+                dc_mux_names[cell->mux], dc_kernel_rotates(cell->mux) ? "Linux" : "detcount",
+                cell->counters, dc_plural(cell->counters), cell->slots,
+                dc_turns_text(pool, (struct dc_slices){.full_ns = cell->slice_ns}, cell->slowdown));
     }
 }
 

@@ -20,6 +20,7 @@ static const struct dc_column columns[] = {
     {"counters", NULL, DC_STYLE_PLAIN, 0},
     {"places", "slots", DC_STYLE_PLAIN, 0},
     {"slice", NULL, DC_STYLE_SECONDS, 0},
+    {"slowdown_asked", "slow-down asked", DC_STYLE_SHARE, 0},
     {"status", NULL, DC_STYLE_PLAIN, 0},
     {"runs", NULL, DC_STYLE_PLAIN, 0},
     {"uncounted", NULL, DC_STYLE_PLAIN, 0},
@@ -178,6 +179,7 @@ static void set_identity(struct dc_table *table, const struct dc_sampling *row)
     set_positive(table, "counters", cell->counters);
     set_positive(table, "places", cell->slots);
     set_positive(table, "slice", (double)cell->slice_ns / DC_SECOND);
+    set_positive(table, "slowdown_asked", cell->slowdown);
 }
 
 static enum dc_status status_of(const struct dc_sampling *row)

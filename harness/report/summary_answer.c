@@ -22,6 +22,8 @@ struct event_tally {
 struct mode_tally {
     size_t rows, too_short, missed_turns, undetectable, no_truth, invalid;
     const struct dc_row *best, *worst, *disturbed;
+    const struct dc_row *slowed; /* the most */
+    bool has_several_slowed;     /* workloads or points */
 };
 
 static enum line line_of(const struct dc_row *row)
@@ -89,6 +91,17 @@ static const char *line_text(struct dc_pool *pool, const struct dc_map *events, 
     return names.len ? dc_join_prose(pool, &names, MAX_NAMES) : NULL;
 }
 
+static void tally_slowdown(struct mode_tally *mode, const struct dc_row *row)
+{
+    /* One workload's rows have the same runs, so the largest would only be the luckiest `off` pass.
+     */
+    if (mode->slowed && dc_key_same_configuration(&mode->slowed->series->key, &row->series->key))
+        return;
+    mode->has_several_slowed = mode->slowed;
+    if (!mode->slowed || row->slowdown.share > mode->slowed->slowdown.share)
+        mode->slowed = row;
+}
+
 static void tally_mode(struct mode_tally *mode, const struct dc_row *row, enum fold fold)
 {
     const struct dc_scaling_error *error = &row->error;
@@ -107,6 +120,8 @@ static void tally_mode(struct mode_tally *mode, const struct dc_row *row, enum f
         mode->disturbed = row;
     if (!row->multiplexed || !row->runs)
         return;
+    if (isfinite(row->slowdown.share))
+        tally_slowdown(mode, row);
     if (!error->runs) {
         mode->no_truth++;
     } else if (dc_error_undetectable(error)) {
@@ -131,6 +146,17 @@ static const char *errors_text(struct dc_pool *pool, const struct mode_tally *mo
     return dc_format(pool, "mean error from %s (%s) to %s (%s)", least, best, most, worst);
 }
 
+static const char *slowdown_text(struct dc_pool *pool, const struct mode_tally *mode)
+{
+    const struct dc_slowdown *slowdown = &mode->slowed->slowdown;
+    const char *text = dc_format(pool, "slow-down %s%s", mode->has_several_slowed ? "up to " : "",
+                                 dc_share_text(pool, slowdown->share, true));
+    if (!isfinite(slowdown->low))
+        return dc_format(pool, "%s (too few runs for an interval)", text);
+    return dc_format(pool, "%s (%s to %s)", text, dc_share_text(pool, slowdown->low, true),
+                     dc_share_text(pool, slowdown->high, true));
+}
+
 static void add_exception(struct dc_pool *pool, dc_strings *parts, const char *what, size_t count,
                           size_t all)
 {
@@ -144,6 +170,8 @@ static const char *mode_text(struct dc_pool *pool, const struct mode_tally *mode
     dc_strings parts = {0};
     if (mode->best && mode->worst)
         dc_append(pool, &parts, errors_text(pool, mode));
+    if (mode->slowed)
+        dc_append(pool, &parts, slowdown_text(pool, mode));
     if (mode->disturbed) {
         double share = mode->disturbed->error.disturbance.share;
         dc_append(pool, &parts,

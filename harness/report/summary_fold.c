@@ -41,7 +41,7 @@ static bool is_too_short(const struct dc_map *rows, const struct dc_row *row)
     if (!row)
         return false;
     const struct dc_series *series = row->series;
-    uint64_t first = series->method.first_slice_ns;
+    uint64_t first = row->slices.first_ns;
     return row->seconds > 0 && row->seconds * 1e9 < (double)(first ? first : series->key.slice_ns);
 }
 

@@ -18,7 +18,8 @@
 static const char off_columns[] =
     IDENTITY ",finding,?tally,+mean_text,+cv,+overcount,+calls,+overhead_text,~values";
 static const char rotated_columns[] =
-    IDENTITY ",?counters,?places,?slice,+remark,?tally,~running,~mean_text,+overcount,~bar,"
+    IDENTITY ",?counters,?places,?slowdown_asked,?fixed_slice,+remark,?tally,~running,~mean_text,+"
+             "overcount,~bar,"
              "+error.mean_abs,~error.max_abs,+error.bias,~bias_interval,+disturbed,"
              "~error.covered,+error.truth,~calls,~overhead_text";
 
@@ -56,19 +57,19 @@ static const char *rotation_title(const struct summary_layout *layout, const row
         [DC_MUX_ON] = "multiplexed",
     };
     const struct dc_key *key = &first->series->key;
-    bool uniform = key->counters && key->slice_ns;
+    double asked = first->series->method.slowdown_asked;
+    bool uniform = key->counters && (key->slice_ns || asked > 0);
     dc_each (row, rows) {
         const struct dc_key *other = &(*row)->series->key;
         uniform &= other->counters == key->counters && other->slots == key->slots &&
                    other->slice_ns == key->slice_ns &&
-                   (*row)->series->method.first_slice_ns == first->series->method.first_slice_ns;
+                   (*row)->series->method.first_slice_ns == first->series->method.first_slice_ns &&
+                   (*row)->series->method.slowdown_asked == asked;
     }
-    const char *shape =
-        uniform ? dc_format(layout->pool, "; %u counter%s for %u slots, %s a turn", key->counters,
-                            dc_plural(key->counters), key->slots,
-                            dc_slice_text(layout->pool, first->series->method.first_slice_ns,
-                                          key->slice_ns))
-                : "";
+    const char *shape = uniform ? dc_format(layout->pool, "; %u counter%s for %u slots, %s",
+                                            key->counters, dc_plural(key->counters), key->slots,
+                                            dc_turns_text(layout->pool, first->slices, asked))
+                                : "";
     return dc_format(layout->pool, "%s (%s%s)", dc_mux_names[key->mux],
                      dc_same(first->series->method.source, DC_SOURCE_REPLAY)
                          ? "replayed over a trace"

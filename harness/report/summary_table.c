@@ -41,6 +41,11 @@ static const struct dc_column columns[] = {
     {"overcount", NULL, DC_STYLE_SIGNED, 0},
     {"calls", NULL, PLAIN},
     {"overhead", "overhead taken out", PLAIN},
+    {"switch_cost", "cost of a switch", DC_STYLE_SECONDS, 0},
+    {"slowdown_asked", "slow-down asked", SHARE},
+    {"slowdown", "slow-down", SIGNED_SHARE},
+    {"slowdown_low", "slow-down low", SIGNED_SHARE},
+    {"slowdown_high", "slow-down high", SIGNED_SHARE},
     {"error.truth", "truth", PLAIN},
     {"error.runs", "judged runs", PLAIN},
     {"error.bias", "bias", SIGNED_SHARE},
@@ -63,6 +68,7 @@ static const struct dc_column columns[] = {
     {"event_text", "event", WORDS},
     {"mean_text", "mean", WORDS},
     {"overhead_text", "taken out", WORDS},
+    {"fixed_slice", "slice", DC_STYLE_SECONDS, DC_COLUMN_PEOPLE},
     {"remark", "status", WORDS},
     {"finding", "verdict", WORDS},
     {"tally", "runs", WORDS},
@@ -107,6 +113,19 @@ static void set_figures(struct dc_table *table, const struct dc_row *row)
     set_number(table, "overcount", row->overcount);
     set_number(table, "calls", row->calls);
     set_number(table, "overhead", row->overhead);
+}
+
+static void set_pace(struct dc_table *table, const struct dc_row *row)
+{
+    set_number(table, "slowdown", row->slowdown.share);
+    set_number(table, "slowdown_low", row->slowdown.low);
+    set_number(table, "slowdown_high", row->slowdown.high);
+    set_number(table, "fixed_slice", unless_zero((double)row->series->key.slice_ns / DC_SECOND));
+    if (isnan(row->switch_ns))
+        return;
+    set_number(table, "switch_cost", round(row->switch_ns) / DC_SECOND);
+    set_number(table, "first_slice", (double)row->slices.first_ns / DC_SECOND);
+    set_number(table, "slice", (double)row->slices.full_ns / DC_SECOND);
 }
 
 static void set_error(struct dc_table *table, const struct dc_scaling_error *error)
@@ -271,6 +290,7 @@ struct dc_table *summary_table(struct dc_pool *pool, const struct dc_summary *su
                      dc_bool_cell(row->series->method.filter != DC_FILTER_IGNORED &&
                                   !row->series->method.partly_unfiltered));
         set_figures(table, row);
+        set_pace(table, row);
         set_text(table, "invalid", row->invalid ? row->invalid->code : NULL);
         if (row->error.runs && row->invalid_truth)
             set_text(table, "error.invalid", row->invalid_truth->code);

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Accuracy with hardware events on the emulated machine. Prints Markdown tables.
 
-Guest time is simulated, so the host's load changes none of these figures.
+Guest time is simulated, so the host's load changes none of these figures. Exits with 1 if a
+target is missed. $DETCOUNT_GUEST_PHASE moves the runs against the kernel's tick.
 """
 import argparse
 import json
@@ -63,32 +64,43 @@ def begin(title: str, *headings: str) -> None:
     print("|---" + "|--:" * (len(headings) - 1) + "|")
 
 
-def overhead() -> None:
+def overhead() -> bool:
     begin("Instructions that the harness adds, least and most in 100 runs (target: 0)",
           "Options", *(f"`{name}`" for name in KNOWN))
     reports = iter(measure([f"-r 100 -e instructions:u {options} -- {name}"
                             for options in STARTS for name in KNOWN]))
+    is_met = True
     for options in STARTS:
         rows = [(next(reports)[0], count) for count in KNOWN.values()]
         line(f"`{options}`", *(f"{row['min'] - n} to {row['max'] - n}" for row, n in rows))
+        is_met &= all(row["min"] == row["max"] == n for row, n in rows)
+    return is_met
 
 
-def shuffled() -> None:
-    begin("Mean absolute error with 4 counters for 16 events, 5 runs (target: at most 1/7)",
-          "Workload", "`kernel`", "`shuffled`", "Ratio", "Intervals that hold")
+def shuffled() -> bool:
+    begin("Mean absolute error with 4 counters for 16 events, 5 runs "
+          "(target: at most 1/7 over all, and worse on none)",
+          "Workload", "`kernel`", "`shuffled`", "Ratio", "Intervals that hold", "A switch", "A full turn")
     # Of 6 counters, one is held and the twin takes one.
     reports = measure([f"-r 5 -w 0 -e {copies(16)} --mux kernel,shuffled --counters 4 --truth twin "
                        f"-- {workload}" for workload in PHASED], held=1)
     named = [(f"`{workload}`", rows) for workload, rows in zip(PHASED, reports)]
     named += [("all", sum(reports, [])), ("all but the first", sum(reports[1:], []))]
+    ratios = {}
     for name, rows in named:
         ours = of_mode(rows, "shuffled")
         linux, error = pooled(of_mode(rows, "kernel"), "mean_abs"), pooled(ours, "mean_abs")
         line(name, f"{linux:.2%}", f"{error:.2%}", f"1/{linux / error:.1f}",
-             f"{pooled(ours, 'covered', 'bars'):.0%}")
+             f"{pooled(ours, 'covered', 'bars'):.0%}",
+             *(f"{1e6 * mean(row[time] for row in ours):.0f} us"
+               for time in ("switch_cost", "slice")))
+        ratios[name] = error / linux
+    is_met = ratios["all"] <= 1 / 7 and max(ratios.values()) <= 1
+    line("Target", "", "", "met" if is_met else "missed", "", "", "")
+    return is_met
 
 
-def packed() -> None:
+def packed() -> bool:
     begin("Mean absolute error under Linux with 4 counters for 24 events, 3 runs "
           f"(target: at most {PACKED_RATIO})", "Workload", "`kernel`", "`kernel-packed`", "Ratio")
     reports = measure([f"-r 3 -w 0 -e {copies(24)} --mux kernel,packed --truth twin -- {workload}"
@@ -99,7 +111,9 @@ def packed() -> None:
         loose, error = (pooled(of_mode(rows, mux), "mean_abs")
                         for mux in ("kernel", "kernel-packed"))
         line(name, f"{loose:.2%}", f"{error:.2%}", f"{error / loose:.2f}")
-    line("Target", "", "", "met" if error <= PACKED_RATIO * loose else "missed")
+    is_met = error <= PACKED_RATIO * loose
+    line("Target", "", "", "met" if is_met else "missed")
+    return is_met
 
 
 def figures(rows: list[Row]) -> list[str]:
@@ -110,7 +124,7 @@ def figures(rows: list[Row]) -> list[str]:
             f"{max(row['error']['max_abs'] for row in rows if row['error']):.1%}"]
 
 
-def prediction() -> None:
+def prediction() -> bool:
     begin("`kernel` / `emulated` with 6 counters for 15 events, 10 runs",
           "Workload", "Time counted", "Uncounted", "Mean error", "Worst error", "Gap in bias")
     reports = measure([f"-r 10 -w 0 -e {copies(15)} --mux kernel,emulated --counters 6 "
@@ -121,6 +135,7 @@ def prediction() -> None:
                    for real, ours in zip(kernel, emulated) if real["error"] and ours["error"])
         line(f"{name}: `{workload}`", *map(" / ".join, zip(figures(kernel), figures(emulated))),
              f"{100 * gap:.1f} points")
+    return True  # it has no target
 
 
 def main() -> int:
@@ -129,8 +144,8 @@ def main() -> int:
     parser.add_argument("--only", choices=tables, help="make one table")
     only = parser.parse_args().only
     try:
-        for name in [only] if only else tables:
-            tables[name]()
+        met = [tables[name]() for name in ([only] if only else tables)]
+        return 0 if all(met) else 1
     except subprocess.CalledProcessError as failure:
         if failure.returncode != UNAVAILABLE:
             return 1

@@ -34,7 +34,7 @@ PROGRAMS = {
 }
 LONG_PROGRAMS = {
     "gzip": ["gzip", "-c", "large.txt", "large.txt", "large.txt"],
-    "perl": ["perl", "-e", "for (1..12) { my %h; $h{$_} = $_ for 1..300000 }"],
+    "perl": ["perl", "-e", "for (1..4) { my %h; $h{$_} = $_ for 1..300000 }"],
 }
 STALL, STALLED_SHARE = 0.003, 0.1
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT = 17, 0x4206, 0x4207
@@ -238,13 +238,13 @@ def stolen_and_busy_ticks() -> tuple[int, int]:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (Bench.quiet, Bench.stalled)}
+    parts = {part.__name__: part for part in (Bench.quiet, Bench.stalled, Bench.overhead)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--detcount", default="build/detcount")
     parser.add_argument("--only", choices=parts, help="run one part")
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--slice", help="a fixed turn for shuffled, instead of the default pace")
-    parser.add_argument("--overhead", nargs="*", default=[],
+    parser.add_argument("--overhead", nargs="*", default=["1.5%", "20%"],
                         help="other paces for the quiet part")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

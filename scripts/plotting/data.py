@@ -80,6 +80,8 @@ class Row:
 
     def rotation(self) -> str:
         shape = self["counters"] and self["places"] and f"{self['counters']} of {self['places']}"
+        if self["slowdown_asked"]:
+            return joined(shape, f"paced for {self['slowdown_asked'] * 100:g}%")
         return joined(shape, self["slice"] and f"{self['slice'] * 1000:g}ms turns")
 
 

@@ -49,6 +49,7 @@ static struct dc_header_row describe(struct dc_pool *pool, const struct dc_machi
         .round_turns = planned->round_turns,
         .turn_group = planned->turn_group,
         .first_slice_ns = cell->first_slice_ns,
+        .slowdown_asked = cell->slowdown,
     };
     struct dc_header_row row = {
         .series = {.key = key, .method = method, .status = planned->status, .why = planned->why},

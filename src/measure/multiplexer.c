@@ -7,17 +7,37 @@
 #define MANY_TASKS 32
 #define REST_PER_SWITCH 3
 
-struct dc_multiplexer dc_multiplexer_new(struct dc_job *job)
+/* How many switches the recent cost is a mean of. */
+#define RECENT_SWITCHES 8
+
+static bool rotates(const struct dc_job *job)
+{
+    const struct dc_plan_cell *cell =
+        job->backend && job->backend->clock && job->pass ? job->pass->cell : NULL;
+    return cell && !dc_kernel_rotates(cell->mux) && cell->counters < cell->slots;
+}
+
+bool dc_job_is_paced(const struct dc_job *job)
+{
+    return rotates(job) && job->pass->cell->slowdown > 0;
+}
+
+struct dc_multiplexer dc_multiplexer_new(struct dc_job *job, const struct dc_switch_costs *costs)
 {
     struct dc_multiplexer multiplexer = {
-        .job = job, .turn_ends = DC_NEVER, .has_begun = job->launch->target};
-    const struct dc_plan_cell *cell = job->backend->clock && job->pass ? job->pass->cell : NULL;
-    if (!cell || dc_kernel_rotates(cell->mux) || cell->counters >= cell->slots)
+        .job = job, .turn_ends = DC_NEVER, .has_begun = job->launch->target, .costs = costs};
+    if (!rotates(job))
         return multiplexer;
 
+    const struct dc_plan_cell *cell = job->pass->cell;
     multiplexer.random = dc_random_seed(dc_random_next(&job->random), 0);
     struct dc_rotation *rotation = job->rotation = dc_new(job->pool, struct dc_rotation, 1);
     *rotation = dc_cell_rotation(job->pool, cell, job->random);
+    if (costs) {
+        job->run.switch_ns = costs->remote.lost_ns;
+        multiplexer.switch_ns = (double)job->run.switch_ns;
+        dc_rotation_pace(rotation, cell->slowdown, multiplexer.switch_ns);
+    }
     dc_rotation_turn(rotation);
     job->leaders = dc_new(job->pool, dc_fds, rotation->groups.len);
     return multiplexer;
@@ -60,7 +80,34 @@ static bool has_begun(struct dc_multiplexer *multiplexer, uint64_t now)
     return multiplexer->has_begun |= ran > 0;
 }
 
-static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
+static void count_busy_cpus(struct dc_multiplexer *multiplexer, uint64_t now)
+{
+    uint64_t had = multiplexer->job->rotation->evened_had_ns;
+    multiplexer->busy_cpus =
+        (double)(had - multiplexer->had_ns) / (double)(now - multiplexer->round_began);
+    multiplexer->had_ns = had;
+    multiplexer->round_began = now;
+}
+
+/* The cost changes within a run, as the scheduler moves us and the workload's threads about. */
+static void pace(struct dc_multiplexer *multiplexer, uint64_t spent_ns)
+{
+    struct dc_job *job = multiplexer->job;
+    const struct dc_switch_costs *costs = multiplexer->costs;
+    if (multiplexer->going_off.len)
+        multiplexer->is_local = dc_switch_was_local(costs, spent_ns);
+    /* Where the same groups stay on, only waking on the workload's CPU costs it anything. */
+    double lost = multiplexer->is_local ? (double)costs->local.lost_ns
+                  : multiplexer->going_off.len
+                      ? dc_remote_loss(costs, spent_ns, multiplexer->busy_cpus)
+                      : 0;
+    multiplexer->switch_ns += (lost - multiplexer->switch_ns) / RECENT_SWITCHES;
+    multiplexer->lost_ns += lost;
+    job->run.switch_ns = (uint64_t)(multiplexer->lost_ns / (double)(job->rotation->turns - 1));
+    dc_rotation_pace(job->rotation, job->pass->cell->slowdown, multiplexer->switch_ns);
+}
+
+static int next_turn(struct dc_multiplexer *multiplexer, uint64_t now, struct dc_error *error)
 {
     struct dc_job *job = multiplexer->job;
     struct dc_rotation *rotation = job->rotation;
@@ -86,8 +133,13 @@ static int next_turn(struct dc_multiplexer *multiplexer, struct dc_error *error)
         return -1;
     dc_stall_watch_ready(&multiplexer->stalls, slice, dc_moment_now());
     /* A group that stays on is not read, so then its time is not known. */
-    if (dc_rotation_evens_out(rotation) && multiplexer->going_off.len && rotation->rounds != rounds)
+    if (dc_rotation_evens_out(rotation) && multiplexer->going_off.len &&
+        rotation->rounds != rounds) {
         dc_rotation_even_out(rotation);
+        count_busy_cpus(multiplexer, now);
+    }
+    if (multiplexer->costs)
+        pace(multiplexer, dc_now() - now);
     return 0;
 }
 
@@ -97,7 +149,7 @@ int dc_multiplexer_advance(struct dc_multiplexer *multiplexer, uint64_t now, str
     if (now < multiplexer->turn_ends)
         return 0;
     /* Exec enables the first turn's counters, and would undo a switch made before it. */
-    if (has_begun(multiplexer, now) && next_turn(multiplexer, error))
+    if (has_begun(multiplexer, now) && next_turn(multiplexer, now, error))
         return -1;
 
     /* A slow exec is asked less and less often, or asking could keep it from ending. */

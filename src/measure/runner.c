@@ -99,7 +99,11 @@ static int execute(struct dc_runner *runner, struct dc_job *job, struct dc_exec_
     job->machine = runner->machine;
     job->objects = &runner->objects;
     job->state = dc_alloc(job->pool, 1, backend->state_size);
-    struct dc_multiplexer multiplexer = dc_multiplexer_new(job);
+    const struct dc_switch_costs *costs = NULL;
+    if (dc_job_is_paced(job) &&
+        !(costs = dc_switch_costs_of(runner->objects.pool, &runner->switch_costs, job, error)))
+        return -1;
+    struct dc_multiplexer multiplexer = dc_multiplexer_new(job, costs);
     if (execs)
         dc_exec_watch_begin(execs, &launch->workload);
 
@@ -218,5 +222,6 @@ void dc_runner_close(struct dc_runner *runner)
     dc_exec_watch_free(runner->execs);
     runner->scratch = NULL;
     runner->objects = (struct dc_object_cache){0};
+    runner->switch_costs = (struct dc_map){0};
     runner->execs = NULL;
 }

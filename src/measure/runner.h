@@ -18,6 +18,7 @@ struct dc_runner {
     uint64_t done, total;        /* runs; the caller keeps `total` up to date */
     struct dc_pool *scratch;
     struct dc_object_cache objects;
+    struct dc_map switch_costs; /* in the objects' pool */
     struct dc_exec_watch *execs;
 };
 

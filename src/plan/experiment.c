@@ -58,6 +58,8 @@ dc_pairs dc_configuration_settings(struct dc_pool *pool, const struct dc_configu
     add_number(pool, &settings, "counters", config->counters, "");
     add_number(pool, &settings, "places", config->slots, "");
     add_number(pool, &settings, "slice", config->slice_ns, "ns");
+    if (config->slowdown > 0)
+        add(pool, &settings, "overhead", dc_format(pool, "%g%%", 100 * config->slowdown));
     add_number(pool, &settings, "interval", config->interval_ns, "ns");
     add(pool, &settings, "by-function", config->by_function ? "true" : NULL);
     add(pool, &settings, "regions", config->has_regions ? "true" : NULL);

@@ -66,6 +66,8 @@ struct dc_configuration {
     DC_ARRAY(enum dc_mux) muxes;
     unsigned counters, slots;
     uint64_t slice_ns, interval_ns;
+    double slowdown;          /* --overhead, as a share */
+    bool has_release_1_turns; /* it resumes a file from before shuffled turns were paced */
     enum dc_truth truth;
     struct dc_scope scope;
     uint64_t step_limit; /* instructions that one stepped run may take */

@@ -127,6 +127,9 @@ static unsigned choose_modes(struct dc_planner *planner, const struct set_plan *
     if (has_time && modes && !(modes & 1U << DC_MUX_OFF))
         dc_plan_finding(planner, DC_CODE_OPTION_UNUSED,
                         "Times are never multiplexed; their rows are 'off'.", NULL);
+    if (config->slowdown > 0 && !(modes & 1U << DC_MUX_SHUFFLED))
+        dc_plan_finding(planner, DC_CODE_OPTION_UNUSED, "--overhead paces only shuffled turns.",
+                        "Add 'shuffled' to --mux.");
     /* A survey asks about determinism, and hundreds of events make a pointless rotation. */
     if (!modes)
         modes = 1U << DC_MUX_OFF | (is_survey && !config->counters ? 0 : 1U << DC_MUX_ON);

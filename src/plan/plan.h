@@ -15,6 +15,7 @@ struct dc_plan_cell {
     unsigned counters, slots; /* 0 unless something rotates */
     uint64_t slice_ns;
     uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
+    double slowdown;         /* to pace the turns for, in place of those two; else 0 */
     bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
     unsigned off_passes;     /* what the same events take unmultiplexed */
 };

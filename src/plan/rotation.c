@@ -126,6 +126,28 @@ static void take_shuffled(struct dc_rotation *rotation)
     }
 }
 
+/* Full turns over first ones. */
+#define LENGTHENING 20
+
+struct dc_slices dc_paced_slices(double slowdown, double switch_ns)
+{
+    /* At least half of a turn is left to the workload. */
+    double shortest = fmax(DC_MIN_SLICE, 2 * switch_ns);
+    double full = fmax(shortest, switch_ns + switch_ns / slowdown);
+    return (struct dc_slices){(uint64_t)fmax(shortest, full / LENGTHENING), (uint64_t)full};
+}
+
+void dc_rotation_pace(struct dc_rotation *rotation, double slowdown, double switch_ns)
+{
+    struct dc_slices slices = dc_paced_slices(slowdown, switch_ns);
+    double full = (double)slices.full_ns;
+    /* The short turns make as many more switches as this much time does: one second repays it. */
+    double owed = (double)DC_LENGTHENING_TIME * log(full / (double)slices.first_ns);
+    rotation->first_slice_ns = slices.first_ns;
+    rotation->longest_slice_ns =
+        (uint64_t)(rotation->elapsed_ns < DC_SECOND ? full * (1 + owed / DC_SECOND) : full);
+}
+
 /* Programs change most as they start, so short turns are worth most there. */
 static uint64_t lengthened_slice(const struct dc_rotation *rotation)
 {
@@ -205,10 +227,13 @@ const struct dc_rotation_group *dc_rotation_group_of(const struct dc_rotation *r
     return NULL;
 }
 
-const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns)
+const char *dc_turns_text(struct dc_pool *pool, struct dc_slices slices, double slowdown)
 {
-    const char *slice = dc_time_text(pool, slice_ns);
-    return first_ns ? dc_format(pool, "%s to %s", dc_time_text(pool, first_ns), slice) : slice;
+    if (slowdown > 0)
+        return dc_format(pool, "paced for a slow-down of %g%%", 100 * slowdown);
+    return dc_format(pool, "%s%s%s a turn",
+                     slices.first_ns ? dc_time_text(pool, slices.first_ns) : "",
+                     slices.first_ns ? " to " : "", dc_time_text(pool, slices.full_ns));
 }
 
 unsigned dc_default_counters(unsigned slots)

@@ -9,10 +9,18 @@
 #include "base/terms.h"
 
 #define DC_EMULATED_SLICE (4 * DC_MS) /* where the kernel does not tell its own */
-/* Unless --slice fixes them, shuffled turns lengthen from the one to the other. */
-#define DC_FIRST_SHUFFLED_SLICE (50 * DC_US)
-#define DC_SHUFFLED_SLICE DC_MS
+#define DC_MIN_SLICE (20 * DC_US)
+#define DC_DEFAULT_SLOWDOWN 0.03
+/* Unless --slice fixes them, shuffled turns start short and take this long to lengthen. */
 #define DC_LENGTHENING_TIME (40 * DC_MS)
+
+/* The first and the full length of turns. Without a first, they are all alike. */
+struct dc_slices {
+    uint64_t first_ns, full_ns;
+};
+
+/* The turns that slow a workload down by this share, if it loses `switch_ns` at each. */
+struct dc_slices dc_paced_slices(double slowdown, double switch_ns);
 
 /* Neighbouring slots that are switched as one. Slots past the events stand idle. */
 struct dc_rotation_group {
@@ -48,6 +56,9 @@ struct dc_rotation dc_rotation_of_packs(struct dc_pool *pool, enum dc_mux mux,
                                         const dc_indexes *sizes, unsigned counters, unsigned slots,
                                         struct dc_random random);
 
+/* Sets the turns from the next round on, so that a run of a second or more has that slow-down. */
+void dc_rotation_pace(struct dc_rotation *rotation, double slowdown, double switch_ns);
+
 /* Begins the next turn, or the first: sets `on` in every group. */
 void dc_rotation_turn(struct dc_rotation *rotation);
 
@@ -72,8 +83,8 @@ uint64_t dc_turn_end(enum dc_mux mux, uint64_t slice_ns, uint64_t due, uint64_t 
 const struct dc_rotation_group *dc_rotation_group_of(const struct dc_rotation *rotation,
                                                      unsigned slot);
 
-/* "4ms", or "50us to 800us" where there is a first length. */
-const char *dc_slice_text(struct dc_pool *pool, uint64_t first_ns, uint64_t slice_ns);
+/* "4ms a turn", "50us to 800us a turn", or "paced for a slow-down of 3%" if that is not 0. */
+const char *dc_turns_text(struct dc_pool *pool, struct dc_slices slices, double slowdown);
 
 /* Half of the slots, rounded up. */
 unsigned dc_default_counters(unsigned slots);

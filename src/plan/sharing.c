@@ -284,11 +284,20 @@ static int place_breakpoints(struct dc_planner *planner, struct dc_plan_cell *ce
     return 0;
 }
 
-static uint64_t default_slice(const struct dc_machine *machine, enum dc_mux mux)
+static void choose_turns(const struct dc_planner *planner, struct dc_plan_cell *cell)
 {
-    if (mux == DC_MUX_SHUFFLED)
-        return DC_SHUFFLED_SLICE;
-    return dc_machine_mux_ns(machine) ? dc_machine_mux_ns(machine) : DC_EMULATED_SLICE;
+    const struct dc_configuration *config = cell->config;
+    uint64_t kernels = dc_machine_mux_ns(planner->machine);
+    if (config->slice_ns) {
+        cell->slice_ns = config->slice_ns;
+    } else if (cell->mux != DC_MUX_SHUFFLED) {
+        cell->slice_ns = kernels ? kernels : DC_EMULATED_SLICE;
+    } else if (config->has_release_1_turns) {
+        cell->first_slice_ns = 50 * DC_US;
+        cell->slice_ns = DC_MS;
+    } else {
+        cell->slowdown = config->slowdown > 0 ? config->slowdown : DC_DEFAULT_SLOWDOWN;
+    }
 }
 
 static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cell,
@@ -299,10 +308,7 @@ static int rotate_ourselves(struct dc_planner *planner, struct dc_plan_cell *cel
         choose_counters(planner, cell, events, &always_on) ||
         place_breakpoints(planner, cell, events))
         return -1;
-    cell->slice_ns = cell->config->slice_ns ? cell->config->slice_ns
-                                            : default_slice(planner->machine, cell->mux);
-    if (cell->mux == DC_MUX_SHUFFLED && !cell->config->slice_ns)
-        cell->first_slice_ns = DC_FIRST_SHUFFLED_SLICE;
+    choose_turns(planner, cell);
     if (cell->counters >= cell->slots) {
         dc_plan_finding(planner, DC_CODE_NOT_MULTIPLEXED,
                         dc_format(planner->pool,

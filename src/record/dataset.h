@@ -112,6 +112,7 @@ struct dc_method {
     unsigned turn_group;
     const char *perf_command; /* that counts in the same groups; on a packed rotation's first row */
     uint64_t first_slice_ns;  /* where turns lengthen to the key's slice; else 0 */
+    double slowdown_asked;    /* where turns are paced for it, and the key has no slice; else 0 */
 };
 
 struct dc_series {

@@ -75,6 +75,9 @@ const struct dc_field dc_row_fields[] = {
     {"order", DC_FIELD_COUNT, METHOD(order, 0)},
     {"round_turns", DC_FIELD_COUNT, METHOD(round_turns, 0)},
     {"perf_command", DC_FIELD_TEXT, METHOD(perf_command, 0)},
+    {"slowdown_asked", DC_FIELD_REAL,
+     METHOD(slowdown_asked,
+            DC_ROLE_MUST_MATCH | DC_ROLE_COMPARED | DC_ROLE_IN_REPORT | DC_ROLE_IN_READINGS)},
     {"turn_group", DC_FIELD_COUNT, METHOD(turn_group, DC_ROLE_IN_REPORT)},
     {0},
 };
@@ -103,7 +106,7 @@ double dc_field_number(const struct dc_field *field, const void *row)
         return ns ? (double)ns / DC_SECOND : NAN;
     }
     case DC_FIELD_REAL:
-        return DC_MEMBER(double, field, row);
+        return DC_MEMBER(double, field, row) != 0 ? DC_MEMBER(double, field, row) : NAN;
     default:
         return NAN;
     }

@@ -16,7 +16,7 @@ enum dc_field_type {
     DC_FIELD_COUNT,     /* unsigned, or 0 */
     DC_FIELD_INDEX,     /* int, or -1 */
     DC_FIELD_TIME,      /* uint64_t nanoseconds, or 0. Tables give seconds, and files NAME_ns */
-    DC_FIELD_REAL,      /* double */
+    DC_FIELD_REAL,      /* double, or 0 */
     DC_FIELD_PAIRS,     /* dc_pairs, in any order */
     DC_FIELD_ENCODINGS, /* dc_encoding_labels, which are equal where their text is */
     DC_FIELD_U64,       /* uint64_t, below 2^63. From here on they are not for rows */

@@ -40,6 +40,7 @@ static const struct line_key numbers[] = {
     {"turns_ns", offsetof(struct dc_run, turns_ns)},
     {"rotated_ns", offsetof(struct dc_run, time.elapsed_ns)},
     {"stalled_ns", offsetof(struct dc_run, time.stalled_ns)},
+    {"switch_ns", offsetof(struct dc_run, switch_ns)},
 };
 
 static const struct line_key count_lists[] = {

@@ -85,7 +85,8 @@ struct dc_run {
     struct dc_run_outcome outcome;
     uint64_t clock_ns; /* the workload's time on an always-on counter; 0 if there was none */
     uint64_t turns_ns; /* the same as a sum of all turns, which leaves out the switching; or 0 */
-    struct dc_rotation_time time;      /* where detcount multiplexes; files of release 1 lack it */
+    struct dc_rotation_time time; /* where detcount multiplexes; files of release 1 lack it */
+    uint64_t switch_ns; /* the mean cost of a switch that its turns were paced for; or 0 */
     DC_ARRAY(struct dc_entry) entries; /* one for each row of the pass; none if it did not exit */
     DC_ARRAY(struct dc_mark) marks;
     /* Its DC_ROLE_IDENTITY fields, where neither the header nor an earlier run has them; or NULL.

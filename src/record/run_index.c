@@ -235,7 +235,7 @@ static void note_run(struct dc_dataset *dataset, const struct dc_result_set *res
     while (index->runs.len <= dataset->runs)
         dc_append(dataset->pool, &index->runs, {0});
     index->runs.at[dataset->runs] = (struct dc_run_facts){
-        (uint64_t)(results->number + 1) << 32 | run->round, run->outcome.wall_ns};
+        (uint64_t)(results->number + 1) << 32 | run->round, run->outcome.wall_ns, run->switch_ns};
 }
 
 int dc_result_set_add(struct dc_dataset *dataset, struct dc_result_set *results,

@@ -25,7 +25,7 @@ struct dc_result_set {
 };
 
 struct dc_run_facts {
-    uint64_t round, wall_ns;
+    uint64_t round, wall_ns, switch_ns;
 };
 
 struct dc_run_index {

@@ -138,7 +138,7 @@ static uint64_t stop_limit_of(const struct dc_process *process)
     return process->stopped_at ? process->stopped_at + DC_MAX_STOPPED_TIME : DC_NEVER;
 }
 
-/* Returns when a signal is pending too, and leaves it so. */
+/* Returns when a signal is pending too, and leaves it so: 1 if one may be, 0 if not, or -1. */
 static int poll_with_signals(struct dc_process *process, struct dc_pool *pool, dc_pollfds *polled,
                              const struct timespec *longest, struct dc_error *error)
 {
@@ -149,8 +149,7 @@ static int poll_with_signals(struct dc_process *process, struct dc_pool *pool, d
         return dc_remedy(error, "Raise 'ulimit -n'.");
     }
     dc_append(pool, polled, {.fd = process->signals, .events = POLLIN});
-    ppoll(polled->at, polled->len--, longest, NULL);
-    return 0;
+    return ppoll(polled->at, polled->len--, longest, NULL) != 0;
 }
 
 int dc_process_wait(struct dc_process *process, struct dc_pool *pool, dc_pollfds *polled,
@@ -161,9 +160,11 @@ int dc_process_wait(struct dc_process *process, struct dc_pool *pool, dc_pollfds
     uint64_t now = wake == DC_NEVER ? 0 : dc_now();
     struct timespec left = dc_timespec(wake - DC_MIN(wake, now));
     const struct timespec *longest = wake == DC_NEVER ? NULL : &left;
-    if (polled->len && poll_with_signals(process, pool, polled, longest, error))
+    int pending = polled->len ? poll_with_signals(process, pool, polled, longest, error) : 1;
+    if (pending < 0)
         return -1;
-    int signal = sigtimedwait(&process->watched, NULL, polled->len ? &at_once : longest);
+    int signal =
+        pending ? sigtimedwait(&process->watched, NULL, polled->len ? &at_once : longest) : 0;
     if (signal > 0 && signal != SIGCHLD)
         return dc_interrupted(signal, error);
     if (signal == SIGCHLD && !process->is_traced)

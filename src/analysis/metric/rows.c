@@ -51,6 +51,7 @@ static void describe(const struct derivation *work, const struct dc_pick *picks,
         dc_field_copy(pool, field, result->series, lead);
     result->series->truth = lead->truth;
     method->first_slice_ns = lead->method.first_slice_ns;
+    method->slowdown_asked = lead->method.slowdown_asked;
     method->formula = dc_strdup(pool, formula->text);
     method->metric = formula->metric;
     method->parent = formula->metric ? formula->metric->parent : NULL;

@@ -17,14 +17,14 @@ static const char *or_mux_off(const struct dc_observer *observer, const char *re
                      passes, passes == 1 ? "" : "es");
 }
 
-static void observe_short_run(const struct dc_observer *observer, const struct dc_series *series)
+static void observe_short_run(const struct dc_observer *observer, const struct dc_row *row)
 {
     struct dc_pool *pool = observer->scratch;
+    const struct dc_series *series = row->series;
     const struct dc_key *key = &series->key;
     const char *round =
-        key->slots && key->slice_ns
-            ? dc_format(pool, " (%u slots, %s a turn)", key->slots,
-                        dc_slice_text(pool, series->method.first_slice_ns, key->slice_ns))
+        key->slots && row->slices.full_ns
+            ? dc_format(pool, " (%u slots, %s)", key->slots, dc_turns_text(pool, row->slices, 0))
             : "";
     dc_observe(observer, DC_CODE_NO_TURN,
                dc_format(pool,
@@ -61,7 +61,7 @@ void dc_observe_turns(const struct dc_observer *observer, const struct dc_row *r
                    "program has taken a counter since.",
                    "Stop it, or measure again.");
     else if (row->uncounted)
-        observe_short_run(observer, series);
+        observe_short_run(observer, row);
     else if (!row->multiplexed && key->counters < key->slots && series->method.order &&
              !key->region && !key->thread)
         dc_observe(observer, DC_CODE_NOT_MULTIPLEXED,

@@ -130,8 +130,9 @@ void dc_observe_disturbance(const struct dc_observer *observer, const struct dc_
     const struct dc_scaling_error *error = &row->error;
     const struct dc_disturbance *disturbance = &error->disturbance;
     bool is_likely = disturbance->evidence == DC_DISTURBANCE_LIKELY;
-    const char *remedy = dc_kernel_rotates(row->series->key.mux)
-                             ? "Use --mux off."
+    const char *remedy = dc_kernel_rotates(row->series->key.mux) ? "Use --mux off."
+                         : row->series->method.slowdown_asked > 0
+                             ? "Use a lower --overhead, or --mux off."
                              : "Use a longer --slice, or --mux off.";
     if (dc_is_disturbed(error))
         dc_observe(observer, DC_CODE_DISTURBED,

@@ -6,6 +6,7 @@
 
 #include "analysis/stats.h"
 #include "analysis/summary/disturbance.h"
+#include "analysis/summary/slowdown.h"
 #include "event/event.h"
 #include "record/truth.h"
 
@@ -160,10 +161,13 @@ static void judge_row(const struct dc_map *index, struct dc_row *row)
         series->method.reference ? find_off_row(index, series, series->method.reference) : NULL;
     if (stepped)
         row->overcount = row->mean - stepped->mean;
+    dc_describe_turns(row);
     if (!row->multiplexed || row->status != DC_STATUS_OK)
         return;
     struct dc_pool *pool = dc_pool_new();
     const struct dc_row *off = find_off_row(index, series, series->key.event);
+    if (off && off != row)
+        dc_measure_slowdown(row, off);
     if (series->truths.len)
         judge_by_twin(pool, row, off);
     else if (stepped)

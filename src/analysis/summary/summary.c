@@ -131,6 +131,8 @@ struct dc_row dc_describe(const struct dc_series *series)
     row.mean = row.median = row.min = row.max = row.raw_mean = row.overcount = NAN;
     row.stddev = row.cv = row.running = row.seconds = row.outlier_bound = row.low = row.high = NAN;
     row.error.disturbance = (struct dc_disturbance){.share = NAN, .low = NAN, .high = NAN};
+    row.slowdown = (struct dc_slowdown){NAN, NAN, NAN};
+    row.switch_ns = NAN;
 
     struct dc_pool *pool = dc_pool_new();
     long double *values = dc_new(pool, long double, series->readings.len);

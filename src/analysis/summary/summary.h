@@ -1,6 +1,7 @@
 /* One row of figures for each series. A figure that does not exist is NaN. */
 #pragma once
 
+#include "plan/rotation.h"
 #include "record/dataset.h"
 
 enum dc_verdict {
@@ -37,6 +38,11 @@ struct dc_scaling_error {
     struct dc_disturbance disturbance;
 };
 
+/* Of the mean wall time, against that of the `off` runs. */
+struct dc_slowdown {
+    double share, low, high;
+};
+
 /* One value and how many runs gave it. */
 struct dc_value_count {
     long double value;
@@ -58,6 +64,9 @@ struct dc_row {
     double outlier_bound, low, high;
     struct dc_value_count commonest[DC_TALLIES]; /* most frequent first; unused ones have no runs */
     struct dc_scaling_error error;
+    struct dc_slowdown slowdown;
+    double switch_ns;        /* what the workload lost to one, where turns were paced for that */
+    struct dc_slices slices; /* as fixed, or as paced for that mean; 0 where unknown */
     /* A finding by which its own counts, or those of the row that is its truth, are wrong. */
     const struct dc_finding *invalid, *invalid_truth;
 };
