@@ -3,6 +3,7 @@
 
 Replays involve no timing, so the figures are the same on any machine. Each event of a trace has
 the same weight, and so has each trace in the last row, which is held to the targets.
+Each trace's own intervals have a lower target too.
 """
 import argparse
 import json
@@ -15,7 +16,8 @@ from statistics import fmean
 from typing import Any
 
 LARGEST_RATIO = 0.7
-LEAST_COVERAGE = 0.9
+LEAST_COVERAGE = 0.94
+LEAST_COVERAGE_OF_EACH = 0.85
 WIDEST = 3.5
 MAX_WITHHELD = 0.2
 
@@ -112,7 +114,10 @@ def main() -> int:
     verdicts = (f"{target}: {'met' if met else 'missed'}"
                 for target, met in zip(targets, pooled.meets_targets()))
     print(f"| Target | | | | {' | '.join(verdicts)} |")
-    return 0 if all(pooled.meets_targets()) else 1
+    each_holds = not any(figures.coverage() < LEAST_COVERAGE_OF_EACH for figures in each)
+    print(f"| Target for each trace | | | | | | at least {LEAST_COVERAGE_OF_EACH:.0%}: "
+          f"{'met' if each_holds else 'missed'} | | |")
+    return 0 if all(pooled.meets_targets()) and each_holds else 1
 
 
 if __name__ == "__main__":

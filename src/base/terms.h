@@ -73,3 +73,6 @@ int dc_term_find(const char *const *names, const char *word);
 /* The same, but failing with the choices as the remedy. `what` is "privilege", for instance. */
 int dc_term_parse(const char *const *names, const char *what, const char *word,
                   struct dc_error *error);
+
+/* Cycles and instructions, by which per-run intervals are checked. */
+#define DC_CHECKS 2

@@ -17,7 +17,8 @@ struct dc_plan_cell {
     uint64_t first_slice_ns; /* where turns lengthen to `slice_ns`; else 0 */
     double slowdown;         /* to pace the turns for, in place of those two; else 0 */
     bool shares_breakpoints; /* they outnumber the debug registers, which are moved among them */
-    unsigned off_passes;     /* what the same events take unmultiplexed */
+    struct dc_planned_event *checks[DC_CHECKS]; /* that count in every turn; or NULL */
+    unsigned off_passes;                        /* what the same events take unmultiplexed */
 };
 
 /* Events that are measured together, once in each round. */

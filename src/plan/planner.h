@@ -49,6 +49,9 @@ dc_packs dc_formula_events(const struct dc_planner *planner, const dc_planned_ev
 enum dc_mux dc_mux_for(struct dc_planner *planner, const dc_planned_events *events);
 /* sharing.c: fills in a multiplexed cell's counters, slots, slice, order and twins. */
 int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell);
+/* checks.c: gives a cell that detcount rotates those that cost its events no counter. */
+void dc_plan_checks(struct dc_planner *planner, struct dc_plan_cell *cell,
+                    size_t spare_descriptors);
 
 /* Those that perf_event can count. */
 dc_planned_events dc_countable(struct dc_pool *pool, const dc_planned_events *events);

@@ -344,8 +344,11 @@ int dc_share_counters(struct dc_planner *planner, struct dc_plan_cell *cell)
         type_clocks = dc_needs_type_clock(*planned) ? planner->machine->cpus.len : type_clocks;
     }
     needed += type_clocks;
-    if (needed <= planner->prober->descriptors)
+    if (needed <= planner->prober->descriptors) {
+        if (cell->mux == DC_MUX_SHUFFLED && cell->counters < cell->slots)
+            dc_plan_checks(planner, cell, planner->prober->descriptors - needed);
         return 0;
+    }
     dc_fail(planner->error, DC_CANNOT, "--mux %s needs %zu open files, and only %zu are to be had",
             dc_mux_names[cell->mux], needed, planner->prober->descriptors);
     return dc_remedy(planner->error, "Use --mux off or fewer events, or raise 'ulimit -Hn'.");

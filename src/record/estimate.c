@@ -1,6 +1,5 @@
 #include "record/estimate.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 const char *const dc_combine_names[] = {"scaled", "raw", "unscaled", "on-type", "window", NULL};
@@ -99,74 +98,4 @@ double dc_stall_correction(uint64_t raw, uint64_t running, const struct dc_stall
     bool was_frozen = stalls->shortfall > sqrt(2 * stalls->shortfall_squares);
     double correction = stalls->count / stalls->length * (double)running / (double)raw;
     return was_frozen || !isnormal(correction) ? 1 : correction;
-}
-
-#define MIN_TURNS 8
-#define LARGEST_TURN_SHARE 0.5
-
-/*
- * Counts are skewed: a run that missed a burst comes out both too low and too sure of itself. So
- * above the estimate, the variance grows with the count, as in a score interval, and there is room
- * for one more burst like the largest in the turns that were missed.
- */
-static double upper_margin(double value, double margin, double burst, double share)
-{
-    double shift = margin * margin / (2 * value);
-    return shift + hypot(margin, shift) + burst * (1 - share) / share;
-}
-
-/* A raw count, the share of the run that it covers, and its estimate for all of it. */
-struct scaling {
-    double raw, length, share, value;
-    double doubt; /* a share of the value, beside what the turns show */
-};
-
-/*
- * Each turn's residual is its count less what the mean rate gives for its length. Steps between
- * successive residuals estimate their variance without mistaking a slow phase for noise.
- */
-static struct dc_run_interval interval_of(struct scaling scaling, const struct dc_turn_sums *sums)
-{
-    double turns = sums->turns, rate = scaling.raw / scaling.length, share = scaling.share;
-    double steps = fmax(
-        sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps, 0);
-    double variance = (1 - share) / (share * share) * turns / (2 * (turns - 1)) * steps;
-    double margin = hypot(gsl_cdf_tdist_Pinv(0.975, 2 * (turns - 1) / 3) * sqrt(variance),
-                          scaling.doubt * scaling.value);
-    /* A turn that is large only because it is long makes no step, and is no burst. */
-    double burst = fmin(fmax(sums->largest - scaling.raw / turns, 0), sqrt(steps / 2));
-    return (struct dc_run_interval){.low = scaling.value - margin,
-                                    .high = scaling.value +
-                                            upper_margin(scaling.value, margin, burst, share)};
-}
-
-static struct dc_run_interval hull(struct dc_run_interval a, struct dc_run_interval b)
-{
-    return (struct dc_run_interval){.low = fmin(a.low, b.low), .high = fmax(a.high, b.high)};
-}
-
-/* By what share of itself an interpolated count may be off. */
-#define INTERPOLATION_DOUBT 0.5
-
-struct dc_run_interval dc_estimate_shuffled(struct dc_reading *reading,
-                                            const struct dc_turn_sums *sums, double time_doubt)
-{
-    double raw = (double)reading->raw, running = (double)reading->running;
-    struct scaling plain = {raw, running, running / (double)reading->enabled,
-                            (double)reading->value, time_doubt};
-    double correction = dc_stall_correction(reading->raw, reading->running, &sums->stalls);
-    reading->value = fmaxl(roundl(reading->value * correction), reading->raw);
-    if (sums->turns < MIN_TURNS)
-        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_FEW_TURNS};
-    if (raw == 0 || sums->largest > LARGEST_TURN_SHARE * raw)
-        return (struct dc_run_interval){.state = DC_RUN_INTERVAL_ONE_BURST};
-
-    struct scaling corrected = plain;
-    corrected.value = (double)reading->value;
-    corrected.doubt =
-        hypot(time_doubt, INTERPOLATION_DOUBT * sqrt(sums->stalls.squares) / corrected.value);
-    struct dc_run_interval ends = hull(interval_of(plain, sums), interval_of(corrected, sums));
-    /* What was seen did happen. */
-    return (struct dc_run_interval){DC_RUN_INTERVAL_GIVEN, fmax(raw, floor(ends.low)),
-                                    ceil(ends.high), sums->correlations, sums->earlier};
 }

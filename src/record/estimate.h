@@ -1,4 +1,4 @@
-/* From what the kernel gave to a scaled count and its per-run interval. */
+/* From what the kernel gave to a scaled count. */
 #pragma once
 
 #include "record/dataset.h"
@@ -35,10 +35,3 @@ bool dc_was_late(struct dc_rotation_time time, const struct dc_stall_sums *stall
 
 /* What to multiply the plain ratio by, so that a turn which a stall stretched weighs no more. */
 double dc_stall_correction(uint64_t raw, uint64_t running, const struct dc_stall_sums *stalls);
-
-/*
- * For a reading whose turns came in random order, and whose value is the plain ratio in raw counts:
- * corrects that for stalls, and gives its 95% interval.
- */
-struct dc_run_interval dc_estimate_shuffled(struct dc_reading *reading,
-                                            const struct dc_turn_sums *sums, double time_doubt);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "record/shuffled.h"
+
 /* A pinned counter that a child loses stops its own clock too, so look at the run's as well. */
 static bool is_whole(const struct dc_reading *reading, const dc_counts *counts,
                      enum dc_combine combine, const struct dc_run *run)

@@ -56,6 +56,7 @@ static const struct real_list {
     size_t size;
 } real_lists[] = {
     {{"stalls", offsetof(struct dc_entry, turns.stalls)}, sizeof(struct dc_stall_sums)},
+    {{"checks", offsetof(struct dc_entry, turns.checks)}, DC_CHECKS * sizeof(struct dc_check_sums)},
 };
 
 static double *real_at(const struct dc_entry *entry, const struct line_key *list, size_t index)

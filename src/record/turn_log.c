@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+double dc_residual_steps(const struct dc_turn_sums *sums, double rate)
+{
+    return fmax(sums->count_steps - 2 * rate * sums->cross_steps + rate * rate * sums->length_steps,
+                0);
+}
+
 void dc_turn_log_add(struct dc_turn_log *log, uint64_t count, uint64_t length)
 {
     struct dc_turn_sums *sums = &log->sums;
@@ -117,4 +123,29 @@ void dc_turn_logs_correlate(struct dc_turn_log *const *logs, size_t count)
             a->sums.correlations[j] = isfinite(r) ? (float)fmax(-1, fmin(r, 1)) : 0;
         }
     }
+}
+
+void dc_turn_log_multiply_check(struct dc_turn_log *log, size_t check,
+                                const struct dc_turn_log *seen)
+{
+    log->sums.checks[check].joint_steps += log->step * seen->step;
+}
+
+void dc_turn_log_finish_check(struct dc_turn_log *log, size_t check, const struct dc_turn_log *seen,
+                              const struct dc_turn_log *all)
+{
+    struct dc_check_sums *sums = &log->sums.checks[check];
+    double count = (double)all->count, length = (double)all->length;
+    *sums = (struct dc_check_sums){
+        .count = (double)seen->count,
+        .length = (double)seen->length,
+        .largest = seen->sums.largest,
+        .count_steps = seen->sums.count_steps,
+        .cross_steps = seen->sums.cross_steps,
+        .length_steps = seen->sums.length_steps,
+        .joint_steps = sums->joint_steps,
+        .all_count = count,
+        .all_length = length,
+        .all_steps = dc_residual_steps(&all->sums, count / fmax(length, 1)),
+    };
 }

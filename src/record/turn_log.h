@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/terms.h"
+
 /* Events in a group. Within a larger one, correlations are not kept. */
 #define DC_MAX_CORRELATED 16
 
@@ -24,6 +26,13 @@ struct dc_stall_sums {
     double shortfall, shortfall_squares;
 };
 
+/* An event that counted in every turn, as seen in another's turns and in all. All 0 if none did. */
+struct dc_check_sums {
+    double count, length, largest, count_steps, cross_steps, length_steps;
+    double joint_steps; /* the product of its steps and the other's */
+    double all_count, all_length, all_steps;
+};
+
 struct dc_turn_sums {
     double turns;
     double first, largest; /* counts of single turns */
@@ -33,7 +42,11 @@ struct dc_turn_sums {
     unsigned earlier;
     float correlations[DC_MAX_CORRELATED - 1];
     struct dc_stall_sums stalls;
+    struct dc_check_sums checks[DC_CHECKS];
 };
+
+/* The squares of the steps in what this rate leaves unexplained. */
+double dc_residual_steps(const struct dc_turn_sums *sums, double rate);
 
 /* A count, the workload's time that it took, and the wall time. */
 struct dc_turn {
@@ -64,3 +77,11 @@ struct dc_turn_sums dc_turn_log_sums(const struct dc_turn_log *log, struct dc_ro
 /* For events that have the same turns: the first after each turn, and the second after the last. */
 void dc_turn_logs_multiply(struct dc_turn_log *const *logs, size_t count);
 void dc_turn_logs_correlate(struct dc_turn_log *const *logs, size_t count);
+
+/*
+ * The same for a check. `seen` is its log of the event's turns, and `all` that of everyone's.
+ */
+void dc_turn_log_multiply_check(struct dc_turn_log *log, size_t check,
+                                const struct dc_turn_log *seen);
+void dc_turn_log_finish_check(struct dc_turn_log *log, size_t check, const struct dc_turn_log *seen,
+                              const struct dc_turn_log *all);

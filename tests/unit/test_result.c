@@ -60,7 +60,8 @@ static void a_run_survives_its_line_to_the_last_digit(void **state)
                 (double)dc_random_next(&random) / 7,
                 -0.1,
                 3,
-                .stalls = {0.1, 2, (double)dc_random_next(&random) / 3, -4, 5}};
+                .stalls = {0.1, 2, (double)dc_random_next(&random) / 3, -4, 5},
+                .checks[1] = {1, 2, 3, 4, -5, 6, 7, 8, 9, 0.3}};
         }
         const char *line = dc_line_write(test_pool(), &run);
         assert_int_equal(dc_line_read(test_pool(), line, &back, &error), 0);

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "record/estimate.h"
+#include "record/shuffled.h"
 #include "support/support.h"
 
 /* The interval of turns of equal length that took a quarter of the run. */

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "measure/stalls.h"
 #include "record/estimate.h"
+#include "record/shuffled.h"
 #include "support/support.h"
 
 #define GROUPS 4

@@ -1,5 +1,7 @@
 #include "backend/perf/turns.h"
 
+#include "plan/checks.h"
+
 /* Breakpoints take these in turn, since even a disabled one keeps its register. */
 struct debug_register {
     struct dc_fd_group fds;
@@ -10,13 +12,22 @@ struct rotated_event {
     struct dc_event_fds fds;
     struct debug_register *held;
     struct dc_turn_log *logs; /* for each place */
+    size_t as_check;          /* which of them it is, or DC_CHECKS */
+};
+
+struct group_turns {
+    struct dc_rotation_time began; /* when its latest did */
+    DC_ARRAY(struct rotated_event *)
+    logged; /* its recorded events, and then the checks it lacked */
+    struct rotated_event *checks[DC_CHECKS];
 };
 
 struct dc_turns {
     struct dc_job *job;
     struct dc_fd_set *set;
     struct rotated_event *events;
-    struct dc_rotation_time *began; /* each group's latest turn */
+    struct group_turns *groups;
+    struct dc_turn_log *all_turns[DC_CHECKS]; /* for each place of a check */
     DC_ARRAY(struct debug_register *) registers;
 };
 
@@ -38,10 +49,10 @@ static size_t end_of(const struct dc_turns *turns, const struct dc_rotation_grou
     return DC_MIN(group->first + group->size, turns->job->pass->events.len);
 }
 
-static struct dc_rotation_time *began_of(const struct dc_turns *turns,
-                                         const struct dc_rotation_group *group)
+static struct group_turns *turns_of(const struct dc_turns *turns,
+                                    const struct dc_rotation_group *group)
 {
-    return &turns->began[group - turns->job->rotation->groups.at];
+    return &turns->groups[group - turns->job->rotation->groups.at];
 }
 
 static void hold(struct rotated_event *event, struct debug_register *debug_register)
@@ -74,6 +85,20 @@ static int open_registers(struct dc_turns *turns)
     return 0;
 }
 
+static void add_logs(const struct dc_turns *turns, struct group_turns *group,
+                     struct rotated_event *event, const dc_planned_events *members)
+{
+    const struct dc_job *job = turns->job;
+    const struct dc_planned_event *planned = event->fds.planned;
+    event->logs = dc_new(job->pool, struct dc_turn_log, planned->places.len);
+    event->as_check = dc_check_named(planned->event->name);
+    if (planned->recorded && job->rotation->mux == DC_MUX_SHUFFLED)
+        dc_append(job->pool, &group->logged, event);
+    if (event->as_check < DC_CHECKS &&
+        dc_check_among(job->pass->cell, event->as_check, members) == planned)
+        group->checks[event->as_check] = event;
+}
+
 static int open_group(struct dc_turns *turns, const struct dc_rotation_group *group,
                       dc_fds *leaders)
 {
@@ -83,6 +108,7 @@ static int open_group(struct dc_turns *turns, const struct dc_rotation_group *gr
     for (size_t i = group->first; i < end_of(turns, group); i++)
         if (!shares_register(turns, i))
             dc_append(pool, &own, all->at[i]);
+    dc_add_checks(pool, turns->job->pass->cell, &own);
     struct dc_fd_group opened = {0};
     int status = dc_fd_group_open(turns->set, &own, all->at[0]->targets.at->cpu,
                                   group->on ? DC_GROUP_STARTS : 0, &opened);
@@ -92,12 +118,17 @@ static int open_group(struct dc_turns *turns, const struct dc_rotation_group *gr
     for (size_t i = group->first; i < end_of(turns, group) && !status; i++) {
         const struct dc_planned_event *planned = all->at[i];
         struct rotated_event *event = &turns->events[i];
-        event->logs = dc_new(pool, struct dc_turn_log, planned->places.len);
         if (shares_register(turns, i))
             event->fds = (struct dc_event_fds){
                 .planned = planned, .carried = dc_new(pool, struct dc_count, planned->targets.len)};
         else
             event->fds = *next++;
+        add_logs(turns, turns_of(turns, group), event, &own);
+    }
+    while (!status && own.len && next < opened.events.at + opened.events.len) {
+        struct rotated_event *check = dc_new(pool, struct rotated_event, 1);
+        check->fds = *next++;
+        add_logs(turns, turns_of(turns, group), check, &own);
     }
     return status;
 }
@@ -108,7 +139,11 @@ int dc_turns_open(struct dc_job *job, struct dc_fd_set *set, struct dc_turns **o
     turns->job = job;
     turns->set = set;
     turns->events = dc_new(job->pool, struct rotated_event, job->pass->events.len);
-    turns->began = dc_new(job->pool, struct dc_rotation_time, job->rotation->groups.len);
+    turns->groups = dc_new(job->pool, struct group_turns, job->rotation->groups.len);
+    for (size_t i = 0; i < DC_CHECKS; i++)
+        if (job->pass->cell->checks[i])
+            turns->all_turns[i] =
+                dc_new(job->pool, struct dc_turn_log, job->pass->cell->checks[i]->places.len);
     job->may_overlap = !dc_competitors(job->pool, &job->pass->events).len;
     for (size_t i = 0; i < job->rotation->groups.len; i++) {
         int status = open_group(turns, &job->rotation->groups.at[i], &job->leaders[i]);
@@ -196,28 +231,59 @@ static void relate_logs(const struct dc_turns *turns, const struct dc_rotation_g
     }
 }
 
+/* Multiplies each event's log with those of its checks or, after the last turn, finishes them. */
+static void relate_checks(const struct dc_turns *turns, const struct group_turns *group,
+                          bool is_last)
+{
+    dc_each (each, &group->logged) {
+        const struct rotated_event *event = *each;
+        const struct dc_planned_event *planned = event->fds.planned;
+        for (size_t i = 0; i < DC_CHECKS; i++) {
+            const struct rotated_event *check = group->checks[i];
+            if (!check || i == event->as_check ||
+                planned->places.len != check->fds.planned->places.len)
+                continue;
+            for (size_t place = 0; place < planned->places.len; place++)
+                if (is_last)
+                    dc_turn_log_finish_check(&event->logs[place], i, &check->logs[place],
+                                             &turns->all_turns[i][place]);
+                else
+                    dc_turn_log_multiply_check(&event->logs[place], i, &check->logs[place]);
+        }
+    }
+}
+
+static struct dc_count read_place(const struct dc_event_fds *event, size_t place)
+{
+    struct dc_count sum = {0};
+    for (size_t target = 0; target < event->planned->targets.len; target++) {
+        if (event->planned->targets.at[target].place != place)
+            continue;
+        struct dc_count count = dc_event_fds_read(event, target);
+        sum.raw += count.raw;
+        sum.running += count.running;
+    }
+    return sum;
+}
+
 /* Reading a counter that is off does not disturb the workload. */
 static void log_turn(struct dc_turns *turns, const struct dc_rotation_group *group)
 {
-    if (turns->job->rotation->mux != DC_MUX_SHUFFLED)
-        return;
-    for (size_t i = group->first; i < end_of(turns, group); i++) {
-        const struct rotated_event *event = &turns->events[i];
-        const struct dc_planned_event *planned = event->fds.planned;
-        for (size_t place = 0; place < planned->places.len && planned->recorded; place++) {
-            uint64_t raw = 0, running = 0;
-            for (size_t target = 0; target < planned->targets.len; target++) {
-                if (planned->targets.at[target].place != place)
-                    continue;
-                struct dc_count count = dc_event_fds_read(&event->fds, target);
-                raw += count.raw;
-                running += count.running;
-            }
-            dc_turn_log_end(&event->logs[place], raw, running, *began_of(turns, group),
-                            turns->job->run.time);
+    const struct group_turns *own = turns_of(turns, group);
+    dc_each (each, &own->logged) {
+        const struct rotated_event *event = *each;
+        bool is_check = event->as_check < DC_CHECKS && own->checks[event->as_check] == event;
+        for (size_t place = 0; place < event->fds.planned->places.len; place++) {
+            struct dc_turn_log *log = &event->logs[place];
+            struct dc_count count = read_place(&event->fds, place);
+            if (is_check)
+                dc_turn_log_add(&turns->all_turns[event->as_check][place], count.raw - log->count,
+                                count.running - log->length);
+            dc_turn_log_end(log, count.raw, count.running, own->began, turns->job->run.time);
         }
     }
     relate_logs(turns, group, dc_turn_logs_multiply);
+    relate_checks(turns, own, false);
 }
 
 static uint64_t time_of(const struct dc_turns *turns, const struct dc_rotation_group *group)
@@ -232,7 +298,7 @@ int dc_turns_follow(struct dc_turns *turns)
     int status = turns->registers.len ? move_breakpoints(turns) : 0;
     dc_each (group, &rotation->groups) {
         if (group->on && !group->was_on)
-            *began_of(turns, group) = turns->job->run.time;
+            turns_of(turns, group)->began = turns->job->run.time;
         if (!group->was_on || group->on)
             continue;
         log_turn(turns, group);
@@ -256,10 +322,12 @@ void dc_turns_add_leaders_on(const struct dc_turns *turns, dc_fds *leaders)
 
 void dc_turns_finish(struct dc_turns *turns)
 {
-    dc_each (group, &turns->job->rotation->groups) {
+    dc_each (group, &turns->job->rotation->groups)
         if (group->on)
             log_turn(turns, group);
+    dc_each (group, &turns->job->rotation->groups) {
         relate_logs(turns, group, dc_turn_logs_correlate);
+        relate_checks(turns, turns_of(turns, group), true);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "plan/grouping.h"
 #include "record/estimate.h"
 #include "record/run_index.h"
+#include "record/shuffled.h"
 #include "study/replay/placement.h"
 
 /* How far a --slice may be from a whole number of intervals, and still be taken as it is. */
@@ -36,6 +37,7 @@ struct setup {
     size_t groups, groups_used; /* of the rotation, and those up to the last that has a track */
     /* Where the first track can stand: in each slot, or pack. Those tried are spread evenly. */
     size_t starts, starts_tried;
+    struct dc_turn_log **all_turns; /* for each track that is a check: a log for each recording */
 };
 typedef DC_ARRAY(struct setup) setup_list;
 
@@ -63,22 +65,63 @@ static dc_index_lists schedule(struct dc_pool *pool, const struct replayer *repl
 
 /* A counter on one recording. */
 struct simulated_counter {
-    const dc_recording *recording;
+    const struct dc_track *track;
+    size_t recording;
     struct dc_turn_log log;
+    struct dc_turn_log *checks; /* in its turns; NULL unless it is shuffled */
 };
 
-static void count_turn(struct simulated_counter *counter, size_t start, size_t stride)
+static void log_turn(struct dc_turn_log *log, const dc_recording *recording, size_t turn,
+                     size_t stride)
 {
-    size_t last = counter->recording->len - 1;
-    const struct dc_trace_point *from = &counter->recording->at[DC_MIN(start, last)],
-                                *to = &counter->recording->at[DC_MIN(start + stride, last)];
-    dc_turn_log_add(&counter->log, to->count - from->count, to->ns - from->ns);
+    size_t last = recording->len - 1;
+    const struct dc_trace_point *from = &recording->at[DC_MIN(turn * stride, last)],
+                                *to = &recording->at[DC_MIN((turn + 1) * stride, last)];
+    dc_turn_log_add(log, to->count - from->count, to->ns - from->ns);
+}
+
+static void count_turn(struct simulated_counter *counter, size_t turn, size_t stride)
+{
+    const struct dc_track *track = counter->track;
+    log_turn(&counter->log, &track->recordings.at[counter->recording], turn, stride);
+    for (size_t i = 0; counter->checks && i < DC_CHECKS; i++) {
+        if (!track->checks[i])
+            continue;
+        log_turn(&counter->checks[i], &track->checks[i]->recordings.at[counter->recording], turn,
+                 stride);
+        dc_turn_log_multiply_check(&counter->log, i, &counter->checks[i]);
+    }
+}
+
+/* It is the same in every replay, so it is made once. */
+static const struct dc_turn_log *all_turns(const struct replayer *replayer,
+                                           const struct setup *setup, const struct dc_track *track,
+                                           size_t index)
+{
+    struct dc_turn_log **logs = &setup->all_turns[track - replayer->trace.tracks.at];
+    *logs = *logs ? *logs : dc_new(replayer->pool, struct dc_turn_log, track->recordings.len);
+    const dc_recording *recording = &track->recordings.at[index];
+    bool is_made = (*logs)[index].length;
+    for (size_t turn = 0; !is_made && turn * setup->stride < recording->len; turn++)
+        log_turn(&(*logs)[index], recording, turn, setup->stride);
+    return &(*logs)[index];
+}
+
+static void finish_checks(const struct replayer *replayer, const struct setup *setup,
+                          struct simulated_counter *counter)
+{
+    for (size_t i = 0; counter->checks && i < DC_CHECKS; i++)
+        if (counter->track->checks[i])
+            dc_turn_log_finish_check(
+                &counter->log, i, &counter->checks[i],
+                all_turns(replayer, setup, counter->track->checks[i], counter->recording));
 }
 
 static void add_reading(struct dc_dataset *result, struct dc_series *series,
-                        const struct dc_track *track, const struct simulated_counter *counter)
+                        const struct simulated_counter *counter)
 {
-    const dc_recording *recording = counter->recording;
+    const struct dc_track *track = counter->track;
+    const dc_recording *recording = &track->recordings.at[counter->recording];
     struct dc_count seen = {counter->log.count, recording->at[recording->len - 1].ns,
                             counter->log.length};
     struct dc_reading reading = dc_estimate(&seen, 1, DC_COMBINE_RAW, 0);
@@ -179,20 +222,23 @@ static void replay_group(struct dc_pool *pool, const struct replayer *replayer,
     for (size_t i = 0, slots = setup->starts_tried; i < tracks->len; i++) {
         const struct dc_track *track = &replayer->trace.tracks.at[tracks->at[i]];
         /* In time, every recording meets every slot. */
-        counters[i].recording =
-            &track->recordings.at[(run / slots + run % slots) % track->recordings.len];
+        counters[i].recording = (run / slots + run % slots) % track->recordings.len;
+        counters[i].track = track;
+        if (setup->mux == DC_MUX_SHUFFLED && (track->checks[0] || track->checks[1]))
+            counters[i].checks = dc_new(pool, struct dc_turn_log, DC_CHECKS);
         logs[i] = &counters[i].log;
     }
     dc_each (turn, turns) {
         for (size_t i = 0; i < tracks->len; i++)
-            count_turn(&counters[i], *turn * setup->stride, setup->stride);
+            count_turn(&counters[i], *turn, setup->stride);
         dc_turn_logs_multiply(logs, tracks->len);
     }
     dc_turn_logs_correlate(logs, tracks->len);
-    for (size_t i = 0; i < tracks->len; i++)
+    for (size_t i = 0; i < tracks->len; i++) {
+        finish_checks(replayer, setup, &counters[i]);
         if (series[tracks->at[i]])
-            add_reading(replayer->result, series[tracks->at[i]],
-                        &replayer->trace.tracks.at[tracks->at[i]], &counters[i]);
+            add_reading(replayer->result, series[tracks->at[i]], &counters[i]);
+    }
 }
 
 static void replay_setup(struct replayer *replayer, const struct setup *setup)
@@ -296,6 +342,8 @@ static int replay_all(struct replayer *replayer)
                     return -1;
                 settle_placement(replayer, &setup);
                 settle_runs(replayer, &setup);
+                setup.all_turns =
+                    dc_new(replayer->pool, struct dc_turn_log *, replayer->trace.tracks.len);
                 dc_append(replayer->pool, &setups, setup);
                 runs += (double)setup.runs;
                 if (check_size(replayer, setups.len, runs))

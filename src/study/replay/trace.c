@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "plan/checks.h"
 
 /* perf prints joules and the like with six decimals at most. */
 #define SMALLEST_PART 1e-6
@@ -134,6 +135,31 @@ static bool side_by_side(const struct dc_key *a, const struct dc_key *b)
            dc_same(a->place, b->place);
 }
 
+static bool recorded_together(const struct dc_series *a, const struct dc_series *b)
+{
+    size_t count = a->intervals.len;
+    return count && count == b->intervals.len && side_by_side(&a->key, &b->key) &&
+           a->intervals.at[0].reading.run == b->intervals.at[0].reading.run &&
+           a->intervals.at[count - 1].reading.run == b->intervals.at[count - 1].reading.run;
+}
+
+static void find_checks(struct dc_pool *pool, struct dc_trace *trace)
+{
+    size_t *kinds = dc_new(pool, size_t, trace->tracks.len);
+    for (size_t i = 0; i < trace->tracks.len; i++)
+        kinds[i] = dc_check_named(trace->tracks.at[i].series->key.event);
+    for (size_t i = 0; i < trace->tracks.len; i++) {
+        const struct dc_track *check = &trace->tracks.at[i];
+        for (size_t j = 0; kinds[i] < DC_CHECKS && j < trace->tracks.len; j++) {
+            struct dc_track *track = &trace->tracks.at[j];
+            if (kinds[j] != kinds[i] && !track->checks[kinds[i]] &&
+                track->recordings.len == check->recordings.len &&
+                recorded_together(track->series, check->series))
+                track->checks[kinds[i]] = check;
+        }
+    }
+}
+
 static int check_interval(struct dc_pool *pool, const struct dc_trace *trace,
                           const struct dc_series *series, struct dc_error *error)
 {
@@ -173,6 +199,7 @@ int dc_trace_from(struct dc_pool *pool, const struct dc_dataset *dataset, struct
         if (series->intervals.len > longest->intervals.len)
             longest = series;
     }
+    find_checks(pool, trace);
     trace->interval_ns = nominal_time(median_interval(pool, longest));
     dc_each (track, &trace->tracks)
         if (track->recordings.len && check_interval(pool, trace, track->series, error))

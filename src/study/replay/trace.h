@@ -14,7 +14,8 @@ typedef DC_ARRAY(struct dc_trace_point) dc_recording;
 struct dc_track {
     const struct dc_series *series;
     DC_ARRAY(dc_recording) recordings;
-    double scale; /* units per count */
+    const struct dc_track *checks[DC_CHECKS]; /* from the same runs; or NULL */
+    double scale;                             /* units per count */
     bool has_raw; /* the counts are the counter's own, not small parts of a printed figure */
 };
 
