@@ -93,8 +93,7 @@ static const char *line_text(struct dc_pool *pool, const struct dc_map *events, 
 
 static void tally_slowdown(struct mode_tally *mode, const struct dc_row *row)
 {
-    /* One workload's rows have the same runs, so the largest would only be the luckiest `off` pass.
-     */
+    /* A workload's rows share their runs, so the largest would be of the quickest `off` pass. */
     if (mode->slowed && dc_key_same_configuration(&mode->slowed->series->key, &row->series->key))
         return;
     mode->has_several_slowed = mode->slowed;

@@ -1,5 +1,4 @@
-/* The job's own counters are switched on a probe: a process that does nothing but read the clock.
- */
+/* The job's own counters are switched on a probe: a process that only reads the clock. */
 #include "measure/switch_cost.h"
 
 #include <errno.h>
@@ -20,7 +19,7 @@
 #define SWITCHES 48
 #define PAUSE (200 * DC_US)
 #define MAX_DRIFT 2.0
-#define PATIENCE (10 * DC_SECOND)
+#define PATIENCE DC_SECOND
 
 /* A step of the clock that is much longer than the shortest was an interruption. */
 static _Noreturn void add_up_own_time(_Atomic uint64_t *worked, pid_t parent)
@@ -36,38 +35,33 @@ static _Noreturn void add_up_own_time(_Atomic uint64_t *worked, pid_t parent)
     }
 }
 
-static int fail_to_measure(const char *cause, struct dc_error *error)
-{
-    dc_fail(error, DC_CANNOT, "can't measure what a switch of the counters costs: %s", cause);
-    return dc_remedy(error, "Try again, or fix the length of a turn with --slice.");
-}
-
 static int time_switches(struct dc_multiplexer *multiplexer, _Atomic uint64_t *worked,
                          struct dc_switch_cost *cost, struct dc_error *error)
 {
     struct dc_job *job = multiplexer->job;
     unsigned long lost[SWITCHES], spent[SWITCHES];
     uint64_t now = dc_now(), work = *worked, give_up = now + PATIENCE;
-    for (size_t count = 0; count < SWITCHES;) {
+    size_t count = 0;
+    while (count < SWITCHES && now < give_up) {
         uint64_t began = now, work_before = work;
-        if (now > give_up)
-            return fail_to_measure("the machine is too busy", error);
         multiplexer->turn_ends = now;
         if (dc_multiplexer_advance(multiplexer, now, error))
             return -1;
         spent[count] = dc_now() - began;
-        if (dc_process_wait(&job->process, job->pool, &job->polled,
-                            dc_now() + DC_MAX(PAUSE, spent[count]), error))
+        if (dc_process_wait(&job->process, job->pool, &job->polled, dc_now() + PAUSE + spent[count],
+                            error))
             return -1;
         now = dc_now();
         work = *worked;
-        lost[count] = now - began - DC_MIN(work - work_before, now - began);
-        /* Not if the same group stayed on, nor if the probe was waiting for a CPU. */
-        count += multiplexer->going_off.len && work - work_before > PAUSE * 3 / 4;
+        /* If it is waiting for a CPU it shows nothing, and in the end our own time has to do. */
+        bool has_run = work > work_before;
+        lost[count] =
+            has_run ? now - began - DC_MIN(work - work_before, now - began) : spent[count];
+        count += (multiplexer->going_off.len && has_run) || now >= give_up;
     }
     /* The lower quartile, since the timer tick and other programs interrupt the probe too. */
-    cost->lost_ns = DC_MAX(gsl_stats_ulong_select(lost, 1, SWITCHES, SWITCHES / 4), 1);
-    cost->spent_ns = (uint64_t)gsl_stats_ulong_median(spent, 1, SWITCHES);
+    cost->lost_ns = DC_MAX(gsl_stats_ulong_select(lost, 1, count, count / 4), 1);
+    cost->spent_ns = (uint64_t)gsl_stats_ulong_median(spent, 1, count);
     return 0;
 }
 
@@ -98,8 +92,11 @@ static int probe_with(struct dc_job *job, _Atomic uint64_t *worked, struct dc_sw
     struct dc_process *probe = &job->process;
     pid_t self = getpid();
     *probe = (struct dc_process){.launch = job->launch, .pid = fork()};
-    if (probe->pid < 0)
-        return fail_to_measure(strerror(errno), error);
+    if (probe->pid < 0) {
+        dc_fail(error, DC_CANNOT, "can't measure what a switch of the counters costs: %s",
+                strerror(errno));
+        return dc_remedy(error, "Try again, or fix the length of a turn with --slice.");
+    }
     if (!probe->pid)
         add_up_own_time(worked, self);
 

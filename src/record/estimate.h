@@ -31,7 +31,8 @@ bool dc_was_late(struct dc_rotation_time time, const struct dc_stall_sums *stall
 #define DC_LATE_CLAUSE                                                                             \
     "in some runs detcount was badly late in switching counters, because it did not get to run"
 #define DC_LATE_REMEDY                                                                             \
-    "Leave a CPU free for detcount, or run it as root, which raises its priority."
+    "Leave a CPU free for detcount, and run it as root for priority. In a virtual machine, keep "  \
+    "idle CPUs awake, as method.md shows."
 
 /* What to multiply the plain ratio by, so that a turn which a stall stretched weighs no more. */
 double dc_stall_correction(uint64_t raw, uint64_t running, const struct dc_stall_sums *stalls);

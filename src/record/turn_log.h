@@ -78,9 +78,7 @@ struct dc_turn_sums dc_turn_log_sums(const struct dc_turn_log *log, struct dc_ro
 void dc_turn_logs_multiply(struct dc_turn_log *const *logs, size_t count);
 void dc_turn_logs_correlate(struct dc_turn_log *const *logs, size_t count);
 
-/*
- * The same for a check. `seen` is its log of the event's turns, and `all` that of everyone's.
- */
+/* The same for a check. `seen` is its log of the event's turns, and `all` that of everyone's. */
 void dc_turn_log_multiply_check(struct dc_turn_log *log, size_t check,
                                 const struct dc_turn_log *seen);
 void dc_turn_log_finish_check(struct dc_turn_log *log, size_t check, const struct dc_turn_log *seen,

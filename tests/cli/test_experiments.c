@@ -159,8 +159,8 @@ static void every_shipped_experiment_plans_and_is_documented(void **state)
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
         struct outcome plan = shell("detcount run --dry-run -f '%s'", path);
-        /* Counting whole CPUs takes a permission that most users lack. */
-        if (plan.status != 4 || shell("grep -q '^all-cpus:' '%s'", path).status)
+        /* Counting whole CPUs takes a permission that most users lack, and metrics take a PMU. */
+        if (plan.status != 4 || shell("grep -Eq '^(all-cpus|metrics):' '%s'", path).status)
             assert_fails(plan, 0, "");
         shell_ok("grep -qF \"$(basename '%s')\" '%s'", path, source_path("docs/experiments.md"));
     }

@@ -117,6 +117,40 @@ static void bars_hold_the_truth_without_being_wide(void **state)
     assert_near(number_at(row, "error.bias"), 0, 0.01);
 }
 
+/* A steady count with one burst, of which a quarter of all orders see anything. */
+static double covered_beside(const char *event, const char *other)
+{
+    dc_strings lines = {0};
+    struct dc_random random = dc_random_seed(1, 0);
+    for (int i = 0; i < 200; i++) {
+        const char *names[] = {event, other};
+        for (size_t j = 0; j < DC_LENGTH(names); j++)
+            dc_append(test_pool(), &lines,
+                      dc_format(test_pool(), "%.2f,%d,,%s,10000000,100.00,,\n", 0.01 * (i + 1),
+                                (i == 2 ? 30000 : 1000) + (int)dc_random_below(&random, 50),
+                                names[j]));
+    }
+    write_file("two.csv", dc_join(test_pool(), &lines, ""));
+    json_t *document = replay("two.csv --mux shuffled --counters 4/16 -r 400");
+    return number_at(find_row(document, dc_format(test_pool(), "event=%s", event)),
+                     "error.covered");
+}
+
+static void cycles_and_instructions_reveal_a_burst_that_the_turns_missed(void **state)
+{
+    (void)state;
+    assert_near(covered_beside("branches", "cache-misses"), 0.25, 0.1);
+    assert_true(covered_beside("branches", "cycles") > 0.9);
+    assert_true(covered_beside("cycles", "instructions") > 0.9);
+}
+
+static void an_event_is_not_its_own_check_under_another_name(void **state)
+{
+    (void)state;
+    assert_near(covered_beside("cycles", "cpu-cycles"), 0.25, 0.1);
+    assert_near(covered_beside("instructions", "inst_retired.any"), 0.25, 0.1);
+}
+
 static void bars_are_withheld_with_a_reason(void **state)
 {
     (void)state;
@@ -193,6 +227,8 @@ int main(void)
         cmocka_unit_test(a_slice_takes_whole_intervals),
         cmocka_unit_test(shuffling_breaks_the_step),
         cmocka_unit_test(bars_hold_the_truth_without_being_wide),
+        cmocka_unit_test(cycles_and_instructions_reveal_a_burst_that_the_turns_missed),
+        cmocka_unit_test(an_event_is_not_its_own_check_under_another_name),
         cmocka_unit_test(bars_are_withheld_with_a_reason),
         cmocka_unit_test(the_seed_fixes_the_order),
         cmocka_unit_test(lists_give_a_table),

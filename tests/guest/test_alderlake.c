@@ -70,9 +70,9 @@ static void one_type_can_have_a_dead_counter(void **state)
 
 static const char *const packed_groups_fit_both_types_commands[] = {
     ON_P PACKED("-e $(repeat 9 branches),cpu_core/r11/,cpu_core/topdown-retiring/" STEADY),
-    "taskset -p 1 $$ >/dev/null && " PACKED_PERF " | grep -v 'not counted'",
+    PACKED_PERF_UNDER(ON_P) " | grep -v 'not counted'",
     ON_E PACKED("-e $(repeat 6 branches),$(repeat 6 r11)" STEADY),
-    "taskset -p 2 $$ >/dev/null && " PACKED_PERF " | grep -v 'not counted'",
+    PACKED_PERF_UNDER(ON_E) " | grep -v 'not counted'",
     NULL,
 };
 

@@ -40,6 +40,36 @@ static void passes_follow_the_counters(void **state)
     assert_contains(guest_ok(state, 3).out, "ref-cycles:u=1000006\n");
 }
 
+/* The report, and on stderr the count in the first row's turns of each check, and in all. */
+#define CHECKED(events)                                                                            \
+    RUN "--mux shuffled --slice 1ms --force --save runs.jsonl -e " events STEADY " && "            \
+        "sed -n 's/.*\"checks\":\\[\\[//p' runs.jsonl | tail -n 1 | cut -d, -f1,8,11,18 >&2"
+#define EIGHT "r11,r12,r13,r14,r15,r16,r17,r18"
+
+static const char *const fixed_counters_check_the_intervals_commands[] = {
+    CHECKED(EIGHT),
+    WITH_WATCHDOG(CHECKED(EIGHT)),
+    NULL,
+};
+
+static void fixed_counters_check_the_intervals(void **state)
+{
+    for (size_t has_watchdog = 0; has_watchdog < 2; has_watchdog++) {
+        json_t *report = guest_json(state, has_watchdog);
+        assert_scaled_rows(report, "shuffled", 8, 0.1);
+        json_t *row = find_row(report, "mux=shuffled event=r11 counters=4");
+        double total = number_at(row, "mean");
+        char *counts = guest_ok(state, has_watchdog).err;
+        for (size_t check = 0; check < 2; check++) {
+            /* The watchdog has the counter of cycles. */
+            double whole = has_watchdog && check == 0 ? 0 : total;
+            assert_near(strtod(counts, &counts), whole / 2, total / 20);
+            assert_near(strtod(counts + 1, &counts), whole, total / 20);
+            counts++;
+        }
+    }
+}
+
 static const char *const shuffling_keeps_rivals_apart_commands[] = {
     RUN "--mux shuffled --slice 1ms -e " RIVALS ",r16,r17" STEADY,
     RUN "--mux shuffled --slice 1ms --counters 2 -e r148,r11,r248,r12,r13 -- known-loop",
@@ -184,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         guest_test(passes_follow_the_counters),
+        guest_test(fixed_counters_check_the_intervals),
         guest_test(shuffling_keeps_rivals_apart),
         guest_test(an_event_with_one_counter_has_no_twin),
         guest_test(boxes_are_added_and_scaled),

@@ -14,8 +14,10 @@
     " && awk -F';' 'NF > 2 { print $3 \"=\" $1 }' perf.out"
 /* Prints the report of --mux packed. PACKED_PERF then runs the perf command that it gave. */
 #define PACKED(arguments) RUN "--mux packed " arguments " >packed.json && cat packed.json"
-#define PACKED_PERF                                                                                \
-    "eval \"perf stat -x';' -o perf.out $(grep -o '\"perf_command\": *\"[^\"]*' packed.json | "    \
+#define PACKED_PERF PACKED_PERF_UNDER("")
+#define PACKED_PERF_UNDER(wrapper)                                                                 \
+    "eval \"" wrapper                                                                              \
+    "perf stat -x';' -o perf.out $(grep -o '\"perf_command\": *\"[^\"]*' packed.json | "           \
     "head -n 1 | sed 's/.*\"perf stat//')\" && awk -F';' 'NF > 2 { print $1 }' perf.out"
 /* Run a command with the watchdog on, or with a mask of dead counters. */
 #define WITH_PARAMETER(name, value, command)                                                       \

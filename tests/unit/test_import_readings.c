@@ -140,9 +140,10 @@ static void add_random_reading(struct dc_random *random, struct dc_dataset *data
     if (series->key.mux != DC_MUX_OFF)
         dc_series_set_truth(dataset, series, dc_random_next(random));
     if (series->key.mux == DC_MUX_SHUFFLED)
-        dc_series_set_run_interval(
-            dataset, series,
-            (struct dc_run_interval){1 + dc_random_below(random, 3), 0.1, 1e15 / 3});
+        dc_series_set_run_interval(dataset, series,
+                                   (struct dc_run_interval){.state = 1 + dc_random_below(random, 3),
+                                                            .low = 0.1,
+                                                            .high = 1e15 / 3});
 }
 
 static bool same_value(long double a, long double b)

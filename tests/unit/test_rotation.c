@@ -105,6 +105,36 @@ static void turns_lengthen_with_the_time_gone(void **state)
     }
 }
 
+/* What the workload loses to switches of this cost, over the time that is left to it. */
+static double paced_slowdown(double asked, double switch_ns, uint64_t length_ns)
+{
+    struct dc_rotation rotation = rotation_of(DC_MUX_SHUFFLED, "", 4, 16, 1);
+    while (rotation.elapsed_ns < length_ns) {
+        dc_rotation_pace(&rotation, asked, switch_ns);
+        dc_rotation_turn(&rotation);
+    }
+    double lost = (double)rotation.turns * switch_ns;
+    return lost / ((double)rotation.elapsed_ns - lost);
+}
+
+static void paced_turns_cost_what_was_asked_whatever_a_switch_costs(void **state)
+{
+    (void)state;
+    const double asked[] = {0.01, 0.02, 0.08, 0.2}, costs[] = {5e3, 25e3, 100e3};
+    for (size_t i = 0; i < DC_LENGTH(asked); i++)
+        for (size_t j = 0; j < DC_LENGTH(costs); j++)
+            for (uint64_t seconds = 1; seconds < 10; seconds *= 3)
+                assert_near(paced_slowdown(asked[i], costs[j], seconds * DC_SECOND), asked[i],
+                            asked[i] / 10);
+}
+
+static void no_paced_turn_is_shorter_than_two_switches(void **state)
+{
+    (void)state;
+    assert_int_equal(dc_paced_slices(0.5, 300e3).first_ns, 600 * DC_US);
+    assert_int_equal(dc_paced_slices(0.5, 1e3).full_ns, DC_MIN_SLICE);
+}
+
 static void a_group_that_is_ahead_gets_shorter_turns(void **state)
 {
     (void)state;
@@ -142,6 +172,8 @@ int main(void)
         cmocka_unit_test(shuffled_keeps_groups_whole),
         cmocka_unit_test(each_round_has_a_fresh_order_that_the_seed_decides),
         cmocka_unit_test(turns_lengthen_with_the_time_gone),
+        cmocka_unit_test(paced_turns_cost_what_was_asked_whatever_a_switch_costs),
+        cmocka_unit_test(no_paced_turn_is_shorter_than_two_switches),
         cmocka_unit_test(a_group_that_is_ahead_gets_shorter_turns),
         cmocka_unit_test(a_late_or_slow_switch_leaves_the_next_turn_its_time),
     };

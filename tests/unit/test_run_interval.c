@@ -61,8 +61,7 @@ static void an_interval_allows_for_the_doubt_in_the_time(void **state)
     struct dc_turn_log log = {0};
     for (int i = 0; i < 10; i++)
         dc_turn_log_add(&log, 10000000, 10000000);
-    /* This is task-clock, whose truth is the clock: switching took 1% of it, or turns overlapped.
-     */
+    /* task-clock, whose truth is the clock: switching took 1% of it, or turns overlapped. */
     const uint64_t turns = 400000000, clocks[] = {404000000, 396000000, turns};
     for (size_t i = 0; i < DC_LENGTH(clocks); i++) {
         struct dc_count count = {log.count, log.length, log.length};

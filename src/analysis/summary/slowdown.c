@@ -44,6 +44,8 @@ void dc_measure_slowdown(struct dc_row *row, const struct dc_row *off)
             dc_paired_interval(from.at, to.at, to.len, &slowdown->low, &slowdown->high);
         else if (!isnan(margin))
             dc_share_interval(alone, rotated, margin, &slowdown->low, &slowdown->high);
+        /* No run takes less than no time. */
+        slowdown->low = slowdown->low < -1 ? -1 : slowdown->low;
     }
     dc_pool_free(pool);
 }

@@ -18,8 +18,7 @@ struct dc_traced_thread {
 /* The thread is stopped during each of these, or dead, and `calls` is as it has been. */
 struct dc_call_observer {
     void *context;
-    /* At a series of traps with no instruction between, before the first program starts. 1 for
-     * more. */
+    /* At traps with no instruction between, before the first program starts. 1 for more. */
     int (*calibrate)(void *context, pid_t tid, struct dc_error *error);
     int (*start)(void *context, struct dc_traced_thread *thread, struct dc_error *error);
     void (*trap)(void *context, struct dc_traced_thread *thread);

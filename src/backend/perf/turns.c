@@ -17,8 +17,8 @@ struct rotated_event {
 
 struct group_turns {
     struct dc_rotation_time began; /* when its latest did */
-    DC_ARRAY(struct rotated_event *)
-    logged; /* its recorded events, and then the checks it lacked */
+    /* Its recorded events, and then the checks that it lacked. */
+    DC_ARRAY(struct rotated_event *) logged;
     struct rotated_event *checks[DC_CHECKS];
 };
 
