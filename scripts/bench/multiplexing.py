@@ -60,7 +60,7 @@ class Result:
 
     @property
     def slow_down(self) -> float:
-        return statistics.mean(map(statistics.median, self.slow_downs))
+        return statistics.mean(statistics.median(each) for each in self.slow_downs)
 
     def slow_down_text(self) -> str:
         """With a 95% bootstrap interval."""

@@ -73,6 +73,13 @@ bool dc_formula_is_difference(const struct dc_formula *formula)
 /* A number may convert a unit, so from there on it is unknown. NULL is a plain count. */
 static const char unknown[] = "?";
 
+static const char *unit_of_ratio(struct dc_pool *pool, const char *a, const char *b)
+{
+    if (dc_same(a, b))
+        return NULL;
+    return b ? dc_format(pool, "%.100s/%.100s", a ? a : "1", b) : a;
+}
+
 static const char *unit_of(struct dc_pool *pool, int operation, const char *a, const char *b,
                            struct dc_pair *clash)
 {
@@ -81,7 +88,7 @@ static const char *unit_of(struct dc_pool *pool, int operation, const char *a, c
     if (operation == '*')
         return a && b ? unknown : a ? a : b;
     if (operation == '/' || operation == DC_OP_RATIO)
-        return dc_same(a, b) ? NULL : b ? dc_format(pool, "%.100s/%.100s", a ? a : "1", b) : a;
+        return unit_of_ratio(pool, a, b);
     if (!dc_same(a, b))
         *clash = (struct dc_pair){a ? a : "counts", b ? b : "counts"};
     return dc_same(a, b) && operation != '<' && operation != '>' ? a : unknown;

@@ -71,9 +71,11 @@ int dc_add_metric_events(struct dc_planner *planner, dc_events *events)
 {
     struct dc_pool *pool = planner->pool;
     struct dc_map listed = {0};
-    const struct dc_formula *any = planner->plan->metrics.len ? planner->formulas.at[0] : NULL;
+    if (!planner->plan->metrics.len)
+        return 0;
+    const struct dc_formula *any = planner->formulas.at[0];
     /* Whoever lists cycles:u and asks for ipc wants it in user mode. */
-    for (size_t i = 0; any && i < events->len; i++) {
+    for (size_t i = 0; i < events->len; i++) {
         const struct dc_event *event = &events->at[i];
         dc_map_add(pool, &listed, listing_of(pool, any, event->name, false, DC_ALL));
         dc_map_add(pool, &listed,

@@ -7,14 +7,19 @@ static const char *option_of(const struct dc_configuration *config)
 
 static const char *conflicting_option(const struct dc_configuration *config)
 {
-    return config->workload.has_control                   ? "--control"
-           : config->workload.delay_ns                    ? "--delay"
-           : config->scope.system_wide                    ? "-a or -C"
-           : config->workload.attach.kind                 ? "-p, -t or -G"
-           : config->per_thread                           ? "--per-thread"
-           : config->by_function                          ? "--by-function"
-           : config->functions.len && config->has_regions ? "--regions"
-                                                          : NULL;
+    if (config->workload.has_control)
+        return "--control";
+    if (config->workload.delay_ns)
+        return "--delay";
+    if (config->scope.system_wide)
+        return "-a or -C";
+    if (config->workload.attach.kind)
+        return "-p, -t or -G";
+    if (config->per_thread)
+        return "--per-thread";
+    if (config->by_function)
+        return "--by-function";
+    return config->functions.len && config->has_regions ? "--regions" : NULL;
 }
 
 static int refuse(const struct dc_planner *planner, const struct dc_configuration *config,

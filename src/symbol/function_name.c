@@ -31,14 +31,14 @@ static char *compacted(char *name)
 static char *as_written(char *name)
 {
     for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     char *type_end = NULL, *at = name;
     for (int depth = 0; *name == '<' && *at; at++) {
         depth += (*at == '<') - (*at == '>');
         if (!type_end && (!depth || (depth == 1 && dc_starts_with(at, " as "))))
             type_end = at;
         if (!depth) {
-            memmove(type_end, at + 1, strlen(at));
+            memmove(type_end, at + 1, strlen(at + 1) + 1);
             return name + 1;
         }
     }

@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         dc_metrics_add(pool, &metrics,
                        &(struct dc_metric){dc_format(pool, "m%zu", metrics.len), *line,
                                            DC_FROM_FILE, .pmu = size % 2 ? "cpu_core" : NULL});
+    require(metrics.at, "every text has a line");
     const struct dc_formula_scope scope = {&metrics, constant, NULL};
     struct dc_formula first;
     struct dc_error error = {0};

@@ -42,10 +42,13 @@ static const char *metric_on(const char *pmu, const char *list)
     struct dc_pool *pool = test_pool();
     struct dc_metrics metrics = {0};
     dc_strings texts = dc_split(pool, list, ';');
-    dc_each (it, &texts)
+    size_t i = 0;
+    do {
+        const char *text = texts.at[i];
         dc_metrics_add(pool, &metrics,
-                       &(struct dc_metric){dc_strndup(pool, *it, strcspn(*it, "=")),
-                                           strchr(*it, '=') + 1, DC_FROM_FILE, .pmu = pmu});
+                       &(struct dc_metric){dc_strndup(pool, text, strcspn(text, "=")),
+                                           strchr(text, '=') + 1, DC_FROM_FILE, .pmu = pmu});
+    } while (++i < texts.len);
     struct dc_formula formula;
     struct dc_error error;
     const struct dc_formula_scope scope = {&metrics, constant, NULL};

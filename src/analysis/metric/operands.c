@@ -81,9 +81,8 @@ long double dc_operand_factor(const struct dc_formula *formula, const struct dc_
 {
     if (!formula->metric)
         return 1;
-    const char *unit = series ? series->method.unit : "ns";
-    long double ns = dc_unit_ns(unit);
+    long double ns = series ? dc_unit_ns(series->method.unit) : 1;
     if (dc_is_time_name(operand->event))
         return (ns ? ns : 1) / DC_SECOND;
-    return ns ? ns : 1 / (long double)series->method.scale;
+    return ns || !series ? ns : 1 / (long double)series->method.scale;
 }
