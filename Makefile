@@ -1,5 +1,5 @@
 # `make` builds build/detcount and installs nothing. The other targets are in mk/.
-VERSION := 1.0.0
+VERSION := 2.0.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
