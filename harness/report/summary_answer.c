@@ -180,7 +180,7 @@ static const char *mode_text(struct dc_pool *pool, const struct mode_tally *mode
     }
     size_t all = mode->rows + mode->too_short;
     add_exception(pool, &parts, "invalid counts", mode->invalid, all);
-    add_exception(pool, &parts, "the run is too short to rotate", mode->too_short, all);
+    add_exception(pool, &parts, "the workload ran for less than a turn", mode->too_short, all);
     add_exception(pool, &parts, "runs with no turn", mode->missed_turns, all);
     add_exception(pool, &parts, "no error is detectable", mode->undetectable, all);
     add_exception(pool, &parts, "the error is unknown", mode->no_truth, all);

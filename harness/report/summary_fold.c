@@ -100,7 +100,7 @@ void add_fold_footer(struct dc_pool *pool, struct dc_page *page, const struct dc
     static const char *const reasons[FOLD_COUNT] = {
         [FOLD_KERNEL_ONLY] = "%s (always 0)",
         [FOLD_SAME_AS_ALL] = "%s (as under all)",
-        [FOLD_TOO_SHORT] = "%s (run too short)",
+        [FOLD_TOO_SHORT] = "%s (ran for under a turn)",
         [FOLD_ZERO] = "multiplexed %s (always 0)",
     };
     struct dc_pool *scratch = dc_pool_new();

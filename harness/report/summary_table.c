@@ -171,6 +171,9 @@ static const char *values_text(struct dc_pool *pool, const struct dc_row *row)
         return NULL;
     if (rounded_unit(row))
         return range_text(pool, row, row->min, row->max);
+    const char *least = dc_count_text(pool, row->min);
+    if (row->distinct > 1 && dc_same(least, dc_count_text(pool, row->max)))
+        return dc_format(pool, "%zu values near %s", row->distinct, least);
     if (row->distinct > DC_TALLIES && row->commonest[0].runs * 2 <= row->runs)
         return dc_format(pool, "%s, %zu values", range_text(pool, row, row->min, row->max),
                          row->distinct);

@@ -133,6 +133,10 @@ static int refuse_name(const struct selection *selection, const char *name)
     if (!name[strspn(name, "0123456789")] && *name)
         return dc_remedy(selection->error, "-M is perf's. For hyperfine's most runs, use -r N.");
     const char *missing = dc_reason_text(selection->pool, selection->missing);
+    if (!missing && !nearest.best &&
+        (strcasestr(name, "topdown") || strcasestr(name, "pipeline") || strcasestr(name, "tma_")))
+        missing = "Top-down is TopdownL1 on Intel, and PipelineL1 on AMD from Zen 4 on. It needs a "
+                  "PMU, and a perf that knows the processor or --metric-file.";
     return dc_remedy(selection->error, "%s%s%s",
                      nearest.best ? dc_format(selection->pool, "Did you mean '%s'?", nearest.best)
                                   : "'detcount list --metrics' shows them.",

@@ -151,6 +151,7 @@ static void a_group_s_metric_is_left_out_but_a_named_one_is_refused(void **state
     assert_contains(text_at(finding_in(report, "metric-left-out", NULL), "text"), "back");
     assert_fails(shell(REPORT "csv -M back %s", file), 2, "'be'");
     assert_fails(shell(REPORT "csv -M TopdownL2 %s", file), 2, "'be'");
+    assert_fails(shell(REPORT "csv -M PipelineOfNobody %s", file), 2, "--metric-file");
     assert_fails(shell(REPORT "csv -M frnt %s", file), 2, "'front'");
 }
 

@@ -43,6 +43,14 @@ static void the_answer_comes_first(void **state)
     assert_contains(answer, " 100% (steady)");
 }
 
+static void values_that_round_alike_are_not_listed(void **state)
+{
+    (void)state;
+    const char *out =
+        shell_ok("detcount report r.csv --derive 'd = 1 + 1e-8 * noisy' --mux off").out;
+    assert_contains(out, "3 values near 1\n");
+}
+
 static void rows_that_say_nothing_are_folded_unless_they_are_all(void **state)
 {
     (void)state;
@@ -152,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_answer_comes_first),
+        cmocka_unit_test(values_that_round_alike_are_not_listed),
         cmocka_unit_test(rows_that_say_nothing_are_folded_unless_they_are_all),
         cmocka_unit_test(piped_text_fits_100_columns),
         cmocka_unit_test(a_terminal_gets_its_width_and_colour),
