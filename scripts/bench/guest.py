@@ -78,13 +78,19 @@ def overhead() -> bool:
 
 
 def shuffled() -> bool:
-    begin("Mean absolute error with 4 counters for 16 events, 5 runs "
-          "(target: at most 1/7 over all, and worse on none)",
+    is_met = shuffled_at("")
+    shuffled_at("--overhead 10%")
+    return is_met
+
+
+def shuffled_at(pace: str) -> bool:
+    begin(f"Mean absolute error with 4 counters for 16 events at {pace or 'the default pace'}, "
+          "5 runs (target: at most 1/7 over all, and worse on none)",
           "Workload", "`kernel`", "`shuffled`", "Ratio", "Intervals that hold", "A switch",
           "A full turn")
     # Of 6 counters, one is held and the twin takes one.
     reports = measure([f"-r 5 -w 0 -e {copies(16)} --mux kernel,shuffled --counters 4 --truth twin "
-                       f"-- {workload}" for workload in PHASED], held=1)
+                       f"{pace} -- {workload}" for workload in PHASED], held=1)
     named = [(f"`{workload}`", rows) for workload, rows in zip(PHASED, reports)]
     named += [("all", sum(reports, [])), ("all but the first", sum(reports[1:], []))]
     ratios = {}
