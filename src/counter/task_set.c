@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 struct dc_summed_fd {
     struct perf_event_attr attr;
     int cpu, leader;
@@ -88,6 +90,39 @@ static void put_hardware_first(struct dc_task_set *set, const struct dc_task *ta
     }
 }
 
+/* More than passes while an event is being scheduled. */
+#define STALE_NS (50 * DC_US)
+
+/*
+ * If a CPU's last cgroup event is closed while the cgroup runs there, Linux leaves the cgroup's
+ * clock going until it next leaves that CPU. Times enabled then hold wall time, and only times
+ * running are right. Disabling an event brings the clock up to date, which shows this.
+ */
+static int replace_stale_clock(struct dc_task_set *set, struct dc_task *task)
+{
+    struct perf_event_attr attr = dc_counter_attr(&dc_dummy_encoding, DC_USER);
+    int clock = dc_counter_open_cgroup(&attr, task->id, task->cpu, -1);
+    if (clock < 0)
+        return clock;
+    dc_append(set->pool, &set->idle, clock);
+    /* Only one that starts disabled activates the CPU's context, which an update needs. */
+    attr.disabled = true;
+    int probe = dc_counter_open_cgroup(&attr, task->id, task->cpu, -1);
+    if (probe < 0)
+        return probe;
+    const dc_fds only = {.at = &probe, .len = 1};
+    dc_counters_enable(&only);
+    dc_counters_disable(&only);
+    close(probe);
+
+    struct dc_count count = dc_counter_read(clock);
+    if (count.enabled > count.running + STALE_NS) {
+        task->clock = dc_new(set->pool, struct dc_task_fd, 1);
+        task->clock->fd = clock;
+    }
+    return 0;
+}
+
 static int open_on(const struct dc_task_set *set, const struct dc_task *task, size_t index)
 {
     const struct dc_summed_fd *summed = &set->summed.at[index];
@@ -120,8 +155,14 @@ int dc_task_set_add(struct dc_task_set *set, struct dc_task wanted, struct dc_ta
     struct dc_task *task = dc_new(set->pool, struct dc_task, 1);
     *task = wanted;
     task->fds = dc_new(set->pool, struct dc_task_fd, set->summed.len);
-    if (task->kind == DC_TASK_CGROUP_CPU)
+    if (task->kind == DC_TASK_CGROUP_CPU) {
         put_hardware_first(set, task);
+        int status = replace_stale_clock(set, task);
+        if (status) {
+            release(task, 0);
+            return status;
+        }
+    }
     for (size_t i = 0; i < set->summed.len; i++) {
         int fd = task->fds[i].fd = open_on(set, task, i);
         if (fd < 0) {
@@ -148,18 +189,28 @@ struct dc_count dc_task_read(const struct dc_task *task, size_t index)
     return dc_counter_read(task->fds[index].fd);
 }
 
-static void add_count(const struct dc_task_set *set, const struct dc_task_fd *fd,
-                      struct dc_count *sum)
+static struct dc_count since_start(const struct dc_task_set *set, const struct dc_task_fd *fd)
 {
     struct dc_count now = set->is_stopped ? fd->at_stop : dc_counter_read(fd->fd);
     /* A pinned counter that has lost its place can't be read any more. */
     if (now.enabled < fd->at_start.enabled)
-        return;
-    uint64_t enabled = now.enabled - fd->at_start.enabled;
-    sum->raw += now.raw - fd->at_start.raw;
-    sum->enabled += enabled;
+        return (struct dc_count){0};
+    return (struct dc_count){now.raw - fd->at_start.raw, now.enabled - fd->at_start.enabled,
+                             now.running - fd->at_start.running};
+}
+
+static void add_count(const struct dc_task_set *set, const struct dc_task *task, size_t index,
+                      struct dc_count *sum)
+{
+    const struct dc_task_fd *fd = &task->fds[index];
+    uint64_t ran = task->clock && fd->runs == AS_READ ? since_start(set, task->clock).running : 0;
+    struct dc_count count = since_start(set, fd);
+    if (task->clock)
+        count.enabled = DC_MAX(count.running, DC_MIN(count.enabled, ran));
+    sum->raw += count.raw;
+    sum->enabled += count.enabled;
     if (fd->runs != NEVER)
-        sum->running += fd->runs == ALWAYS ? enabled : now.running - fd->at_start.running;
+        sum->running += fd->runs == ALWAYS ? count.enabled : count.running;
 }
 
 static struct dc_count *counts_named(struct dc_task_set *set, const char *name)
@@ -176,8 +227,8 @@ void dc_task_set_finish(struct dc_task_set *set, struct dc_task *task)
 {
     struct dc_count *named = counts_named(set, *task->name ? task->name : "(no name)");
     for (size_t i = 0; i < set->summed.len; i++) {
-        add_count(set, &task->fds[i], &set->summed.at[i].finished);
-        add_count(set, &task->fds[i], &named[i]);
+        add_count(set, task, i, &set->summed.at[i].finished);
+        add_count(set, task, i, &named[i]);
     }
     dc_task_set_remove(set, task);
 }
@@ -190,16 +241,22 @@ void dc_task_set_finish_all(struct dc_task_set *set)
 
 void dc_task_set_start(struct dc_task_set *set)
 {
-    dc_each (task, &set->tasks)
+    dc_each (task, &set->tasks) {
         for (size_t i = 0; i < set->summed.len; i++)
             (*task)->fds[i].at_start = dc_counter_read((*task)->fds[i].fd);
+        if ((*task)->clock)
+            (*task)->clock->at_start = dc_counter_read((*task)->clock->fd);
+    }
 }
 
 void dc_task_set_stop(struct dc_task_set *set)
 {
-    dc_each (task, &set->tasks)
+    dc_each (task, &set->tasks) {
+        if ((*task)->clock)
+            (*task)->clock->at_stop = dc_counter_read((*task)->clock->fd);
         for (size_t i = set->summed.len; i--;)
             (*task)->fds[i].at_stop = dc_counter_read((*task)->fds[i].fd);
+    }
     set->is_stopped = true;
 }
 
@@ -210,7 +267,7 @@ struct dc_count dc_summed_read(int fd)
         return current->only[index];
     struct dc_count sum = current->summed.at[index].finished;
     dc_each (task, &current->tasks)
-        add_count(current, &(*task)->fds[index], &sum);
+        add_count(current, *task, index, &sum);
     return sum;
 }
 

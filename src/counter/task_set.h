@@ -22,7 +22,8 @@ struct dc_task {
     int id, cpu;   /* a thread and -1, or a cgroup's descriptor and a CPU */
     char name[80]; /* under which its counts are kept once it has finished */
     enum dc_task_kind kind;
-    struct dc_task_fd *fds; /* for each summed descriptor */
+    struct dc_task_fd *fds;   /* for each summed descriptor */
+    struct dc_task_fd *clock; /* where its times enabled are wrong, a dummy that always runs */
 };
 
 struct dc_task_set {

@@ -101,6 +101,21 @@ static void a_running_target_counts_whole_on_either_type(void **state)
     assert_string_equal(guest_ok(state, 1).out, "1\n1\n");
 }
 
+/* The first count ends while the cgroup is on the P-core, to which it never returns. */
+static const char *const a_cpu_that_the_cgroup_has_left_adds_no_time_commands[] = {
+    "mkdir /cg/b; sh -c 'echo $$ >/cg/b/cgroup.procs; exec " ON_P "store-loop 1000000000' & "
+    "sleep 0.1; " ON_E RUN "-G b --duration 1ms --mux off -e cpu-clock >/dev/null; "
+    "taskset -p 2 $! >/dev/null; " ON_E RUN "-G b --duration 100ms --mux emulated,shuffled "
+    "--counters 1/2 -e branches; kill $!",
+    NULL};
+
+static void a_cpu_that_the_cgroup_has_left_adds_no_time(void **state)
+{
+    /* With the wall time of that CPU, each would be over 100% too high. */
+    assert_scaled_rows(guest_json(state, 0), "emulated", 1, 0.1);
+    assert_scaled_rows(guest_json(state, 0), "shuffled", 1, 0.1);
+}
+
 #define REGIONS RUN "-r 5 --regions --mux off -e instructions,branches -- marked nest"
 static const char *const a_region_is_whole_on_either_type_commands[] = {ON_P REGIONS, ON_E REGIONS,
                                                                         NULL};
@@ -122,6 +137,7 @@ int main(void)
         guest_test(time_on_another_type_is_not_scaled_for),
         guest_test(one_type_can_have_a_dead_counter),
         guest_test(a_running_target_counts_whole_on_either_type),
+        guest_test(a_cpu_that_the_cgroup_has_left_adds_no_time),
         guest_test(a_region_is_whole_on_either_type),
         guest_test(packed_groups_fit_both_types),
     };
