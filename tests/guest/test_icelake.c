@@ -90,7 +90,8 @@ static void packed_groups_count_under_perf_too(void **state)
 
 static const char *const top_down_metrics_count_in_every_mode_commands[] = {
     "printf %s '[" SHARE("retiring", "retiring") "," SHARE("back", "be\\\\-bound") "]' >icl.json",
-    RUN TOP_DOWN "--mux off,on,shuffled -e $(repeat 10 branches)" STEADY,
+    /* A switch is so slow here that paced turns would be too few for an interval. */
+    RUN TOP_DOWN "--mux off,on,shuffled --slice 2ms -e $(repeat 10 branches)" STEADY,
     PACKED(TOP_DOWN "-e r11,$(repeat 10 branches)" STEADY),
     PACKED_PERF,
     NULL,
