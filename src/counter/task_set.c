@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/number.h"
 
 struct dc_summed_fd {
     struct perf_event_attr attr;
@@ -195,8 +195,7 @@ static struct dc_count since_start(const struct dc_task_set *set, const struct d
     /* A pinned counter that has lost its place can't be read any more. */
     if (now.enabled < fd->at_start.enabled)
         return (struct dc_count){0};
-    return (struct dc_count){now.raw - fd->at_start.raw, now.enabled - fd->at_start.enabled,
-                             now.running - fd->at_start.running};
+    return dc_count_since(fd->at_start, now);
 }
 
 static void add_count(const struct dc_task_set *set, const struct dc_task *task, size_t index,

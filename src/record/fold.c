@@ -32,9 +32,7 @@ static void add_intervals(struct dc_dataset *dataset, struct dc_series *series,
             last ? (struct dc_mark){run->outcome.wall_ns, run->clock_ns} : run->marks.at[i];
         const struct dc_count *now = last ? entry->counts.at : &entry->marks.at[i * parts];
         for (size_t j = 0; j < parts; j++)
-            steps[j] =
-                (struct dc_count){now[j].raw - before[j].raw, now[j].enabled - before[j].enabled,
-                                  now[j].running - before[j].running};
+            steps[j] = dc_count_since(before[j], now[j]);
         uint64_t whole = dc_detcount_rotates(series->key.mux) ? mark.clock_ns - clock_before : 0;
         struct dc_reading reading = dc_estimate(steps, parts, combine, whole);
         reading.value = reading.enabled ? reading.value * series->method.scale : 0;

@@ -13,6 +13,12 @@ struct dc_count {
 };
 typedef DC_ARRAY(struct dc_count) dc_counts;
 
+static inline struct dc_count dc_count_since(struct dc_count before, struct dc_count now)
+{
+    return (struct dc_count){now.raw - before.raw, now.enabled - before.enabled,
+                             now.running - before.running};
+}
+
 /* One function's part of a count. The same function may have several. */
 struct dc_function_count {
     const char *function; /* as the symbol table has it; NULL for code with no name */

@@ -81,8 +81,10 @@ long double dc_operand_factor(const struct dc_formula *formula, const struct dc_
 {
     if (!formula->metric)
         return 1;
-    long double ns = series ? dc_unit_ns(series->method.unit) : 1;
+    long double ns = series ? dc_unit_ns(series->method.unit) : 0;
     if (dc_is_time_name(operand->event))
         return (ns ? ns : 1) / DC_SECOND;
-    return ns || !series ? ns : 1 / (long double)series->method.scale;
+    if (!series)
+        return 1;
+    return ns ? ns : 1 / (long double)series->method.scale;
 }

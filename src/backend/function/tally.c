@@ -33,8 +33,7 @@ void dc_call_tally_update(struct dc_call_tally *tally, const struct dc_traced_th
         /* It was off, or is pinned and has lost its place. */
         if (now.enabled <= last->enabled)
             continue;
-        const struct dc_count gain = {now.raw - last->raw, now.enabled - last->enabled,
-                                      now.running - last->running};
+        const struct dc_count gain = dc_count_since(*last, now);
         *last = now;
         dc_each (call, &thread->calls) {
             struct dc_call_sums *sums = &tally->sums[call->function];
